@@ -1,0 +1,6 @@
+add_executable(replay replay.c)
+kscope_c_target(replay)
+target_link_libraries(replay PRIVATE ${CMAKE_DL_LIBS})
+
+add_library(floor MODULE floor.c)
+kscope_c_target(floor)

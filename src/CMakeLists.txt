@@ -1,0 +1,47 @@
+find_package(Threads REQUIRED)
+find_path(KSCOPE_JANSSON_INCLUDE jansson.h)
+find_library(KSCOPE_JANSSON_LIBRARY jansson)
+
+file(GLOB stages CONFIGURE_DEPENDS
+  base/*.c record/*.c profile/*.c analysis/*.c report/*.c catalog/*.c tools/*.c)
+list(FILTER stages EXCLUDE REGEX "profile/load.c$")
+add_library(kscope_stages STATIC ${stages})
+kscope_c_target(kscope_stages)
+target_link_libraries(kscope_stages PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
+
+file(GLOB runtime CONFIGURE_DEPENDS runtime/*.c)
+add_library(kscope SHARED ${runtime})
+kscope_c_target(kscope)
+target_link_libraries(kscope PRIVATE kscope_stages)
+# nodelete: exit handlers and MPI callbacks point into the library for the life of the process.
+target_link_options(kscope PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map LINKER:-z,nodelete)
+set_target_properties(kscope PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${KSCOPE_LIB})
+install(TARGETS kscope LIBRARY DESTINATION lib)
+kscope_feature("libkscope.so" "")
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS catalog/presets.def)
+file(STRINGS catalog/presets.def presets REGEX "^KS_PRESET")
+foreach(preset IN LISTS presets)
+  string(REGEX REPLACE "^KS_PRESET\\(\"?([^,\"]+).*" "\\1" name "${preset}")
+  kscope_alias(lib lib${name}.so libkscope.so)
+  kscope_alias(lib ${name}.so libkscope.so)
+endforeach()
+
+if(NOT KSCOPE_JANSSON_INCLUDE OR NOT KSCOPE_JANSSON_LIBRARY)
+  kscope_feature("the kscope command" "needs Jansson (libjansson-dev)")
+  return()
+endif()
+add_library(kscope_load STATIC profile/load.c)
+kscope_c_target(kscope_load)
+target_include_directories(kscope_load SYSTEM PRIVATE ${KSCOPE_JANSSON_INCLUDE})
+target_link_libraries(kscope_load PUBLIC kscope_stages ${KSCOPE_JANSSON_LIBRARY})
+
+file(GLOB verbs CONFIGURE_DEPENDS cli/*.c)
+add_executable(kscope_command ${verbs})
+kscope_c_target(kscope_command)
+target_link_libraries(kscope_command PRIVATE kscope_load)
+set_target_properties(kscope_command PROPERTIES
+  OUTPUT_NAME kscope RUNTIME_OUTPUT_DIRECTORY ${KSCOPE_BIN} INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS kscope_command RUNTIME DESTINATION bin)
+kscope_feature("the kscope command" "")

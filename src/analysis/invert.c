@@ -1,0 +1,90 @@
+#include "analysis/invert.h"
+
+#include "analysis/cost.h"
+#include "analysis/outline.h"
+#include "base/units.h"
+#include "profile/merge.h"
+
+enum { FURTHEST_CALLER = 64 };
+
+ks_profile ks_profile_like(const ks_profile *profile) {
+  ks_profile like = {.run_id = profile->run_id, .program = profile->program, .run = profile->run};
+  KS_EACH (span, profile->ranks.spans) ks_ranks_add(&like.ranks, *span);
+  like.run.complete = true; // what was open is told by the call tree
+  return like;
+}
+
+// Which rank was worst is lost when nodes are added up; the sum of their worst is an upper bound.
+static uint32_t add_figures(ks_profile *tree, uint32_t parent, const ks_node *named,
+                            const ks_figures *figures) {
+  uint32_t index = ks_profile_node(tree, parent, named->kind_name, named->name);
+  ks_node *node = &tree->nodes.at[index];
+  double worst = node->is.rank_time.max + figures->rank_time.max;
+  ks_figures_add(&node->is, figures);
+  node->is.rank_time.max = worst;
+  node->route = named->route;
+  return index;
+}
+
+ks_profile ks_flattened(const ks_profile *profile) {
+  ks_profile flat = ks_profile_like(profile);
+  ks_outline outline = ks_outline_of(profile, 0, 0);
+  // The flat nodes of the rows above this one, and for each the depth of its outermost call.
+  KS_ARRAY(size_t) path = {0};
+  size_t *outermost = ks_zeroed(profile->nodes.count, sizeof *outermost);
+  double *recursive = ks_zeroed(profile->nodes.count, sizeof *recursive);
+  KS_EACH (row, outline.rows) {
+    uint32_t index = add_figures(&flat, KS_NO_NODE, row->node, &row->node->is);
+    path.count = row->depth;
+    size_t depth = outermost[index];
+    if (depth < path.count && path.at[depth] == index)
+      recursive[index] += row->node->is.time;
+    else
+      outermost[index] = row->depth;
+    KS_APPEND(path, index);
+  }
+  KS_EACH (node, flat.nodes) node->is.time -= recursive[node - flat.nodes.at];
+  free(recursive);
+  free(outermost);
+  free(path.at);
+  free(outline.rows.at);
+  return flat;
+}
+
+static ks_figures self_figures(const ks_node *node) {
+  ks_figures own = {
+      .calls = node->is.calls, .time = ks_self_cost(node), .self = ks_self_cost(node)};
+  own.rank_time = *ks_cost_spread(node);
+  own.rank_time.max *= ks_ratio(own.time, ks_cost(node));
+  return own;
+}
+
+typedef struct {
+  const ks_node *origin;
+  uint32_t caller, inverted; // the next node to add, and under which
+} climber;
+
+// All origins climb one level at a time, so that a branch is complete before it is judged.
+ks_profile ks_inverted(const ks_profile *profile, double threshold) {
+  ks_profile tree = ks_profile_like(profile);
+  double least = threshold / 100 * profile->run.elapsed;
+  KS_ARRAY(climber) climbers = {0};
+  KS_EACH (node, profile->nodes)
+    if (node->kind != KS_SECTION && !ks_is_instant(node->kind))
+      KS_APPEND(climbers, (climber){node, (uint32_t)(node - profile->nodes.at), KS_NO_NODE});
+
+  for (int level = 0; level <= FURTHEST_CALLER && climbers.count; level++) {
+    KS_EACH (one, climbers) {
+      ks_figures own = self_figures(one->origin);
+      one->inverted = add_figures(&tree, one->inverted, &profile->nodes.at[one->caller], &own);
+      one->caller = profile->nodes.at[one->caller].parent;
+    }
+    size_t going_on = 0;
+    KS_EACH (one, climbers)
+      if (one->caller != KS_NO_NODE && ks_worst_cost(&tree.nodes.at[one->inverted]) >= least)
+        climbers.at[going_on++] = *one;
+    climbers.count = going_on;
+  }
+  free(climbers.at);
+  return tree;
+}

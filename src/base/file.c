@@ -1,0 +1,169 @@
+#include "base/file.h"
+
+#include "base/clock.h"
+#include "base/intern.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool write_fully(int descriptor, const char *bytes, size_t size) {
+  while (size > 0) {
+    ssize_t written = write(descriptor, bytes, size);
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) return false;
+    bytes += written;
+    size -= written;
+  }
+  return true;
+}
+
+bool ks_write_all(int descriptor, const void *bytes, size_t size) {
+  sigset_t fatal, before;
+  sigemptyset(&fatal);
+  sigaddset(&fatal, SIGPIPE);
+  sigaddset(&fatal, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &fatal, &before);
+  bool written = write_fully(descriptor, bytes, size);
+  int cause = errno;
+  if (!written && (cause == EPIPE || cause == EFBIG))
+    sigtimedwait(&fatal, NULL, &(struct timespec){0});
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  errno = cause;
+  return written;
+}
+
+static bool cannot_write(const char *path, ks_error *error) {
+  return KS_FAIL(error, "cannot write %s: %s", ks_path_shown(path), strerror(errno));
+}
+
+static bool write_and_close(int descriptor, const ks_buffer *content) {
+  if (descriptor < 0) return false;
+  bool written = ks_write_all(descriptor, content->bytes, content->size);
+  int cause = errno;
+  if (close(descriptor) != 0) return false;
+  errno = cause;
+  return written;
+}
+
+static bool is_special(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+// Renaming over a symbolic link would replace the link and not the file that it names.
+static const char *final_target(const char *path) {
+  const char *resolved = ks_path_resolved(path);
+  return resolved ? resolved : path;
+}
+
+static int open_temporary(const char *beside, const char **temporary) {
+  *temporary = ks_format("%s/.kscope-%ld-%llx.tmp", ks_path_folder(beside), (long)getpid(),
+                         (unsigned long long)ks_clock_nanoseconds());
+  return open(*temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+bool ks_file_write(const char *path, const ks_buffer *content, ks_error *error) {
+  if (is_special(path))
+    return write_and_close(open(path, O_WRONLY | O_CLOEXEC), content) || cannot_write(path, error);
+  const char *target = final_target(path), *temporary;
+  if (write_and_close(open_temporary(target, &temporary), content) &&
+      rename(temporary, target) == 0)
+    return true;
+  cannot_write(path, error);
+  unlink(temporary);
+  return false;
+}
+
+bool ks_file_check_writable(const char *path, ks_error *error) {
+  if (ks_is_folder(path) || ks_ends_with(path, "/")) {
+    errno = EISDIR;
+    return cannot_write(path, error);
+  }
+  if (access(path, W_OK) != 0 && errno != ENOENT) return cannot_write(path, error);
+  if (is_special(path)) return true;
+  const char *temporary;
+  int descriptor = open_temporary(final_target(path), &temporary);
+  if (descriptor < 0) return cannot_write(path, error);
+  close(descriptor);
+  unlink(temporary);
+  return true;
+}
+
+bool ks_read_all(int descriptor, size_t limit, ks_buffer *content) {
+  char block[16384];
+  while (limit > 0) {
+    ssize_t size = read(descriptor, block, KS_MIN(sizeof block, limit));
+    if (size < 0 && errno == EINTR) continue;
+    if (size <= 0) return size == 0;
+    ks_put_bytes(content, block, size);
+    limit -= size;
+  }
+  return true;
+}
+
+bool ks_file_read(const char *path, size_t limit, ks_buffer *content, ks_error *error) {
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  bool done = descriptor >= 0 && ks_read_all(descriptor, limit, content);
+  if (!done) ks_error_set(error, "cannot read %s: %s", ks_path_shown(path), strerror(errno));
+  if (descriptor >= 0) close(descriptor);
+  return done;
+}
+
+bool ks_is_folder(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static int by_version(const void *a, const void *b) {
+  return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+ks_strings ks_folder_list(const char *folder, const char *prefix, const char *suffix) {
+  ks_strings paths = {0};
+  DIR *listing = opendir(folder);
+  if (!listing) return paths;
+  for (const struct dirent *entry; (entry = readdir(listing));)
+    if (ks_starts_with(entry->d_name, prefix) && ks_ends_with(entry->d_name, suffix))
+      KS_APPEND(paths, ks_format("%s/%s", folder, entry->d_name));
+  closedir(listing);
+  KS_SORT(paths, by_version);
+  return paths;
+}
+
+const char *ks_path_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+const char *ks_path_folder(const char *path) {
+  const char *slash = strrchr(path, '/');
+  if (!slash) return ".";
+  return slash == path ? "/" : ks_intern_bytes(path, slash - path);
+}
+
+const char *ks_path_absolute(const char *path) {
+  char here[PATH_MAX];
+  if (*path == '/' || !getcwd(here, sizeof here)) return ks_intern(path);
+  return ks_format("%s/%s", here, path);
+}
+
+const char *ks_path_resolved(const char *path) {
+  char resolved[PATH_MAX];
+  return realpath(path, resolved) ? ks_intern(resolved) : NULL;
+}
+
+const char *ks_path_shown(const char *path) {
+  int cause = errno;
+  char here[PATH_MAX];
+  bool below = getcwd(here, sizeof here) && ks_starts_with(path, here) && path[strlen(here)] == '/';
+  errno = cause;
+  return below ? path + strlen(here) + 1 : path;
+}

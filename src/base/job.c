@@ -1,0 +1,53 @@
+#include "base/job.h"
+
+#include "base/clock.h"
+#include "base/intern.h"
+#include "base/table.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int number_in(const char *variable) {
+  const char *text = getenv(variable);
+  char *end;
+  long number = text ? strtol(text, &end, 10) : -1;
+  return text && end > text && !*end && number <= INT_MAX ? (int)number : -1;
+}
+
+ks_job_place ks_job_place_from_environment(void) {
+  // The innermost launcher first: mpirun inside a Slurm step sees Slurm's variables too.
+  static const char *const variables[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                                             {"PMI_RANK", "PMI_SIZE"},
+                                             {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
+                                             {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+                                             {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+  for (size_t i = 0; i < KS_COUNT(variables); i++) {
+    ks_job_place place = {number_in(variables[i][0]), number_in(variables[i][1])};
+    if (place.rank >= 0 && place.rank < place.size) return place;
+  }
+  return (ks_job_place){0, 1};
+}
+
+static uint64_t job_hash(void) {
+  static const char *const variables[] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports",
+                                          "FLUX_JOB_ID", "SLURM_JOB_ID", "SLURM_STEP_ID"};
+  uint64_t hash = 0;
+  for (size_t i = 0; i < KS_COUNT(variables); i++) {
+    const char *value = getenv(variables[i]);
+    if (value) hash = ks_hash_text(value, hash);
+  }
+  if (hash && !getenv("MPI_LOCALNRANKS")) return hash;
+  // MPICH's launcher names its job nowhere; the ranks of one node at least share their parent.
+  struct stat parent = {0};
+  stat(ks_format("/proc/%ld", (long)getppid()), &parent);
+  return ks_hash_mix(hash + (uint64_t)getppid(), (uint64_t)parent.st_ctime);
+}
+
+const char *ks_job_run_id(void) {
+  uint64_t hash = ks_job_place_from_environment().size > 1
+                      ? job_hash()
+                      : ks_hash_mix(ks_clock_nanoseconds(), (uint64_t)getpid());
+  return ks_format("%08x", (unsigned)hash);
+}

@@ -1,0 +1,12 @@
+// What the environment says about the parallel job around this process, without calling MPI.
+#pragma once
+
+#include "base/compiler.h"
+
+typedef struct {
+  int rank, size; // 0 and 1 outside a job
+} ks_job_place;
+
+ks_job_place ks_job_place_from_environment(void);
+// Eight hexadecimal digits: the same on all ranks of a job where the job can be told, else fresh.
+const char *ks_job_run_id(void);

@@ -1,0 +1,67 @@
+// The vocabulary that the recorder, the profile and the reports share.
+#pragma once
+
+#include "base/compiler.h"
+
+typedef enum {
+  KS_OTHER, // a thread's root, or a kind that a later release wrote
+  KS_REGION,
+  KS_FOR,
+  KS_REDUCE,
+  KS_SCAN,
+  KS_SINGLE,
+  KS_FENCE,
+  KS_COPY,
+  KS_SECTION,
+  KS_MARK,
+  KS_SYNC,   // of a DualView
+  KS_MODIFY, // of a DualView
+  KS_KIND_COUNT
+} ks_kind;
+
+const char *ks_kind_name(ks_kind kind);
+ks_kind ks_kind_named(const char *name);
+static inline bool ks_is_kernel(ks_kind kind) { return kind >= KS_FOR && kind <= KS_SINGLE; }
+static inline bool ks_is_instant(ks_kind kind) { return kind >= KS_MARK && kind <= KS_MODIFY; }
+
+// The two ends of a deep copy.
+typedef struct {
+  const char *to_space, *to_label, *from_space, *from_label;
+} ks_route;
+
+// In the order of Kokkos's DeviceType, which is the top byte of a device id.
+typedef enum {
+  KS_SERIAL,
+  KS_OPENMP,
+  KS_CUDA,
+  KS_HIP,
+  KS_OPENMP_TARGET,
+  KS_HPX,
+  KS_THREADS,
+  KS_SYCL,
+  KS_OPENACC,
+  KS_UNKNOWN_BACKEND,
+  KS_BACKEND_COUNT
+} ks_backend;
+
+const char *ks_backend_name(ks_backend backend);
+// Whether a kernel has finished by the time Kokkos reports its end.
+static inline bool ks_backend_is_synchronous(ks_backend backend) {
+  return backend == KS_SERIAL || backend == KS_OPENMP || backend == KS_THREADS;
+}
+
+typedef enum {
+  KS_TIMING_AUTO,
+  KS_TIMING_HOST,
+  KS_TIMING_FENCE,
+  KS_TIMING_LAUNCH,
+  KS_TIMING_COUNT
+} ks_timing;
+
+const char *ks_timing_name(ks_timing timing);
+
+// How two values of one figure combine, across calls, threads or ranks.
+typedef enum { KS_MERGE_SUM, KS_MERGE_MIN, KS_MERGE_MAX, KS_MERGE_RULE_COUNT } ks_merge_rule;
+
+const char *ks_merge_rule_name(ks_merge_rule rule);
+double ks_merged(ks_merge_rule rule, double a, double b);

@@ -1,0 +1,17 @@
+// A map from a few words to a number, for code that runs under ks_guarded.
+#pragma once
+
+#include "base/table.h"
+
+typedef struct {
+  const void *first, *second;
+  uint64_t number;
+} ks_key;
+
+typedef struct {
+  ks_table table;
+} ks_map;
+
+// The value stored under key, which starts as zero. The pointer lasts as long as the map.
+size_t *ks_map_at(ks_map *map, ks_key key) __attribute__((returns_nonnull));
+void ks_map_free(ks_map *map);

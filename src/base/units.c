@@ -1,0 +1,36 @@
+#include "base/units.h"
+
+#include "base/compiler.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static ks_figure scaled(double value, const char *const *units, size_t unit_count) {
+  size_t unit = 0;
+  for (; fabs(value) >= 999.5 && unit + 1 < unit_count; unit++) value /= 1000;
+  int decimals = unit == 0 || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+  ks_figure figure;
+  snprintf(figure.text, sizeof figure.text, "%.*f%s", decimals, value, units[unit]);
+  return figure;
+}
+
+ks_figure ks_seconds(double seconds) {
+  static const char *const units[] = {" ns", " us", " ms", " s"};
+  return seconds == 0 ? (ks_figure){"0"} : scaled(seconds * 1e9, units, KS_COUNT(units));
+}
+
+ks_figure ks_bytes(double bytes) {
+  static const char *const units[] = {" B", " kB", " MB", " GB", " TB", " PB", " EB"};
+  return scaled(bytes, units, KS_COUNT(units));
+}
+
+ks_figure ks_count(double count) {
+  static const char *const units[] = {"", "k", "M", "G", "T", "P"};
+  return scaled(count, units, count < 1e7 ? 1 : KS_COUNT(units));
+}
+
+ks_figure ks_percent(double part, double whole) {
+  ks_figure figure;
+  snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * ks_ratio(part, whole));
+  return figure;
+}

@@ -1,0 +1,15 @@
+// Figures as people read them: three significant digits and a scaled unit.
+#pragma once
+
+// Returned by value, so that ks_seconds(t).text can stand in a printf.
+typedef struct {
+  char text[32];
+} ks_figure;
+
+ks_figure ks_seconds(double seconds);
+ks_figure ks_bytes(double bytes);
+ks_figure ks_count(double count);
+ks_figure ks_percent(double part, double whole);
+
+static inline double ks_ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
+static inline const char *ks_plural(double count) { return count == 1 ? "" : "s"; }

@@ -1,0 +1,11 @@
+#pragma once
+
+typedef struct {
+  const char *name, *tools;
+} ks_preset;
+
+extern const ks_preset ks_presets[]; // ends with {0}
+
+// The preset that a library's path names, itself or through symbolic links; NULL if it is not
+// kscope.
+const ks_preset *ks_preset_of(const char *library);

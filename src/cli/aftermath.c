@@ -1,0 +1,167 @@
+#include "cli/aftermath.h"
+
+#include "base/file.h"
+#include "base/intern.h"
+#include "cli/parts.h"
+#include "profile/save.h"
+#include "tools/deliver.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static ks_outcome outcome_of(const ks_live_arena *arena) {
+  return KS_GET(arena->view.header->outcome);
+}
+static int world_size_of(const ks_live_arena *arena) {
+  return KS_GET(arena->view.header->world_size);
+}
+
+// Under a launcher the output is always named.
+static const char *parts_folder_of(const ks_options *options) {
+  return ks_parts_folder(options->output, options->run_id);
+}
+
+static bool save(const ks_profile *profile, const ks_options *options, const char **path) {
+  ks_error error;
+  *path = options->output;
+  bool is_part = profile->ranks.count < profile->run.world_size;
+  bool saved = is_part ? ks_profile_save_part(profile, *path = parts_folder_of(options), &error)
+                       : ks_profile_save(profile, path, &error);
+  if (!saved) ks_say("%s", error.text);
+  return saved;
+}
+
+static bool save_arena(const ks_live_arena *arena, double end_date, const char **path) {
+  ks_profile profile = ks_live_arena_profile(arena, end_date);
+  bool saved = save(&profile, &arena->options, path);
+  ks_profile_free(&profile);
+  return saved;
+}
+
+void ks_aftermath_save_now(const ks_live *live) {
+  int lock = ks_live_lock(live->folder);
+  ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
+  const char *path;
+  KS_EACH (arena, arenas)
+    if (outcome_of(arena) == KS_RECORDING) save_arena(arena, 0, &path);
+  ks_live_arenas_close(&arenas);
+  close(lock);
+}
+
+// When one rank fails, some MPI launchers kill the others with no warning, their kscope included.
+static void take_over_ranks(const ks_live *live) {
+  ks_live_arenas arenas = ks_live_arenas_open(live->folder, "");
+  KS_EACH (arena, arenas) {
+    if (strcmp(arena->options.live_prefix, live->prefix) == 0) continue;
+    const char *path;
+    double last_seen;
+    if (!ks_live_arena_is_orphan(arena, &last_seen)) last_seen = 0;
+    if (outcome_of(arena) != KS_RECORDING || save_arena(arena, last_seen, &path))
+      ks_live_arena_remove(arena);
+  }
+  ks_live_arenas_close(&arenas);
+}
+
+static const char *signal_name(int number) {
+#define NAMED(signal) [signal] = #signal
+  static const char *const names[] = {
+      NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),  NAMED(SIGTRAP),
+      NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),  NAMED(SIGKILL), NAMED(SIGUSR1),
+      NAMED(SIGSEGV), NAMED(SIGUSR2), NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM),
+      NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGSYS)};
+  return (size_t)number < KS_COUNT(names) && names[number] ? names[number]
+                                                           : ks_format("signal %d", number);
+}
+
+static void rescue(const ks_live_arena *arena, const ks_child_end *end) {
+  ks_profile profile = ks_live_arena_profile(arena, end->date);
+  if (end->signal) ks_profile_warn(&profile, "signal", signal_name(end->signal), 1);
+  ks_profile_set_rss(&profile, end->peak_rss);
+  const char *path;
+  if (profile.run.world_size == 1)
+    ks_deliver(&profile, &arena->options);
+  else if (!save(&profile, &arena->options, &path))
+    ks_print_reports(&profile, &arena->options);
+  ks_profile_free(&profile);
+}
+
+bool ks_aftermath_of_program(const ks_live *live, const ks_child_end *end) {
+  int lock = ks_live_lock(live->folder);
+  ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
+  const ks_live_arena *rank = NULL; // that left a part
+  KS_EACH (arena, arenas) {
+    if (outcome_of(arena) == KS_RECORDING) rescue(arena, end);
+    if (outcome_of(arena) != KS_DELIVERED && world_size_of(arena) > 1) rank = arena;
+  }
+  // The lock makes ranks that fail together wait for the report, since their exit would end the
+  // job.
+  bool has_failed = rank && end->status != 0;
+  if (rank && outcome_of(rank) == KS_PART_SAVED_WITH_ALL_RANKS) {
+    ks_parts_deliver(parts_folder_of(&rank->options), &rank->options);
+  } else if (has_failed) {
+    take_over_ranks(live);
+    ks_parts_await(parts_folder_of(&rank->options), &rank->options, world_size_of(rank), 0);
+  } else if (rank) {
+    close(lock);
+    lock = -1;
+    ks_parts_await(parts_folder_of(&rank->options), &rank->options, world_size_of(rank),
+                   rank->options.merge_timeout);
+  }
+  bool recorded = arenas.count > 0 || ks_live_was_taken_over(live);
+  KS_EACH (arena, arenas) ks_live_arena_remove(arena);
+  ks_live_arenas_close(&arenas);
+  close(lock);
+  return recorded;
+}
+
+void ks_aftermath_of_job(const ks_live *live, const ks_options *options) {
+  int lock = ks_live_lock(live->folder);
+  take_over_ranks(live);
+  ks_parts_deliver(parts_folder_of(options), options);
+  close(lock);
+}
+
+// Visits the orphans that hold results, and clears away the others.
+static void visit_orphans(void (*visit)(const ks_live_arena *, double last_seen, void *),
+                          void *context) {
+  ks_strings folders = ks_live_folders();
+  KS_EACH (folder, folders) {
+    ks_live_arenas arenas = ks_live_arenas_open(*folder, "");
+    KS_EACH (arena, arenas) {
+      double last_seen;
+      if (!ks_live_arena_is_orphan(arena, &last_seen)) continue;
+      if (outcome_of(arena) == KS_RECORDING)
+        visit(arena, last_seen, context);
+      else
+        ks_live_arena_remove(arena);
+    }
+    ks_live_arenas_close(&arenas);
+  }
+  free(folders.at);
+}
+
+static void recover(const ks_live_arena *arena, double last_seen, void *context) {
+  ks_strings *paths = context;
+  ks_live_arena here = *arena;
+  if (!ks_is_folder(ks_path_folder(here.options.output))) // the job's scratch folder may be gone
+    here.options.output = ks_path_absolute(ks_path_name(here.options.output));
+  const char *path;
+  if (!save_arena(&here, last_seen, &path)) return;
+  ks_live_arena_remove(arena);
+  if (!paths->count || paths->at[paths->count - 1] != path) KS_APPEND(*paths, path);
+}
+
+ks_strings ks_recover_orphans(void) {
+  ks_strings paths = {0};
+  visit_orphans(recover, &paths);
+  return paths;
+}
+
+static void count(const ks_live_arena *arena, double last_seen, void *total) { ++*(size_t *)total; }
+
+size_t ks_count_orphans(void) {
+  size_t total = 0;
+  visit_orphans(count, &total);
+  return total;
+}

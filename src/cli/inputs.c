@@ -1,0 +1,48 @@
+#include "cli/inputs.h"
+
+#include "base/file.h"
+#include "profile/load.h"
+#include "profile/merge.h"
+
+bool ks_inputs_expand(ks_strings *files, const char *path, ks_error *error) {
+  if (!ks_is_folder(path)) {
+    KS_APPEND(*files, path);
+    return true;
+  }
+  ks_strings parts = ks_folder_list(path, "rank", ".json");
+  KS_EACH (part, parts) KS_APPEND(*files, *part);
+  free(parts.at);
+  return parts.count > 0 || KS_FAIL(error, "%s is a folder with no rank*.json parts in it", path);
+}
+
+// All files of one run move by the same amount, so a file named twice is still caught.
+static bool make_room(const ks_profile *merged, ks_profile *more, ks_map *shifts) {
+  size_t *shift_plus_one = ks_map_at(shifts, (ks_key){.first = more->run_id});
+  if (!*shift_plus_one) {
+    bool clashes = ks_ranks_overlap(&merged->ranks, &more->ranks) >= 0;
+    bool fits = (long)merged->run.world_size + more->run.world_size < KS_MAX_RANK;
+    *shift_plus_one = 1 + (clashes && fits ? (size_t)merged->run.world_size : 0);
+  }
+  if (*shift_plus_one > 1) ks_profile_shift_ranks(more, (int)(*shift_plus_one - 1));
+  return *shift_plus_one > 1;
+}
+
+bool ks_inputs_merge(ks_profile *merged, const ks_strings *files, ks_error *error) {
+  *merged = ks_profile_empty();
+  ks_map shifts = {0};
+  bool good = true, renumbered = false;
+  for (size_t i = 0; good && i < files->count; i++) {
+    ks_profile more;
+    good = ks_profile_load(&more, files->at[i], error);
+    if (!good) break;
+    renumbered |= make_room(merged, &more, &shifts);
+    good = ks_profile_merge(merged, &more, error) ||
+           KS_FAIL(error, "%s: %s", files->at[i], error->text);
+    ks_profile_free(&more);
+  }
+  if (good && renumbered)
+    ks_say("the files come from different runs; their ranks were numbered in turn");
+  if (!good) ks_profile_free(merged);
+  ks_map_free(&shifts);
+  return good;
+}

@@ -1,0 +1,31 @@
+// What can be told about a program from its files, without running it.
+#pragma once
+
+#include "base/alloc.h"
+
+typedef enum {
+  KS_NO_KOKKOS_SEEN,
+  KS_READS_NEW_VARIABLE, // KOKKOS_TOOLS_LIBS, from Kokkos 3.7
+  KS_READS_OLD_VARIABLE, // KOKKOS_PROFILE_LIBRARY alone
+} ks_kokkos_sign;
+
+typedef struct {
+  const char *path;
+  bool is_binary, is_dynamic;
+  ks_kokkos_sign kokkos;
+  const char *kokkos_file; // that gave the sign
+  bool can_load_tools;
+  ks_strings libraries;
+} ks_program;
+
+// The executable file that a command names, searching PATH as a shell would; NULL if there is none.
+const char *ks_program_find(const char *command);
+ks_program ks_program_inspect(const char *path);
+// A linked library whose file name starts so, or NULL.
+const char *ks_program_library(const ks_program *program, const char *prefix);
+// Why Kokkos might never load a tool in this program.
+const char *ks_program_why_silent(const ks_program *program);
+
+// A file of this installation, by its path below the library folder.
+const char *ks_installed_library(const char *name);
+const char *ks_own_executable(void);

@@ -1,0 +1,72 @@
+// kscope report: lays out saved profiles.
+#include "base/file.h"
+#include "cli/aftermath.h"
+#include "cli/inputs.h"
+#include "cli/verbs.h"
+#include "tools/deliver.h"
+
+#include <unistd.h>
+
+static bool find_inputs(ks_strings *files, const ks_strings *named, ks_error *error) {
+  KS_EACH (path, *named)
+    if (!ks_inputs_expand(files, *path, error)) return false;
+  if (named->count) return true;
+
+  ks_strings recovered = ks_recover_orphans();
+  KS_EACH (path, recovered)
+    ks_say("recovered a run whose launcher was killed: %s", ks_path_shown(*path));
+  bool found =
+      recovered.count
+          ? ks_inputs_expand(files, recovered.at[recovered.count - 1], error)
+          : KS_FAIL(error, "name a profile; no killed run was found on this node to recover");
+  free(recovered.at);
+  return found;
+}
+
+static int write_report(const ks_profile *profile, ks_layout *layout, const ks_options *flags) {
+  ks_style style = ks_style_for(flags, layout, *flags->output ? -1 : STDOUT_FILENO);
+  ks_buffer text = {0};
+  layout(&text, profile, &style);
+  if (!*flags->output) return ks_finish_with(&text);
+  ks_error error;
+  bool written = ks_file_write(flags->output, &text, &error);
+  if (!written) ks_say("%s", error.text);
+  ks_buffer_free(&text);
+  return written ? KS_EXIT_OK : KS_EXIT_BAD_INPUT;
+}
+
+// A table written over its own profile would lose the measurements.
+static bool spares_inputs(const ks_options *flags, const ks_strings *files, ks_error *error) {
+  const char *output = *flags->output ? ks_path_resolved(flags->output) : NULL;
+  KS_EACH (file, *files)
+    if (output && ks_path_resolved(*file) == output)
+      return KS_FAIL(error, "%s is both an input and the output", flags->output);
+  return true;
+}
+
+static int report(ks_options *flags, const ks_strings *named) {
+  ks_error error;
+  ks_strings files = {0};
+  ks_profile profile;
+  const ks_format_entry *format = ks_format_named(flags->format, &error);
+  bool loaded = format && find_inputs(&files, named, &error) &&
+                spares_inputs(flags, &files, &error) && ks_inputs_merge(&profile, &files, &error);
+  free(files.at);
+  if (!loaded) {
+    ks_say("%s", error.text);
+    return KS_EXIT_BAD_INPUT;
+  }
+  int status = write_report(&profile, format->write, flags);
+  ks_profile_free(&profile);
+  return status;
+}
+
+const ks_verb ks_verb_report = {
+    .name = "report",
+    .usage = "[OPTION...] [PROFILE...]",
+    .summary = "Prints saved profiles or folders of parts, merged as ranks. With none, recovers "
+               "killed runs.",
+    .option_uses = KS_FOR_REPORT,
+    .failure_status = KS_EXIT_BAD_INPUT,
+    .run = report,
+};

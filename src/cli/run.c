@@ -1,0 +1,165 @@
+// kscope run: checks the options, starts the program with the library, and rescues what it leaves.
+#include "base/file.h"
+#include "base/intern.h"
+#include "base/job.h"
+#include "cli/aftermath.h"
+#include "cli/mpirun.h"
+#include "cli/program.h"
+#include "cli/verbs.h"
+#include "profile/save.h"
+#include "tools/deliver.h"
+#include "tools/tool.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+  ks_options flags;   // what outranks the tools-args
+  ks_options options; // with the variables and defaults
+  const char *library;
+  ks_live live;
+} launch;
+
+static void set_option(ks_options *options, const char *name, const char *value) {
+  ks_error cannot_fail;
+  ks_options_set(options, name, value, KS_FOR_RUN | KS_INTERNAL, &cannot_fail);
+}
+
+static bool check_names(const ks_options *options, ks_error *error) {
+  ks_tools tools = {0};
+  bool known =
+      ks_tools_named(&tools, options->tools, error) && ks_format_named(options->format, error);
+  free(tools.at);
+  return known;
+}
+
+static bool settle(launch *job, const char *program, ks_error *error) {
+  ks_options *options = &job->options;
+  for (size_t i = 0; i < KS_OPTION_COUNT; i++)
+    if (job->flags.given[i]) set_option(options, ks_option_table[i].field, job->flags.given[i]);
+  if (!check_names(options, error)) return false;
+
+  if (!*options->run_id) set_option(options, "run-id", ks_job_run_id());
+  set_option(&job->flags, "run-id", options->run_id);
+  const char *output = *options->output ? ks_path_absolute(options->output)
+                                        : ks_default_output(program, options->run_id);
+  set_option(options, "output", output);
+  if (*job->flags.output) set_option(&job->flags, "output", output);
+  if (ks_job_place_from_environment().rank == 0 && !ks_file_check_writable(output, error))
+    return false;
+
+  job->library = ks_installed_library("libkscope.so");
+  if (access(job->library, R_OK) != 0 || strchr(job->library, ';'))
+    return KS_FAIL(error, "%s is missing, or has a ';' in its path", job->library);
+  if (!ks_live_join(&job->live, options->run_id, error)) return false;
+  set_option(&job->flags, "live-prefix", job->live.prefix);
+  return true;
+}
+
+// Kokkos before 3.7 reads only the old variable; later ones warn about it, and abort if the two
+// differ.
+static void export_settings(const launch *job, ks_kokkos_sign kokkos) {
+  for (size_t i = 0; i < KS_OPTION_COUNT; i++) {
+    const char *variable = ks_option_variable(&ks_option_table[i], KS_FLAG_PREFIX);
+    if (job->flags.given[i])
+      setenv(variable, job->flags.given[i], true);
+    else
+      unsetenv(variable);
+  }
+  setenv("KSCOPE_OUTPUT", job->options.output, true);
+  setenv("KOKKOS_TOOLS_LIBS", job->library, true);
+  if (kokkos == KS_READS_NEW_VARIABLE)
+    unsetenv("KOKKOS_PROFILE_LIBRARY");
+  else
+    setenv("KOKKOS_PROFILE_LIBRARY", job->library, true);
+}
+
+static void beat(void *live) { ks_live_beat(live); }
+static void save_now(void *live) { ks_aftermath_save_now(live); }
+
+static ks_child_end run_watched(launch *job, const ks_strings *command) {
+  return ks_child_run(command, &(ks_child_watcher){&job->live, beat, save_now});
+}
+
+static int run_program(launch *job, const ks_strings *command) {
+  const char *path = ks_program_find(command->at[0]);
+  ks_program program = path ? ks_program_inspect(path) : (ks_program){0};
+  export_settings(job, program.kokkos);
+  ks_child_end end = run_watched(job, command);
+  if (end.started && !ks_aftermath_of_program(&job->live, &end) &&
+      ks_job_place_from_environment().rank == 0)
+    ks_say("no Kokkos event arrived from %s: %s", command->at[0], ks_program_why_silent(&program));
+  free(program.libraries.at);
+  return end.status;
+}
+
+// mpirun does not pass the environment to other nodes, so each rank gets a launcher and flags.
+static ks_strings rank_launcher(const launch *job) {
+  ks_options options = job->options;
+  ks_style style =
+      ks_style_for(&options, ks_report_text, STDERR_FILENO); // the ranks see only a pipe
+  set_option(&options, "width", ks_format("%zu", style.width));
+  set_option(&options, "color", style.color ? "always" : "never");
+  ks_strings words = {0};
+  KS_APPEND(words, ks_own_executable());
+  KS_APPEND(words, "run");
+  for (size_t i = 0; i < KS_OPTION_COUNT; i++)
+    if (options.given[i] && ks_option_table[i].uses & KS_FOR_RUN)
+      KS_APPEND(words, ks_format("--%s=%s", ks_option_flag(&ks_option_table[i]), options.given[i]));
+  KS_APPEND(words, "--");
+  return words;
+}
+
+static int run_job(launch *job, const ks_strings *command) {
+  ks_strings prefix = rank_launcher(job);
+  const char *program;
+  ks_strings wrapped = ks_job_with_prefix(command, &prefix, &program);
+  if (!program) {
+    ks_say(
+        "cannot find the program among the arguments of %s, so ranks on other nodes may be missed; "
+        "to be sure, use: %s ... kscope run PROGRAM",
+        command->at[0], command->at[0]);
+    export_settings(job, KS_NO_KOKKOS_SEEN);
+  }
+  ks_child_end end = run_watched(job, program ? &wrapped : command);
+  if (!program) ks_aftermath_of_program(&job->live, &end);
+  ks_aftermath_of_job(&job->live, &job->options);
+  free(wrapped.at);
+  free(prefix.at);
+  return end.status;
+}
+
+static const char *program_in(const ks_strings *command) {
+  const char *program = NULL;
+  if (ks_is_job_launcher(command->at[0]))
+    free(ks_job_with_prefix(command, &(ks_strings){0}, &program).at);
+  return program ? program : command->at[0];
+}
+
+static int run(ks_options *flags, const ks_strings *command) {
+  if (!command->count) {
+    ks_say("no program to run; usage: kscope run %s", ks_verb_run.usage);
+    return KS_EXIT_LAUNCHER_FAILED;
+  }
+  launch job = {.flags = *flags, .options = ks_options_defaults()};
+  if (!ks_options_read_variables(&job.options, KS_VARIABLE_PREFIX)) return KS_EXIT_LAUNCHER_FAILED;
+  ks_error error;
+  if (!settle(&job, program_in(command), &error)) {
+    ks_say("%s", error.text);
+    return KS_EXIT_LAUNCHER_FAILED;
+  }
+  int status =
+      ks_is_job_launcher(command->at[0]) ? run_job(&job, command) : run_program(&job, command);
+  ks_live_leave(&job.live);
+  return status;
+}
+
+const ks_verb ks_verb_run = {
+    .name = "run",
+    .usage = "[OPTION...] [--] PROGRAM [ARGUMENT...]",
+    .summary = "Profiles a program, prints the report and saves the profile.",
+    .option_uses = KS_FOR_RUN,
+    .options_come_first = true,
+    .failure_status = KS_EXIT_LAUNCHER_FAILED,
+    .run = run,
+};

@@ -1,0 +1,25 @@
+// The command's verbs. Each takes the words after its name and returns the exit status.
+#pragma once
+
+#include "base/buffer.h"
+#include "catalog/options.h"
+
+enum { KS_EXIT_OK, KS_EXIT_GATE_FAILED, KS_EXIT_BAD_INPUT };
+// As for env(1), so that they stand apart from the program's own.
+enum { KS_EXIT_LAUNCHER_FAILED = 125, KS_EXIT_CANNOT_EXECUTE, KS_EXIT_NOT_FOUND };
+
+typedef struct {
+  const char *name, *usage, *summary;
+  unsigned option_uses;
+  bool options_come_first; // the words after them belong to a program
+  int failure_status;
+  int (*run)(ks_options *flags, const ks_strings *operands);
+} ks_verb;
+
+extern const ks_verb ks_verb_run, ks_verb_report, ks_verb_doctor, ks_verb_help;
+extern const ks_verb *const ks_verbs[]; // ends with NULL
+
+const ks_verb *ks_verb_named(const char *name); // says what is wrong if there is none
+void ks_put_verb_help(ks_buffer *out, const ks_verb *verb);
+// Writes to standard output and frees the text. Returns the exit status.
+int ks_finish_with(ks_buffer *text);

@@ -1,0 +1,132 @@
+#include "profile/merge.h"
+
+#include <math.h>
+
+static void merge_fields(void *total, const void *more, const ks_field *fields) {
+  for (const ks_field *field = fields; field->key; field++)
+    *ks_field_in(total, field) =
+        ks_merged(field->rule, ks_field_of(total, field), ks_field_of(more, field));
+}
+
+static bool beats(double value, int rank, double best, int best_rank) {
+  return value > best || (value == best && rank < best_rank);
+}
+
+static void merge_spread(ks_spread *total, const ks_spread *more) {
+  if (!more->ranks) return;
+  if (!total->ranks || beats(more->max, more->max_rank, total->max, total->max_rank)) {
+    total->max = more->max;
+    total->max_rank = more->max_rank;
+  }
+  total->min = total->ranks ? fmin(total->min, more->min) : more->min;
+  total->ranks += more->ranks;
+}
+
+// The deviation of two samples taken together, after Chan, Golub and LeVeque.
+static void merge_calls(ks_figures *total, const ks_figures *more) {
+  if (more->calls == 0) return;
+  if (total->calls == 0) {
+    total->min = more->min;
+    total->max = more->max;
+    total->stddev = more->stddev;
+    return;
+  }
+  double calls = total->calls + more->calls;
+  double gap = total->time / total->calls - more->time / more->calls;
+  double squares = total->stddev * total->stddev * total->calls +
+                   more->stddev * more->stddev * more->calls +
+                   gap * gap * total->calls * more->calls / calls;
+  total->stddev = sqrt(squares / calls);
+  total->min = fmin(total->min, more->min);
+  total->max = fmax(total->max, more->max);
+}
+
+void ks_figures_add(ks_figures *total, const ks_figures *more) {
+  if (more->running > 0 && (total->running == 0 || more->running_rank < total->running_rank))
+    total->running_rank = more->running_rank;
+  merge_calls(total, more);
+  merge_fields(total, more, ks_node_fields);
+  merge_spread(&total->rank_time, &more->rank_time);
+  total->open |= more->open;
+}
+
+static void merge_run(ks_run *total, const ks_run *more) {
+  merge_fields(total, more, ks_run_fields);
+  merge_spread(&total->rss, &more->rss);
+  total->complete &= more->complete;
+  total->world_size = KS_MAX(total->world_size, more->world_size);
+  total->backends |= more->backends;
+  total->timing = KS_MAX(total->timing, more->timing);
+}
+
+static uint32_t moved(const uint32_t *new_index, uint32_t node) {
+  return node == KS_NO_NODE ? node : new_index[node];
+}
+
+static void merge_space(ks_profile *profile, const ks_space *more, const uint32_t *new_index) {
+  ks_space *total = ks_profile_space(profile, more->name);
+  merge_fields(total, more, ks_space_fields);
+  KS_EACH (holder, more->left_live) {
+    ks_holder copy = *holder;
+    copy.node = moved(new_index, holder->node);
+    ks_profile_add_left_live(profile, total, copy);
+  }
+  if (total->peak_rank >= 0 && !beats(more->peak, more->peak_rank, total->peak, total->peak_rank))
+    return;
+
+  total->peak = more->peak;
+  total->peak_rank = more->peak_rank;
+  total->peak_node = moved(new_index, more->peak_node);
+  total->timeline_step = more->timeline_step;
+  total->timeline.count = total->at_peak.count = 0;
+  KS_EACH (bytes, more->timeline) KS_APPEND(total->timeline, *bytes);
+  KS_EACH (holder, more->at_peak) KS_APPEND(total->at_peak, *holder);
+  KS_EACH (holder, total->at_peak) holder->node = moved(new_index, holder->node);
+}
+
+static void merge_identity(ks_profile *total, const ks_profile *more) {
+  bool is_first = total->ranks.count == 0;
+  if (is_first || ks_ranks_first(&more->ranks) < ks_ranks_first(&total->ranks)) {
+    total->run_id = more->run_id;
+    total->program = more->program;
+    total->run.pid = more->run.pid;
+  }
+  if (is_first)
+    total->run = more->run;
+  else
+    merge_run(&total->run, &more->run);
+  KS_EACH (span, more->ranks.spans) ks_ranks_add(&total->ranks, *span);
+}
+
+bool ks_profile_merge(ks_profile *total, const ks_profile *more, ks_error *error) {
+  int twice = ks_ranks_overlap(&total->ranks, &more->ranks);
+  if (twice >= 0) return KS_FAIL(error, "rank %d would be merged twice", twice);
+  merge_identity(total, more);
+
+  uint32_t *new_index = ks_zeroed(more->nodes.count, sizeof *new_index);
+  KS_EACH (node, more->nodes) {
+    uint32_t index =
+        ks_profile_node(total, moved(new_index, node->parent), node->kind_name, node->name);
+    new_index[node - more->nodes.at] = index;
+    total->nodes.at[index].route = node->route;
+    ks_figures_add(&total->nodes.at[index].is, &node->is);
+  }
+  KS_EACH (space, more->spaces) merge_space(total, space, new_index);
+  KS_EACH (warning, more->warnings) ks_profile_add_warning(total, *warning);
+  KS_EACH (setting, more->metadata) ks_profile_add_metadata(total, *setting);
+  free(new_index);
+  return true;
+}
+
+void ks_profile_shift_ranks(ks_profile *profile, int offset) {
+  KS_EACH (span, profile->ranks.spans)
+    *span = (ks_rank_span){span->first + offset, span->last + offset};
+  profile->run.world_size += offset;
+  profile->run.rss.max_rank += offset;
+  KS_EACH (node, profile->nodes) {
+    node->is.rank_time.max_rank += offset;
+    node->is.running_rank += offset;
+  }
+  KS_EACH (space, profile->spaces) space->peak_rank += offset;
+  KS_EACH (warning, profile->warnings) warning->rank += offset;
+}

@@ -1,0 +1,133 @@
+#include "profile/profile.h"
+
+#include "base/intern.h"
+
+#include <string.h>
+
+#define FIELD(type, member, form, rule)                                                            \
+  { #member, offsetof(type, member), form, rule }
+
+// min, max and stddev are merged as a sample, and running_rank only where a thread was running.
+const ks_field ks_node_fields[] = {
+    FIELD(ks_figures, calls, KS_REQUIRED, KS_MERGE_SUM),
+    FIELD(ks_figures, time, KS_REQUIRED, KS_MERGE_SUM),
+    FIELD(ks_figures, self, KS_REQUIRED, KS_MERGE_SUM),
+    FIELD(ks_figures, bytes, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_figures, allocations, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_figures, allocated, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_figures, net_bytes, KS_SIGNED, KS_MERGE_SUM),
+    FIELD(ks_figures, peak_bytes, KS_OPTIONAL, KS_MERGE_MAX),
+    FIELD(ks_figures, running, KS_OPTIONAL, KS_MERGE_SUM),
+    {0},
+};
+
+const ks_field ks_run_fields[] = {
+    FIELD(ks_run, elapsed, KS_REQUIRED, KS_MERGE_MAX),
+    FIELD(ks_run, elapsed_sum, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_run, date, KS_OPTIONAL, KS_MERGE_MIN),
+    FIELD(ks_run, threads, KS_OPTIONAL, KS_MERGE_MAX),
+    FIELD(ks_run, workers, KS_OPTIONAL, KS_MERGE_MAX),
+    FIELD(ks_run, rss_sum, KS_OPTIONAL, KS_MERGE_SUM),
+    {0},
+};
+
+const ks_field ks_space_fields[] = {
+    FIELD(ks_space, live, KS_REQUIRED, KS_MERGE_SUM),
+    FIELD(ks_space, allocations, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_space, allocated, KS_OPTIONAL, KS_MERGE_SUM),
+    {0},
+};
+
+// The index holds positions plus one, under keys that say which array is meant.
+typedef enum { NODES, SPACES, LEFT_LIVE, WARNINGS, METADATA } array_name;
+
+static size_t *place_of(ks_profile *profile, array_name array, const char *first,
+                        const char *second, uint32_t node) {
+  return ks_map_at(&profile->index, (ks_key){first, second, (uint64_t)array << 32 | node});
+}
+
+ks_profile ks_profile_empty(void) {
+  return (ks_profile){.run_id = ks_intern(""), .program = ks_intern("")};
+}
+
+void ks_profile_free(ks_profile *profile) {
+  KS_EACH (space, profile->spaces) {
+    free(space->left_live.at);
+    free(space->at_peak.at);
+    free(space->timeline.at);
+  }
+  free(profile->ranks.spans.at);
+  free(profile->metadata.at);
+  free(profile->nodes.at);
+  free(profile->spaces.at);
+  free(profile->warnings.at);
+  ks_map_free(&profile->index);
+  *profile = ks_profile_empty();
+}
+
+uint32_t ks_profile_node(ks_profile *profile, uint32_t parent, const char *kind, const char *name) {
+  size_t *place = place_of(profile, NODES, kind, name, parent);
+  if (!*place) {
+    KS_APPEND(
+        profile->nodes,
+        (ks_node){.parent = parent, .kind = ks_kind_named(kind), .kind_name = kind, .name = name});
+    *place = profile->nodes.count;
+  }
+  return (uint32_t)(*place - 1);
+}
+
+ks_space *ks_profile_space(ks_profile *profile, const char *name) {
+  size_t *place = place_of(profile, SPACES, name, NULL, 0);
+  if (!*place) {
+    KS_APPEND(profile->spaces, (ks_space){.name = name, .peak_rank = -1, .peak_node = KS_NO_NODE});
+    *place = profile->spaces.count;
+  }
+  return &profile->spaces.at[*place - 1];
+}
+
+void ks_profile_add_left_live(ks_profile *profile, ks_space *space, ks_holder holder) {
+  size_t *place = place_of(profile, LEFT_LIVE, space->name, holder.name, holder.node);
+  if (*place) {
+    space->left_live.at[*place - 1].bytes += holder.bytes;
+    space->left_live.at[*place - 1].count += holder.count;
+  } else {
+    KS_APPEND(space->left_live, holder);
+    *place = space->left_live.count;
+  }
+}
+
+void ks_profile_add_warning(ks_profile *profile, ks_warning warning) {
+  size_t *place = place_of(profile, WARNINGS, warning.code, warning.name, 0);
+  if (*place) {
+    ks_warning *known = &profile->warnings.at[*place - 1];
+    known->count += warning.count;
+    known->rank = KS_MIN(known->rank, warning.rank);
+  } else {
+    KS_APPEND(profile->warnings, warning);
+    *place = profile->warnings.count;
+  }
+}
+
+void ks_profile_warn(ks_profile *profile, const char *code, const char *name, double count) {
+  ks_profile_add_warning(profile, (ks_warning){ks_intern(code), ks_intern(name), count,
+                                               ks_ranks_first(&profile->ranks)});
+}
+
+void ks_profile_add_metadata(ks_profile *profile, ks_setting setting) {
+  size_t *place = place_of(profile, METADATA, setting.key, NULL, 0);
+  if (*place) return;
+  KS_APPEND(profile->metadata, setting);
+  *place = profile->metadata.count;
+}
+
+const char *ks_profile_metadata(const ks_profile *profile, const char *key) {
+  KS_EACH (setting, profile->metadata)
+    if (strcmp(setting->key, key) == 0) return setting->value;
+  return NULL;
+}
+
+bool ks_profile_has_warning(const ks_profile *profile, const char *code) {
+  KS_EACH (warning, profile->warnings)
+    if (strcmp(warning->code, code) == 0) return true;
+  return false;
+}

@@ -1,0 +1,130 @@
+// The plain model that every report reads: seconds and bytes, over any number of ranks.
+// All texts are interned, so they compare by address. Counts are doubles, like their JSON.
+#pragma once
+
+#include "base/alloc.h"
+#include "base/kinds.h"
+#include "base/map.h"
+#include "profile/ranks.h"
+
+#define KS_NO_NODE UINT32_MAX
+
+// One figure across ranks.
+typedef struct {
+  double min, max;
+  int max_rank;
+  int ranks; // that have the figure at all; the others count as zero
+} ks_spread;
+
+typedef struct {
+  double calls, time, self;      // sums over threads and ranks
+  double min, max, stddev;       // of one call
+  double bytes;                  // copied
+  double allocations, allocated; // here and below
+  double net_bytes, peak_bytes;  // here and below, all spaces together
+  double running, running_rank;  // threads that were here when the run ended, and their lowest rank
+  ks_spread rank_time;
+  bool open;
+} ks_figures;
+
+typedef struct {
+  uint32_t parent;
+  ks_kind kind;
+  const char *kind_name; // with parent and name, the node's identity
+  const char *name;
+  ks_route route; // of a copy
+  ks_figures is;
+} ks_node;
+
+// Memory held under one label, allocated under one node.
+typedef struct {
+  const char *name;
+  uint32_t node;
+  double bytes, count;
+} ks_holder;
+
+typedef KS_ARRAY(ks_holder) ks_holders;
+
+typedef struct {
+  const char *name;
+  double live, allocations, allocated; // sums over ranks
+  ks_holders left_live;
+  // The rest describes the rank with the highest peak.
+  double peak;
+  int peak_rank;
+  uint32_t peak_node;
+  ks_holders at_peak;
+  double timeline_step;
+  KS_ARRAY(double) timeline;
+} ks_space;
+
+typedef struct {
+  const char *code, *name;
+  double count;
+  int rank; // the lowest that gave it
+} ks_warning;
+
+typedef struct {
+  const char *key, *value;
+} ks_setting;
+
+typedef struct {
+  bool complete;
+  int pid, world_size;
+  ks_timing timing;
+  uint32_t backends; // a bit for each ks_backend
+  double date, elapsed, elapsed_sum;
+  double threads, workers; // the most on any rank: those that called Kokkos, and OpenMP's
+  double rss_sum;
+  ks_spread rss;
+} ks_run;
+
+typedef struct {
+  const char *run_id, *program;
+  ks_run run;
+  ks_ranks ranks;
+  KS_ARRAY(ks_setting) metadata;
+  KS_ARRAY(ks_node) nodes; // parents first
+  KS_ARRAY(ks_space) spaces;
+  KS_ARRAY(ks_warning) warnings;
+  ks_map index; // finds the items above, and the holders left live
+} ks_profile;
+
+// The plain numbers among a struct's members, so that saving, loading and merging share one list.
+typedef struct {
+  const char *key;
+  size_t offset;
+  enum { KS_OPTIONAL, KS_REQUIRED, KS_SIGNED } form; // optional ones are left out when zero
+  ks_merge_rule rule;
+} ks_field;
+
+extern const ks_field ks_node_fields[], ks_run_fields[], ks_space_fields[]; // each ends with {0}
+
+static inline double *ks_field_in(void *object, const ks_field *field) {
+  return (double *)((char *)object + field->offset);
+}
+static inline double ks_field_of(const void *object, const ks_field *field) {
+  return *(const double *)((const char *)object + field->offset);
+}
+
+ks_profile ks_profile_empty(void);
+void ks_profile_free(ks_profile *profile);
+
+// These find the item or add an empty one, which may move the others.
+uint32_t ks_profile_node(ks_profile *profile, uint32_t parent, const char *kind, const char *name);
+ks_space *ks_profile_space(ks_profile *profile, const char *name);
+void ks_profile_add_left_live(ks_profile *profile, ks_space *space, ks_holder holder);
+void ks_profile_add_warning(ks_profile *profile, ks_warning warning);
+void ks_profile_add_metadata(ks_profile *profile, ks_setting setting); // the first value stays
+// A warning from the profile's own first rank.
+void ks_profile_warn(ks_profile *profile, const char *code, const char *name, double count);
+
+const char *ks_profile_metadata(const ks_profile *profile, const char *key); // or NULL
+bool ks_profile_has_warning(const ks_profile *profile, const char *code);
+
+static inline ks_spread ks_spread_of(double value, int rank) {
+  return (ks_spread){.min = value, .max = value, .max_rank = rank, .ranks = 1};
+}
+static inline double ks_spread_min(const ks_spread *spread, const ks_profile *profile) {
+  return spread->ranks < profile->ranks.count ? 0 : spread->min;
+}

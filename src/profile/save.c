@@ -1,0 +1,205 @@
+#include "profile/save.h"
+
+#include "base/file.h"
+#include "base/intern.h"
+#include "base/json.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static void put_fields(ks_buffer *out, const void *object, const ks_field *fields) {
+  for (const ks_field *field = fields; field->key; field++)
+    if (field->form == KS_REQUIRED || ks_field_of(object, field) != 0)
+      ks_json_number_member(out, field->key, ks_field_of(object, field));
+}
+
+static void put_node_index(ks_buffer *out, const char *key, uint32_t node) {
+  ks_json_key(out, key);
+  if (node == KS_NO_NODE)
+    ks_put(out, "null");
+  else
+    ks_json_number(out, node);
+}
+
+static void put_spread(ks_buffer *out, const char *key, const ks_spread *spread,
+                       const ks_profile *profile) {
+  ks_json_key(out, key);
+  ks_put(out, "{");
+  ks_json_number_member(out, "min", ks_spread_min(spread, profile));
+  ks_json_number_member(out, "max", spread->max);
+  ks_json_number_member(out, "max_rank", spread->max_rank);
+  ks_put(out, "}");
+}
+
+static void put_node(ks_buffer *out, const ks_node *node, const ks_profile *profile) {
+  ks_json_element(out, "  ");
+  ks_put(out, "{");
+  put_node_index(out, "parent", node->parent);
+  ks_json_text_member(out, "kind", node->kind_name);
+  ks_json_text_member(out, "name", node->name);
+  put_fields(out, &node->is, ks_node_fields);
+  ks_json_number_member(out, "min", node->is.min);
+  ks_json_number_member(out, "max", node->is.max);
+  ks_json_number_member(out, "stddev", node->is.stddev);
+  if (profile->ranks.count > 1) put_spread(out, "rank_time", &node->is.rank_time, profile);
+  if (node->route.to_space) {
+    ks_json_text_member(out, "to_space", node->route.to_space);
+    ks_json_text_member(out, "to_label", node->route.to_label);
+    ks_json_text_member(out, "from_space", node->route.from_space);
+    ks_json_text_member(out, "from_label", node->route.from_label);
+  }
+  if (node->is.running > 0) ks_json_number_member(out, "running_rank", node->is.running_rank);
+  ks_put(out, node->is.open ? ", \"open\": true}" : "}");
+}
+
+static void put_holders(ks_buffer *out, const char *key, const ks_holders *holders) {
+  ks_printf(out, ",\n   \"%s\": [", key);
+  KS_EACH (holder, *holders) {
+    ks_json_element(out, "    ");
+    ks_put(out, "{");
+    ks_json_text_member(out, "name", holder->name);
+    put_node_index(out, "node", holder->node);
+    ks_json_number_member(out, "bytes", holder->bytes);
+    ks_json_number_member(out, "count", holder->count);
+    ks_put(out, "}");
+  }
+  ks_put(out, "]");
+}
+
+static void put_space(ks_buffer *out, const ks_space *space) {
+  ks_json_element(out, "  ");
+  ks_put(out, "{");
+  ks_json_text_member(out, "space", space->name);
+  ks_json_number_member(out, "peak", space->peak);
+  ks_json_number_member(out, "peak_rank", space->peak_rank);
+  put_node_index(out, "peak_node", space->peak_node);
+  put_fields(out, space, ks_space_fields);
+  ks_json_number_member(out, "timeline_step", space->timeline_step);
+  ks_put(out, ",\n   \"timeline\": [");
+  KS_EACH (bytes, space->timeline) {
+    ks_json_element(out, NULL);
+    ks_json_number(out, *bytes);
+  }
+  ks_put(out, "]");
+  put_holders(out, "at_peak", &space->at_peak);
+  put_holders(out, "left_live", &space->left_live);
+  ks_put(out, "}");
+}
+
+static void put_warning(ks_buffer *out, const ks_warning *warning) {
+  ks_json_element(out, "  ");
+  ks_put(out, "{");
+  ks_json_text_member(out, "code", warning->code);
+  ks_json_text_member(out, "name", warning->name);
+  ks_json_number_member(out, "count", warning->count);
+  ks_json_number_member(out, "rank", warning->rank);
+  ks_put(out, "}");
+}
+
+// The first line says who wrote the file, which ks_profile_save reads back without a parser.
+static const char *run_mark(const ks_profile *profile) {
+  ks_buffer mark = {0};
+  ks_printf(&mark, "{\"format\": \"%s\", \"version\": %d", KS_PROFILE_FORMAT, KS_PROFILE_VERSION);
+  ks_json_text_member(&mark, "run_id", profile->run_id);
+  return ks_buffer_intern(&mark);
+}
+
+static const char *process_mark(const ks_profile *profile) {
+  return ks_format("%s, \"pid\": %d,\n", run_mark(profile), profile->run.pid);
+}
+
+static void put_run(ks_buffer *out, const ks_profile *profile) {
+  const ks_run *run = &profile->run;
+  ks_printf(out, "%s \"complete\": %s", process_mark(profile), run->complete ? "true" : "false");
+  ks_json_text_member(out, "program", profile->program);
+  ks_json_number_member(out, "ranks", profile->ranks.count);
+  ks_json_text_member(out, "rank_ids", ks_ranks_text(&profile->ranks));
+  ks_json_number_member(out, "world_size", run->world_size);
+  ks_json_text_member(out, "timing", ks_timing_name(run->timing));
+  ks_put(out, ",\n ");
+  put_fields(out, run, ks_run_fields);
+  if (run->rss.ranks) put_spread(out, "peak_rss", &run->rss, profile);
+  ks_put(out, ",\n \"backends\": [");
+  for (ks_backend backend = 0; backend < KS_BACKEND_COUNT; backend++) {
+    if (!(run->backends >> backend & 1)) continue;
+    ks_json_element(out, NULL);
+    ks_json_string(out, ks_backend_name(backend));
+  }
+  ks_put(out, "]");
+}
+
+void ks_profile_put_json(ks_buffer *out, const ks_profile *profile) {
+  put_run(out, profile);
+  ks_put(out, ",\n \"metadata\": {");
+  KS_EACH (setting, profile->metadata) {
+    ks_json_key(out, setting->key);
+    ks_json_string(out, setting->value);
+  }
+  ks_put(out, "},\n \"nodes\": [");
+  KS_EACH (node, profile->nodes) put_node(out, node, profile);
+  ks_put(out, "],\n \"memory\": [");
+  KS_EACH (space, profile->spaces) put_space(out, space);
+  ks_put(out, "],\n \"warnings\": [");
+  KS_EACH (warning, profile->warnings) put_warning(out, warning);
+  ks_put(out, "]}\n");
+}
+
+static bool belongs_to_another_process_of_the_run(const char *path, const ks_profile *profile) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  ks_buffer start = {0};
+  ks_error ignored;
+  ks_file_read(path, strlen(process_mark(profile)), &start, &ignored);
+  bool belongs = ks_starts_with(ks_buffer_text(&start), run_mark(profile)) &&
+                 !ks_starts_with(ks_buffer_text(&start), process_mark(profile));
+  ks_buffer_free(&start);
+  return belongs;
+}
+
+static const char *without_extension(const char *path) {
+  return ks_intern_bytes(path, strlen(path) - (ks_ends_with(path, ".json") ? strlen(".json") : 0));
+}
+
+bool ks_profile_save(const ks_profile *profile, const char **path, ks_error *error) {
+  const char *stem = without_extension(*path);
+  for (int number = 2; belongs_to_another_process_of_the_run(*path, profile); number++)
+    *path = ks_format("%s.%d.json", stem, number);
+  ks_buffer json = {0};
+  ks_profile_put_json(&json, profile);
+  bool saved = ks_file_write(*path, &json, error);
+  ks_buffer_free(&json);
+  return saved;
+}
+
+const char *ks_default_output(const char *program, const char *run_id) {
+  return ks_path_absolute(ks_format("kscope-%.100s-%s.json", ks_path_name(program), run_id));
+}
+
+const char *ks_parts_folder(const char *output, const char *run_id) {
+  if (ks_starts_with(output, "/dev/")) output = ks_default_output("parts", run_id);
+  const char *stem = without_extension(output);
+  return ks_ends_with(stem, run_id) ? ks_format("%s.parts", stem)
+                                    : ks_format("%s-%s.parts", stem, run_id);
+}
+
+bool ks_profile_save_part(const ks_profile *profile, const char *folder, ks_error *error) {
+  if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+    return KS_FAIL(error, "cannot create %s: %s", ks_path_shown(folder), strerror(errno));
+  int first = ks_ranks_first(&profile->ranks), others = profile->ranks.count - 1;
+  const char *path = others ? ks_format("%s/rank%d+%d.json", folder, first, others)
+                            : ks_format("%s/rank%d.json", folder, first);
+  return ks_profile_save(profile, &path, error);
+}
+
+int ks_parts_rank_count(const char *folder) {
+  ks_strings paths = ks_folder_list(folder, "rank", ".json");
+  long count = 0;
+  KS_EACH (path, paths) {
+    const char *plus = strchr(ks_path_name(*path), '+');
+    count += 1 + (plus ? (int)strtol(plus + 1, NULL, 10) : 0);
+  }
+  free(paths.at);
+  return (int)KS_MIN(count, KS_MAX_RANK);
+}

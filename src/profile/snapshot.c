@@ -1,0 +1,248 @@
+#include "profile/snapshot.h"
+
+#include "base/intern.h"
+#include "profile/merge.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+  const ks_timer *timer;
+  uint32_t node; // its own, or the nearest ancestor's if it was never timed
+  bool is_timed, is_open, has_open_child;
+} timer_place;
+
+typedef struct {
+  ks_arena_view view;
+  ks_profile profile;
+  int rank;
+  double tick_length;
+  uint64_t end;
+  KS_ARRAY(timer_place) timers; // by timer number
+} snapshot;
+
+// The reader's address for a pointer of the writer's, or NULL if it does not fit in the arena.
+static const void *relocate(ks_arena_view view, const void *pointer, size_t size,
+                            size_t alignment) {
+  uintptr_t offset = (uintptr_t)pointer - view.header->base;
+  if (!pointer || offset >= view.size || size > view.size - offset || offset % alignment)
+    return NULL;
+  return (const char *)view.header + offset;
+}
+
+#define FOLLOW(view, type, pointer)                                                                \
+  ((const type *)relocate(view, pointer, sizeof(type), _Alignof(type)))
+
+// Items only ever follow their predecessors in the arena, which rules out a cycle.
+static const void *next_item(ks_arena_view view, const ks_link *link, size_t size) {
+  const void *next = relocate(view, KS_ACQUIRE(link->next), size, _Alignof(ks_link));
+  return (uintptr_t)next > (uintptr_t)link ? next : NULL;
+}
+
+#define EACH_LISTED(type, item, view, list)                                                        \
+  for (const type *item = next_item(view, &(view).header->list.head, sizeof *item); item;          \
+       item = next_item(view, &item->link, sizeof *item))
+
+static const char *text_at(ks_arena_view view, const char *pointer) {
+  const char *text = FOLLOW(view, char, pointer);
+  if (!text) return ks_intern("");
+  return ks_intern_bytes(text, view.size - (text - (const char *)view.header));
+}
+
+bool ks_arena_view_is_valid(ks_arena_view view) {
+  return view.size >= sizeof *view.header && KS_ACQUIRE(view.header->magic) == KS_ARENA_MAGIC;
+}
+
+static ks_setting setting_of(ks_arena_view view, const ks_pair *pair) {
+  return (ks_setting){text_at(view, pair->key), text_at(view, KS_ACQUIRE(pair->value))};
+}
+
+void ks_snapshot_settings(ks_arena_view view, void (*visit)(void *context, ks_setting setting),
+                          void *context) {
+  EACH_LISTED (ks_pair, pair, view, settings) visit(context, setting_of(view, pair));
+}
+
+static timer_place *place_of(const snapshot *s, const ks_timer *pointer) {
+  const ks_timer *timer = FOLLOW(s->view, ks_timer, pointer);
+  return timer && timer->number < s->timers.count ? &s->timers.at[timer->number] : NULL;
+}
+
+static uint32_t node_of(const snapshot *s, const ks_timer *pointer) {
+  const timer_place *place = place_of(s, pointer);
+  return place ? place->node : KS_NO_NODE;
+}
+
+static ks_figures timed_figures(const snapshot *s, const ks_timer *timer) {
+  ks_figures figures = {.calls = (double)KS_GET(timer->calls)};
+  if (figures.calls > 0) {
+    double ticks = (double)KS_GET(timer->ticks), mean = ticks / figures.calls;
+    double variance = KS_GET(timer->squared_ticks) / figures.calls - mean * mean;
+    figures.time = ticks * s->tick_length;
+    figures.max = (double)KS_GET(timer->longest) * s->tick_length;
+    figures.min = fmin((double)KS_GET(timer->shortest) * s->tick_length, figures.max);
+    figures.stddev = sqrt(fmax(variance, 0)) * s->tick_length;
+  }
+  uint64_t start = KS_GET(timer->start);
+  if (start) {
+    double so_far = s->end > start ? (double)(s->end - start) * s->tick_length : 0;
+    ks_figures_add(
+        &figures,
+        &(ks_figures){.calls = 1, .time = so_far, .min = so_far, .max = so_far, .open = true});
+  }
+  return figures;
+}
+
+static void add_own_amounts(ks_figures *figures, const ks_timer *timer) {
+  figures->bytes = (double)KS_GET(timer->copied);
+  figures->allocations = (double)KS_GET(timer->allocations);
+  figures->allocated = (double)KS_GET(timer->allocated);
+  figures->net_bytes = figures->allocated - (double)KS_GET(timer->freed);
+  figures->peak_bytes = (double)KS_GET(timer->peak);
+}
+
+static uint32_t add_node(snapshot *s, uint32_t parent, const ks_timer *timer) {
+  ks_kind kind = timer->kind < KS_KIND_COUNT ? timer->kind : KS_OTHER;
+  uint32_t node = ks_profile_node(&s->profile, parent, ks_intern(ks_kind_name(kind)),
+                                  text_at(s->view, timer->label));
+  const ks_route *route = FOLLOW(s->view, ks_route, timer->route);
+  if (route)
+    s->profile.nodes.at[node].route =
+        (ks_route){text_at(s->view, route->to_space), text_at(s->view, route->to_label),
+                   text_at(s->view, route->from_space), text_at(s->view, route->from_label)};
+  return node;
+}
+
+static void read_timers(snapshot *s) {
+  EACH_LISTED (ks_timer, timer, s->view, timers) {
+    timer_place *parent = place_of(s, timer->parent);
+    ks_figures figures = timed_figures(s, timer);
+    timer_place place = {.timer = timer,
+                         .node = parent ? parent->node : KS_NO_NODE,
+                         .is_timed = figures.calls > 0,
+                         .is_open = figures.open};
+    if (parent && place.is_open) parent->has_open_child = true;
+    if (place.is_timed) place.node = add_node(s, place.node, timer);
+    add_own_amounts(&figures, timer);
+    if (place.node != KS_NO_NODE) ks_figures_add(&s->profile.nodes.at[place.node].is, &figures);
+    KS_APPEND(s->timers, place);
+  }
+  KS_EACH (place, s->timers) {
+    if (!place->is_open || place->has_open_child || place->timer->kind == KS_SECTION) continue;
+    s->profile.nodes.at[place->node].is.running++;
+    s->profile.nodes.at[place->node].is.running_rank = s->rank;
+  }
+}
+
+// Children come after their parents, so a walk backwards sees each node complete.
+static void roll_up(snapshot *s) {
+  double *children_time = ks_zeroed(s->profile.nodes.count, sizeof *children_time);
+  for (size_t i = s->profile.nodes.count; i-- > 0;) {
+    ks_node *node = &s->profile.nodes.at[i];
+    node->is.self = fmax(node->is.time - children_time[i], 0);
+    node->is.rank_time = ks_spread_of(node->is.time, s->rank);
+    if (node->parent == KS_NO_NODE) continue;
+    children_time[node->parent] += node->is.time;
+    ks_figures *parent = &s->profile.nodes.at[node->parent].is;
+    parent->allocations += node->is.allocations;
+    parent->allocated += node->is.allocated;
+    parent->net_bytes += node->is.net_bytes;
+    parent->peak_bytes = fmax(parent->peak_bytes, node->is.peak_bytes);
+  }
+  free(children_time);
+}
+
+static void read_spaces(snapshot *s) {
+  EACH_LISTED (ks_space_account, account, s->view, spaces) {
+    ks_space *space = ks_profile_space(&s->profile, text_at(s->view, account->name));
+    space->live = (double)KS_GET(account->live);
+    space->allocations = (double)KS_GET(account->allocations);
+    space->allocated = (double)KS_GET(account->allocated);
+    space->peak = (double)KS_GET(account->peak);
+    space->peak_rank = s->rank;
+    space->peak_node = node_of(s, KS_GET(account->peak_timer));
+    space->timeline_step = ldexp(s->tick_length, (int)(KS_GET(account->step_shift) % 64));
+    for (size_t step = 0; step <= KS_GET(account->last_step) && step < KS_TIMELINE_STEPS; step++)
+      KS_APPEND(space->timeline, (double)KS_GET(account->timeline[step]));
+  }
+}
+
+// Sites of different threads can share a node, and then share a holder.
+static void add_at_peak(ks_map *places, ks_space *space, ks_holder holder) {
+  size_t *place = ks_map_at(places, (ks_key){space->name, holder.name, holder.node});
+  if (!*place) {
+    KS_APPEND(space->at_peak, (ks_holder){.name = holder.name, .node = holder.node});
+    *place = space->at_peak.count;
+  }
+  space->at_peak.at[*place - 1].bytes += holder.bytes;
+  space->at_peak.at[*place - 1].count += holder.count;
+}
+
+static void read_sites(snapshot *s) {
+  ks_map places = {0};
+  EACH_LISTED (ks_site, site, s->view, sites) {
+    const ks_space_account *account = FOLLOW(s->view, ks_space_account, site->space);
+    if (!account) continue;
+    ks_space *space = ks_profile_space(&s->profile, text_at(s->view, account->name));
+    ks_holder holder = {text_at(s->view, site->label), node_of(s, site->timer),
+                        (double)KS_GET(site->bytes), (double)KS_GET(site->blocks)};
+    if (holder.count > 0) ks_profile_add_left_live(&s->profile, space, holder);
+    if (KS_GET(site->peak_number) == KS_GET(account->peak_number)) {
+      holder.bytes = (double)KS_GET(site->bytes_at_peak);
+      holder.count = (double)KS_GET(site->blocks_at_peak);
+    }
+    if (holder.count > 0) add_at_peak(&places, space, holder);
+  }
+  ks_map_free(&places);
+}
+
+static void read_run(snapshot *s, double end_date) {
+  const ks_arena_header *header = s->view.header;
+  double finalize_date = KS_GET(header->finalize_date);
+  if (finalize_date > 0) end_date = finalize_date;
+  ks_moment now = ks_clock_moment();
+  s->tick_length = ks_clock_tick_length(header->origin, now);
+  double elapsed = (double)(now.ticks - header->origin.ticks) * s->tick_length;
+  if (end_date > 0) elapsed = fmax(fmin(end_date - header->origin.date, elapsed), 0);
+  s->end = header->origin.ticks + (uint64_t)(elapsed / s->tick_length);
+  s->rank = KS_MIN(KS_MAX(KS_GET(header->rank), 0), KS_MAX_RANK - 1);
+
+  ks_ranks_add(&s->profile.ranks, (ks_rank_span){s->rank, s->rank});
+  s->profile.program = text_at(s->view, header->program);
+  s->profile.run = (ks_run){.complete = finalize_date > 0,
+                            .pid = header->pid,
+                            .world_size = KS_MAX(KS_GET(header->world_size), s->rank + 1),
+                            .timing = KS_GET(header->timing) % KS_TIMING_COUNT,
+                            .backends = KS_GET(header->backends),
+                            .date = floor(header->origin.date),
+                            .elapsed = elapsed,
+                            .elapsed_sum = elapsed,
+                            .threads = KS_GET(header->threads),
+                            .workers = KS_GET(header->workers)};
+}
+
+static void read_notes(snapshot *s) {
+  EACH_LISTED (ks_pair, pair, s->view, metadata)
+    ks_profile_add_metadata(&s->profile, setting_of(s->view, pair));
+  EACH_LISTED (ks_warning_count, warning, s->view, warnings)
+    ks_profile_warn(&s->profile, text_at(s->view, warning->code), text_at(s->view, warning->name),
+                    (double)KS_GET(warning->count));
+  uint64_t dropped = KS_GET(s->view.header->dropped);
+  if (dropped) ks_profile_warn(&s->profile, "dropped-events", "", (double)dropped);
+}
+
+ks_profile ks_snapshot(ks_arena_view view, double end_date) {
+  snapshot s = {.view = view, .profile = ks_profile_empty()};
+  read_run(&s, end_date);
+  read_timers(&s);
+  roll_up(&s);
+  read_spaces(&s);
+  read_sites(&s);
+  read_notes(&s);
+  free(s.timers.at);
+  return s.profile;
+}
+
+void ks_profile_set_rss(ks_profile *profile, double bytes) {
+  profile->run.rss_sum = bytes;
+  profile->run.rss = ks_spread_of(bytes, ks_ranks_first(&profile->ranks));
+}

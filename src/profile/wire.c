@@ -1,0 +1,126 @@
+#include "profile/wire.h"
+
+#include "base/intern.h"
+
+#include <string.h>
+
+// One walk over the profile serves both directions, so the two cannot drift apart.
+typedef struct {
+  ks_buffer *out; // NULL when unpacking
+  const char *in, *end;
+  bool failed;
+} wire;
+
+static void carry_bytes(wire *w, void *value, size_t size) {
+  if (w->out) {
+    ks_put_bytes(w->out, value, size);
+  } else if (!w->failed && size <= (size_t)(w->end - w->in)) {
+    memcpy(value, w->in, size);
+    w->in += size;
+  } else {
+    w->failed = true;
+  }
+}
+
+#define CARRY(w, value) carry_bytes(w, &(value), sizeof(value))
+
+static void carry_text(wire *w, const char **text) {
+  bool present = *text != NULL;
+  CARRY(w, present);
+  if (!present) return;
+  if (w->out) {
+    ks_put_bytes(w->out, *text, strlen(*text) + 1);
+    return;
+  }
+  *text = ks_intern_bytes(w->in, w->end - w->in);
+  w->in += strlen(*text);
+  char terminator;
+  CARRY(w, terminator);
+}
+
+static void *carry_count(wire *w, void *items, size_t *count, size_t item_size) {
+  CARRY(w, *count);
+  if (w->out) return items;
+  if (*count > (size_t)(w->end - w->in)) w->failed = true;
+  if (w->failed) *count = 0;
+  return ks_zeroed(*count, item_size);
+}
+
+#define CARRY_COUNT(w, array)                                                                      \
+  ((array).at = carry_count(w, (array).at, &(array).count, sizeof *(array).at))
+
+static void carry_holders(wire *w, ks_holders *holders) {
+  CARRY_COUNT(w, *holders);
+  KS_EACH (holder, *holders) {
+    carry_text(w, &holder->name);
+    CARRY(w, holder->node);
+    CARRY(w, holder->bytes);
+    CARRY(w, holder->count);
+  }
+}
+
+static void carry_node(wire *w, ks_node *node) {
+  CARRY(w, node->parent);
+  CARRY(w, node->is);
+  carry_text(w, &node->kind_name);
+  carry_text(w, &node->name);
+  carry_text(w, &node->route.to_space);
+  carry_text(w, &node->route.to_label);
+  carry_text(w, &node->route.from_space);
+  carry_text(w, &node->route.from_label);
+}
+
+static void carry_space(wire *w, ks_space *space) {
+  carry_text(w, &space->name);
+  for (const ks_field *field = ks_space_fields; field->key; field++)
+    CARRY(w, *ks_field_in(space, field));
+  CARRY(w, space->peak);
+  CARRY(w, space->peak_rank);
+  CARRY(w, space->peak_node);
+  CARRY(w, space->timeline_step);
+  CARRY_COUNT(w, space->timeline);
+  KS_EACH (bytes, space->timeline) CARRY(w, *bytes);
+  carry_holders(w, &space->at_peak);
+  carry_holders(w, &space->left_live);
+}
+
+static void carry_profile(wire *w, ks_profile *profile) {
+  const size_t this_build = sizeof(ks_profile) << 20 ^ sizeof(ks_node) << 10 ^ sizeof(ks_space);
+  size_t build = this_build;
+  CARRY(w, build);
+  w->failed |= build != this_build;
+  carry_text(w, &profile->run_id);
+  carry_text(w, &profile->program);
+  CARRY(w, profile->run);
+  CARRY(w, profile->ranks.count);
+  CARRY_COUNT(w, profile->ranks.spans);
+  KS_EACH (span, profile->ranks.spans) CARRY(w, *span);
+  CARRY_COUNT(w, profile->nodes);
+  KS_EACH (node, profile->nodes) carry_node(w, node);
+  CARRY_COUNT(w, profile->spaces);
+  KS_EACH (space, profile->spaces) carry_space(w, space);
+  CARRY_COUNT(w, profile->metadata);
+  KS_EACH (setting, profile->metadata) {
+    carry_text(w, &setting->key);
+    carry_text(w, &setting->value);
+  }
+  CARRY_COUNT(w, profile->warnings);
+  KS_EACH (warning, profile->warnings) {
+    carry_text(w, &warning->code);
+    carry_text(w, &warning->name);
+    CARRY(w, warning->count);
+    CARRY(w, warning->rank);
+  }
+}
+
+void ks_profile_pack(ks_buffer *out, const ks_profile *profile) {
+  ks_profile same = *profile; // packing stores only the values that it has read
+  carry_profile(&(wire){.out = out}, &same);
+}
+
+bool ks_profile_unpack(ks_profile *profile, const char *bytes, size_t size) {
+  *profile = (ks_profile){0};
+  wire w = {.in = bytes, .end = bytes + size};
+  carry_profile(&w, profile);
+  return !w.failed && w.in == w.end;
+}

@@ -1,0 +1,172 @@
+#include "record/frames.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void ks_notify_begin(const ks_event *event) {
+  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
+    const ks_listener *listener = &ks_recorder.listeners[i];
+    if (listener->begin) listener->begin(listener->context, event, &event->timer->notes[i]);
+  }
+}
+
+void ks_notify_end(const ks_event *event) {
+  for (size_t i = ks_recorder.listener_count; i-- > 0;) {
+    const ks_listener *listener = &ks_recorder.listeners[i];
+    if (listener->end) listener->end(listener->context, event, &event->timer->notes[i]);
+  }
+}
+
+static void wait_at(ks_edge edge, const ks_event *event) {
+  void (*barrier)(ks_edge, const ks_event *) = KS_ACQUIRE(ks_recorder.barrier);
+  if (barrier) barrier(edge, event);
+}
+
+static uint64_t child_hash(const ks_timer *parent, ks_kind kind, const char *label,
+                           const ks_route *route) {
+  uint64_t seed = (uintptr_t)parent + kind;
+  if (!route) return ks_label_hash(label, seed);
+  return ks_label_hash(route->to_label, ks_label_hash(route->from_label, seed));
+}
+
+static ks_timer *add_child(ks_timer *parent, ks_kind kind, const char *label,
+                           const ks_route *route) {
+  if (!route) return ks_recorder_timer(parent, kind, label, NULL);
+  char *name;
+  if (asprintf(&name, "%s [%s] <- %s [%s]", route->to_label, route->to_space, route->from_label,
+               route->from_space) < 0)
+    return NULL;
+  ks_timer *timer = ks_recorder_timer(parent, kind, name, route);
+  free(name);
+  return timer;
+}
+
+static ks_timer *look_up_child(ks_thread *thread, ks_kind kind, const char *label,
+                               const ks_route *route) {
+  ks_timer *parent = thread->top, *timer;
+  uint64_t hash = child_hash(parent, kind, label, route);
+  for (ks_probe probe = ks_table_probe(&thread->children, hash); (timer = ks_table_next(&probe));)
+    if (timer->parent == parent && timer->kind == kind &&
+        (route ? ks_same_route(timer->route, route) : ks_same_label(timer->label, label)))
+      return timer;
+  timer = add_child(parent, kind, label, route);
+  if (timer && ks_table_add(&thread->children, hash, timer)) return timer;
+  ks_recorder_drop();
+  return NULL;
+}
+
+// The timer for a frame inside the current one, or NULL if it is not to be recorded.
+static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
+                           const ks_route *route, uint32_t device) {
+  uint64_t signature = ks_signature(kind, device);
+  ks_timer *timer = KS_GET(ks_recorder.plain) ? NULL // the hot path has tried the guess
+                                              : ks_guessed_timer(thread, signature, label, route);
+  if (timer) return timer;
+  timer = look_up_child(thread, kind, label, route);
+  if (!timer || (kind == KS_FENCE && timer->name->is_tool_fence)) return NULL;
+  *thread->guess = timer;
+  if (timer->signature != signature) {
+    timer->signature = signature;
+    ks_recorder.on_first_sight(kind, device);
+  }
+  return timer;
+}
+
+static void open_frame(const ks_event *event) {
+  wait_at(KS_BEFORE_BEGIN, event);
+  ks_notify_begin(event);
+  ks_stack_push(event->thread, event->timer);
+  KS_SET(event->timer->start, ks_clock_ticks());
+}
+
+static void close_top(ks_thread *thread) {
+  ks_timer *timer = thread->top;
+  ks_event event = {.thread = thread, .timer = timer, .device = (uint32_t)timer->signature};
+  wait_at(KS_BEFORE_END, &event);
+  ks_timer_stop(timer, ks_clock_ticks());
+  timer->untracked = 0;
+  ks_stack_pop(thread, timer);
+  ks_notify_end(&event);
+}
+
+static void close_abandoned_top(ks_thread *thread) {
+  ks_kind kind = thread->top->kind;
+  ks_recorder_warn(kind == KS_REGION  ? "unclosed-region"
+                   : kind == KS_COPY  ? "unclosed-copy"
+                   : kind == KS_FENCE ? "unclosed-fence"
+                                      : "unclosed-kernel",
+                   thread->top->label);
+  close_top(thread);
+}
+
+static void close_down_to(ks_thread *thread, const ks_timer *timer) {
+  while (thread->top != timer) close_abandoned_top(thread);
+  close_top(thread);
+}
+
+// Kokkos opens no region and no copy inside a copy, so that copy has ended with an exception.
+static void close_failed_copy(ks_thread *thread) {
+  if (thread->top->kind == KS_COPY) close_abandoned_top(thread);
+}
+
+uint64_t ks_frame_begin(ks_thread *thread, ks_kind kind, const char *label, uint32_t device) {
+  if (kind == KS_REGION) close_failed_copy(thread);
+  ks_timer *timer = child_for(thread, kind, label, NULL, device);
+  if (timer)
+    open_frame(&(ks_event){.thread = thread, .timer = timer, .device = device});
+  else if (kind == KS_REGION)
+    thread->top->untracked++;
+  return (uintptr_t)timer;
+}
+
+void ks_frame_begin_copy(ks_thread *thread, const ks_copy *copy) {
+  close_failed_copy(thread);
+  ks_timer *timer = child_for(thread, KS_COPY, NULL, &copy->route, 0);
+  if (!timer) {
+    thread->top->untracked++;
+    return;
+  }
+  KS_ADD(timer->copied, copy->bytes);
+  open_frame(&(ks_event){.thread = thread, .timer = timer, .copy = copy});
+}
+
+void ks_frame_end(ks_thread *thread, uint64_t id) {
+  if (id == 0) return;
+  const ks_timer *timer = thread->top;
+  while (timer && (uintptr_t)timer != id) timer = timer->parent;
+  if (timer)
+    close_down_to(thread, timer);
+  else
+    ks_recorder_warn("extra-end", "");
+}
+
+void ks_frame_pop(ks_thread *thread, ks_kind kind) {
+  if (thread->top->untracked) {
+    thread->top->untracked--;
+    return;
+  }
+  const ks_timer *timer = thread->top;
+  while (timer && timer->kind != kind) timer = timer->parent;
+  if (timer)
+    close_down_to(thread, timer);
+  else
+    ks_recorder_warn(kind == KS_REGION ? "extra-pop" : "extra-end", "");
+}
+
+void ks_frame_instant(ks_thread *thread, ks_kind kind, const char *label, const void *pointer,
+                      bool on_device) {
+  ks_timer *timer = child_for(thread, kind, label, NULL, 0);
+  if (!timer) return;
+  ks_timer_count(timer, 0);
+  thread->guess = &timer->likely_sibling;
+  ks_event event = {.thread = thread, .timer = timer, .device = on_device, .pointer = pointer};
+  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
+    const ks_listener *listener = &ks_recorder.listeners[i];
+    if (listener->instant) listener->instant(listener->context, &event);
+  }
+}
+
+void ks_frames_close_all(ks_thread *thread) {
+  while (thread->top->parent) close_abandoned_top(thread);
+  thread->top->untracked = 0;
+}

@@ -1,0 +1,121 @@
+// What the recorder keeps in its arena. Another process may read it at any moment, even after this
+// one has died, so: lists only grow, an item is complete before it is published, and whatever
+// changes afterwards is atomic. Pointers are the writer's; readers relocate them by `base`.
+// The layout is private to a build.
+#pragma once
+
+#include "base/clock.h"
+#include "base/kinds.h"
+
+enum {
+  KS_MAX_DEPTH = 1 << 16,
+  KS_MAX_TIMERS = 1 << 20,
+  KS_MAX_LABEL = 1 << 14,
+  KS_MAX_WARNINGS = 100,
+  KS_ARENA_LIMIT = 1 << 29,
+  KS_TIMELINE_STEPS = 128,
+};
+
+// The first member of every list item.
+typedef struct ks_link {
+  _Atomic(struct ks_link *) next;
+} ks_link;
+
+typedef struct {
+  ks_link head;
+  ks_link *last;
+} ks_list;
+
+// One for each distinct text.
+typedef struct {
+  uint32_t number;
+  bool is_tool_fence;
+  struct ks_timer *spare_section;
+  char text[];
+} ks_name;
+
+// A node of one thread's call tree. It can be open only once at a time, so it is its own stack
+// frame.
+typedef struct ks_timer {
+  ks_link link;
+  uint64_t signature; // kind and latest device id, for one comparison on the hot path
+  const char *label;
+  struct ks_timer *parent;
+  struct ks_timer *likely_child, *likely_sibling; // what began next last time
+  _Atomic uint64_t start;                         // zero while closed
+  _Atomic uint64_t calls, ticks, shortest, longest;
+  _Atomic double squared_ticks;
+  ks_kind kind;
+  uint32_t untracked; // frames open directly inside this one that got no timer
+
+  ks_name *name;
+  const ks_route *route;
+  uint32_t number, depth;
+  _Atomic uint64_t copied;
+  _Atomic uint64_t allocations, allocated, freed, peak;
+  uint64_t notes[]; // one for each listener, kept from begin to end
+} ks_timer;
+
+typedef struct {
+  ks_link link;
+  const char *name;
+  _Atomic uint64_t live, peak, allocations, allocated;
+  _Atomic uint64_t peak_number; // counts the times that the peak has risen
+  _Atomic(const ks_timer *) peak_timer;
+  // The highest use in each step of 2^step_shift ticks. Steps double when the run outgrows them.
+  _Atomic uint32_t step_shift, last_step;
+  _Atomic uint64_t timeline[KS_TIMELINE_STEPS];
+} ks_space_account;
+
+// The blocks of one label, allocated under one timer in one space.
+typedef struct {
+  ks_link link;
+  ks_space_account *space;
+  const ks_timer *timer;
+  const char *label;
+  _Atomic uint64_t bytes, blocks;
+  // What the site held at peak `peak_number`. If that is not the space's latest, the site has not
+  // changed since the latest, so `bytes` and `blocks` are the answer. No peak copies the live set.
+  _Atomic uint64_t peak_number, bytes_at_peak, blocks_at_peak;
+} ks_site;
+
+// A metadata pair or an option's value.
+typedef struct {
+  ks_link link;
+  const char *key;
+  _Atomic(const char *) value;
+} ks_pair;
+
+typedef struct {
+  ks_link link;
+  const char *code, *name;
+  _Atomic uint64_t count;
+} ks_warning_count;
+
+// How far the process got with its results, which tells a launcher what is left to do.
+typedef enum {
+  KS_RECORDING,
+  KS_PART_SAVED,
+  KS_PART_SAVED_WITH_ALL_RANKS, // inside MPI_Finalize, which no rank leaves before the others
+                                // arrive
+  KS_DELIVERED
+} ks_outcome;
+
+typedef struct {
+  _Atomic uint64_t magic; // written last
+  uintptr_t base;
+  int32_t pid;
+  ks_moment origin;
+  const char *program;
+  _Atomic int32_t rank, world_size;
+  _Atomic uint32_t threads, workers, backends; // a bit for each ks_backend that ran a kernel
+  _Atomic ks_timing timing;
+  _Atomic uint64_t dropped;
+  _Atomic double finalize_date; // zero until Kokkos finalizes
+  _Atomic ks_outcome outcome;
+  ks_list timers, spaces, sites, metadata, settings, warnings;
+} ks_arena_header;
+
+#define KS_ARENA_MAGIC                                                                             \
+  (0x6b73636f70650000u + sizeof(ks_arena_header) * 131 + sizeof(ks_timer) * 17 + sizeof(ks_site) + \
+   sizeof(ks_space_account))

@@ -1,0 +1,170 @@
+#include "record/ledger.h"
+
+#include "record/frames.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+// Readers need only the sites, so blocks stay out of the arena.
+typedef struct block {
+  const void *pointer;
+  uint64_t bytes;
+  union {
+    ks_site *site;
+    struct block *next_spare;
+  };
+} block;
+
+// One lock for all spaces, since an exact peak needs one order of events.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ks_table spaces, sites, blocks;
+static ks_space_account *latest_space;
+static block *spare_blocks;
+static uint64_t live_in_all_spaces;
+
+static ks_space_account *space_named(const char *name) {
+  if (latest_space && strcmp(latest_space->name, name) == 0) return latest_space;
+  uint64_t hash = ks_hash_text(name, 0);
+  ks_space_account *space;
+  for (ks_probe probe = ks_table_probe(&spaces, hash); (space = ks_table_next(&probe));)
+    if (strcmp(space->name, name) == 0) return latest_space = space;
+
+  space = ks_recorder_take(sizeof *space);
+  if (!space || !(space->name = ks_recorder_text(name)) || !ks_table_add(&spaces, hash, space))
+    return NULL;
+  ks_recorder_publish(&ks_recorder.header->spaces, &space->link);
+  return latest_space = space;
+}
+
+static ks_site *site_for(ks_space_account *space, const ks_timer *timer, const char *label) {
+  uint64_t hash = ks_label_hash(label, (uintptr_t)timer ^ (uintptr_t)space << 16);
+  ks_site *site;
+  for (ks_probe probe = ks_table_probe(&sites, hash); (site = ks_table_next(&probe));)
+    if (site->timer == timer && site->space == space && ks_same_label(site->label, label))
+      return site;
+
+  site = ks_recorder_take(sizeof *site);
+  if (!site || !(site->label = ks_recorder_text(label)) || !ks_table_add(&sites, hash, site))
+    return NULL;
+  site->space = space;
+  site->timer = timer;
+  ks_recorder_publish(&ks_recorder.header->sites, &site->link);
+  return site;
+}
+
+static void double_timeline_steps(ks_space_account *space) {
+  uint32_t last = KS_GET(space->last_step);
+  for (uint32_t step = 0; step <= last; step += 2) {
+    uint64_t first = KS_GET(space->timeline[step]);
+    uint64_t second = step < last ? KS_GET(space->timeline[step + 1]) : KS_GET(space->live);
+    KS_SET(space->timeline[step / 2], KS_MAX(first, second));
+  }
+  KS_SET(space->last_step, last / 2);
+  KS_ADD(space->step_shift, 1);
+}
+
+// Brings the timeline up to now and returns the current step.
+static _Atomic uint64_t *advance_timeline(ks_space_account *space) {
+  uint64_t elapsed = ks_ticks_between(ks_recorder.header->origin.ticks, ks_clock_ticks());
+  while (elapsed >> KS_GET(space->step_shift) >= KS_TIMELINE_STEPS) double_timeline_steps(space);
+  uint32_t step = KS_GET(space->last_step), now = (uint32_t)(elapsed >> KS_GET(space->step_shift));
+  while (step < now) KS_SET(space->timeline[++step], KS_GET(space->live));
+  KS_SET(space->last_step, step);
+  return &space->timeline[step];
+}
+
+// Amounts wrap round to subtract.
+static void change_site(ks_site *site, uint64_t bytes, uint64_t block_count) {
+  uint64_t peak_number = KS_GET(site->space->peak_number);
+  if (KS_GET(site->peak_number) != peak_number) {
+    KS_SET(site->bytes_at_peak, KS_GET(site->bytes));
+    KS_SET(site->blocks_at_peak, KS_GET(site->blocks));
+    KS_SET(site->peak_number, peak_number);
+  }
+  KS_ADD(site->bytes, bytes);
+  KS_ADD(site->blocks, block_count);
+  KS_ADD(site->space->live, bytes);
+  live_in_all_spaces += bytes;
+}
+
+static uint64_t block_hash(const ks_space_account *space, const void *pointer) {
+  return ks_hash_mix((uintptr_t)space, (uintptr_t)pointer);
+}
+
+static block *find_block(ks_probe *probe, const ks_space_account *space, const void *pointer) {
+  block *found;
+  while ((found = ks_table_next(probe)))
+    if (found->pointer == pointer && found->site->space == space) break;
+  return found;
+}
+
+static void keep_spare(block *unused) {
+  unused->next_spare = spare_blocks;
+  spare_blocks = unused;
+}
+
+static void release(ks_timer *timer, block *released, const ks_probe *probe) {
+  change_site(released->site, -released->bytes, -(uint64_t)1);
+  KS_ADD(timer->freed, released->bytes);
+  ks_table_remove(&blocks, probe);
+  keep_spare(released);
+}
+
+static bool allocate(ks_timer *timer, ks_site *site, const ks_memory_event *event, uint64_t hash) {
+  block *added = spare_blocks ? spare_blocks : calloc(1, sizeof *added);
+  if (!added) return false;
+  spare_blocks = added->next_spare;
+  if (!ks_table_add(&blocks, hash, added)) {
+    keep_spare(added);
+    return false;
+  }
+  *added = (block){.pointer = event->pointer, .bytes = event->bytes, .site = site};
+  change_site(site, event->bytes, 1);
+
+  ks_space_account *space = site->space;
+  KS_ADD(space->allocations, 1);
+  KS_ADD(space->allocated, event->bytes);
+  if (KS_GET(space->live) > KS_GET(space->peak)) {
+    KS_SET(space->peak, KS_GET(space->live));
+    KS_SET(space->peak_timer, timer);
+    KS_ADD(space->peak_number, 1);
+  }
+  KS_ADD(timer->allocations, 1);
+  KS_ADD(timer->allocated, event->bytes);
+  if (live_in_all_spaces > KS_GET(timer->peak)) KS_SET(timer->peak, live_in_all_spaces);
+  return true;
+}
+
+// Blocks are matched by space and pointer alone: a release may carry another label or size, or be
+// of a block from before the library was loaded.
+static bool account(ks_timer *timer, const ks_memory_event *event) {
+  ks_space_account *space = space_named(event->space);
+  if (!space) return false;
+  if (!event->pointer) return true;
+  _Atomic uint64_t *step = advance_timeline(space);
+  uint64_t hash = block_hash(space, event->pointer);
+  ks_probe probe = ks_table_probe(&blocks, hash);
+  block *known = find_block(&probe, space, event->pointer);
+  if (event->is_release) {
+    if (known) release(timer, known, &probe);
+    return true;
+  }
+
+  ks_site *site = site_for(space, timer, event->label);
+  if (known && known->site == site && known->bytes == event->bytes) return true; // announced twice
+  if (known) release(timer, known, &probe); // its release was never announced
+  if (!site || !allocate(timer, site, event, hash)) return false;
+  if (KS_GET(space->live) > KS_GET(*step)) KS_SET(*step, KS_GET(space->live));
+  return true;
+}
+
+void ks_ledger_record(ks_thread *thread, const ks_memory_event *event) {
+  pthread_mutex_lock(&lock);
+  bool recorded = account(thread->top, event);
+  pthread_mutex_unlock(&lock);
+  if (!recorded) ks_recorder_drop();
+  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
+    const ks_listener *listener = &ks_recorder.listeners[i];
+    if (listener->memory) listener->memory(listener->context, event);
+  }
+}

@@ -1,0 +1,41 @@
+// The seam for whatever wants events as they happen. Listeners see well-nested frames: the recorder
+// has repaired bad nesting and dropped tool-induced fences. They run on the program's threads,
+// outside the timed interval and with no lock held.
+#pragma once
+
+#include "record/layout.h"
+
+typedef struct ks_thread ks_thread;
+
+typedef struct {
+  ks_route route;
+  const void *to, *from;
+  uint64_t bytes;
+} ks_copy;
+
+// A frame's begin or end, or an instant.
+typedef struct {
+  ks_thread *thread;
+  ks_timer *timer;
+  uint32_t device;     // for a DualView, whether the device side is meant
+  const ks_copy *copy; // at the begin of a copy
+  const void *pointer; // of a DualView
+} ks_event;
+
+typedef struct {
+  bool is_release;
+  const char *space, *label;
+  const void *pointer;
+  uint64_t bytes;
+} ks_memory_event;
+
+// Each function is optional. `note` belongs to the listener, one for each timer.
+typedef struct {
+  void *context;
+  void (*begin)(void *context, const ks_event *event, uint64_t *note);
+  void (*end)(void *context, const ks_event *event, uint64_t *note);
+  void (*instant)(void *context, const ks_event *event);
+  void (*memory)(void *context, const ks_memory_event *event);
+} ks_listener;
+
+enum { KS_MAX_LISTENERS = 32 };

@@ -1,0 +1,226 @@
+#include "record/recorder.h"
+
+#include "base/arena.h"
+#include "record/frames.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+enum { CACHE_LINE = 64 };
+
+ks_recorder_state ks_recorder;
+_Thread_local ks_thread *ks_this_thread;
+
+// Recursive, so that the functions of this file can be built from each other.
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static ks_arena arena;
+static ks_table names;
+static uint32_t timer_count, thread_count, warning_count;
+static ks_thread *spare_threads;
+static pthread_key_t thread_exit_key;
+static bool has_thread_exit_key;
+
+static void *take(size_t size, size_t alignment) {
+  pthread_mutex_lock(&lock);
+  void *memory = ks_arena_take(&arena, size, alignment);
+  pthread_mutex_unlock(&lock);
+  return memory;
+}
+
+void *ks_recorder_take(size_t size) { return take(size, _Alignof(max_align_t)); }
+
+size_t ks_recorder_size(void) {
+  pthread_mutex_lock(&lock);
+  size_t size = arena.usable;
+  pthread_mutex_unlock(&lock);
+  return size;
+}
+
+void ks_recorder_publish(ks_list *list, ks_link *item) {
+  pthread_mutex_lock(&lock);
+  KS_PUBLISH((list->last ? list->last : &list->head)->next, item);
+  list->last = item;
+  pthread_mutex_unlock(&lock);
+}
+
+void ks_recorder_drop(void) { atomic_fetch_add(&ks_recorder.header->dropped, 1); }
+
+static ks_name *add_name(const char *text, uint64_t hash) {
+  size_t length = strnlen(text, KS_MAX_LABEL);
+  ks_name *name = take(sizeof *name + length + 1, _Alignof(ks_name));
+  if (!name || !ks_table_add(&names, hash, name)) return NULL;
+  memcpy(name->text, text, length);
+  name->number = (uint32_t)names.count;
+  name->is_tool_fence = strstr(name->text, "Kokkos Profile Tool Fence") ||
+                        strstr(name->text, "tool_invoked_fence: Tool Requested Fence");
+  if (text[length]) ks_recorder_warn("label-cut", "");
+  return name;
+}
+
+ks_name *ks_recorder_name(const char *text) {
+  uint64_t hash = ks_label_hash(text, 0);
+  pthread_mutex_lock(&lock);
+  ks_name *name;
+  for (ks_probe probe = ks_table_probe(&names, hash); (name = ks_table_next(&probe));)
+    if (ks_same_label(name->text, text)) break;
+  if (!name) name = add_name(text, hash);
+  pthread_mutex_unlock(&lock);
+  return name;
+}
+
+const char *ks_recorder_text(const char *text) {
+  const ks_name *name = ks_recorder_name(text);
+  return name ? name->text : NULL;
+}
+
+static const ks_route *keep_route(const ks_route *route) {
+  ks_route *kept = ks_recorder_take(sizeof *kept);
+  if (!kept) return NULL;
+  *kept = (ks_route){ks_recorder_text(route->to_space), ks_recorder_text(route->to_label),
+                     ks_recorder_text(route->from_space), ks_recorder_text(route->from_label)};
+  return kept->to_space && kept->to_label && kept->from_space && kept->from_label ? kept : NULL;
+}
+
+static ks_timer *add_timer(ks_timer *parent, ks_kind kind, const char *label,
+                           const ks_route *route) {
+  if (timer_count == KS_MAX_TIMERS || (parent && parent->depth == KS_MAX_DEPTH)) return NULL;
+  ks_name *name = ks_recorder_name(label);
+  if (!name || (route && !(route = keep_route(route)))) return NULL;
+  // Whole cache lines, so that no two threads write to the same one.
+  size_t size = sizeof(ks_timer) + ks_recorder.listener_count * sizeof(uint64_t);
+  ks_timer *timer = take((size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE, CACHE_LINE);
+  if (!timer) return NULL;
+  timer->label = name->text;
+  timer->name = name;
+  timer->route = route;
+  timer->parent = parent;
+  timer->kind = kind;
+  timer->number = timer_count++;
+  timer->depth = parent ? parent->depth + 1 : 0;
+  KS_SET(timer->shortest, UINT64_MAX);
+  ks_recorder_publish(&ks_recorder.header->timers, &timer->link);
+  return timer;
+}
+
+ks_timer *ks_recorder_timer(ks_timer *parent, ks_kind kind, const char *label,
+                            const ks_route *route) {
+  pthread_mutex_lock(&lock);
+  ks_timer *timer = add_timer(parent, kind, label, route);
+  pthread_mutex_unlock(&lock);
+  return timer;
+}
+
+void ks_recorder_set_pair(ks_list *list, const char *key, const char *value) {
+  pthread_mutex_lock(&lock);
+  key = ks_recorder_text(key);
+  value = ks_recorder_text(value);
+  ks_pair *pair = (ks_pair *)KS_GET(list->head.next);
+  while (pair && pair->key != key) pair = (ks_pair *)KS_GET(pair->link.next);
+  if (pair && value) {
+    KS_PUBLISH(pair->value, value);
+  } else if (key && value && (pair = ks_recorder_take(sizeof *pair))) {
+    pair->key = key;
+    KS_SET(pair->value, value);
+    ks_recorder_publish(list, &pair->link);
+  } else {
+    ks_recorder_drop();
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+static ks_warning_count *find_warning(const char *code, const char *name) {
+  ks_warning_count *warning = (ks_warning_count *)KS_GET(ks_recorder.header->warnings.head.next);
+  while (warning && (strcmp(warning->code, code) != 0 || !ks_same_label(warning->name, name)))
+    warning = (ks_warning_count *)KS_GET(warning->link.next);
+  return warning;
+}
+
+static ks_warning_count *add_warning(const char *code, const char *name) {
+  ks_warning_count *warning = ks_recorder_take(sizeof *warning);
+  if (!warning) return NULL;
+  warning->code = ks_recorder_text(code);
+  warning->name = ks_recorder_text(name);
+  if (!warning->code || !warning->name) return NULL;
+  warning_count++;
+  ks_recorder_publish(&ks_recorder.header->warnings, &warning->link);
+  return warning;
+}
+
+void ks_recorder_warn(const char *code, const char *name) {
+  pthread_mutex_lock(&lock);
+  ks_warning_count *warning = find_warning(code, name);
+  if (!warning && warning_count >= KS_MAX_WARNINGS) warning = find_warning(code, name = "");
+  if (!warning) warning = add_warning(code, name);
+  if (warning) KS_ADD(warning->count, 1);
+  pthread_mutex_unlock(&lock);
+}
+
+static ks_thread *add_thread(void) {
+  ks_thread *thread = take(CACHE_LINE, CACHE_LINE);
+  _Static_assert(sizeof *thread <= CACHE_LINE, "a thread has a cache line to itself");
+  if (!thread || !(thread->top = add_timer(NULL, KS_OTHER, "", NULL))) return NULL;
+  thread->guess = &thread->top->likely_child;
+  thread->number = thread_count++;
+  return thread;
+}
+
+ks_thread *ks_recorder_thread(void) {
+  if (ks_this_thread) return ks_this_thread;
+  pthread_mutex_lock(&lock);
+  ks_thread *thread = spare_threads ? spare_threads : add_thread();
+  if (thread) {
+    spare_threads = thread->next_spare;
+    KS_ADD(ks_recorder.header->threads, 1);
+  }
+  pthread_mutex_unlock(&lock);
+  if (thread && has_thread_exit_key) pthread_setspecific(thread_exit_key, thread);
+  if (!thread) ks_recorder_drop();
+  return ks_this_thread = thread;
+}
+
+// The next new thread inherits the tree, so a program with a thread per task does not grow it.
+static void retire_thread(void *exiting) {
+  ks_thread *thread = exiting;
+  if (!KS_ACQUIRE(ks_recorder.active)) return;
+  ks_frames_close_all(thread);
+  ks_this_thread = NULL;
+  pthread_mutex_lock(&lock);
+  thread->next_spare = spare_threads;
+  spare_threads = thread;
+  pthread_mutex_unlock(&lock);
+}
+
+bool ks_recorder_open(const char *path, ks_moment origin, const char *program, ks_error *error) {
+  if (!ks_arena_open(&arena, path, KS_ARENA_LIMIT, error)) return false;
+  ks_arena_header *header = ks_recorder.header = ks_recorder_take(sizeof *header);
+  header->base = (uintptr_t)arena.base;
+  header->pid = getpid();
+  header->origin = origin;
+  header->program = ks_recorder_text(program);
+  KS_SET(header->world_size, 1);
+  KS_PUBLISH(header->magic, KS_ARENA_MAGIC);
+  has_thread_exit_key = pthread_key_create(&thread_exit_key, retire_thread) == 0;
+  return true;
+}
+
+bool ks_recorder_listen(ks_listener listener) {
+  if (ks_recorder.listener_count == KS_MAX_LISTENERS) return false;
+  ks_recorder.listeners[ks_recorder.listener_count++] = listener;
+  return true;
+}
+
+void ks_recorder_activate(void) {
+  KS_PUBLISH(ks_recorder.active, true);
+  KS_SET(ks_recorder.plain,
+         ks_clock_has_counter && !ks_recorder.listener_count && !KS_GET(ks_recorder.barrier));
+}
+
+void ks_recorder_deactivate(void) {
+  KS_SET(ks_recorder.plain, false);
+  KS_SET(ks_recorder.active, false);
+}
+
+void ks_recorder_set_barrier(void (*barrier)(ks_edge edge, const ks_event *event)) {
+  KS_PUBLISH(ks_recorder.barrier, barrier);
+  KS_SET(ks_recorder.plain, false);
+}

@@ -1,0 +1,29 @@
+#include "report/report.h"
+
+#include "base/text.h"
+#include "profile/save.h"
+
+static void report_json(ks_buffer *out, const ks_profile *profile, const ks_style *style) {
+  ks_profile_put_json(out, profile);
+}
+
+const ks_format_entry ks_formats[] = {
+    {"text", "The call tree, top kernels, copies and memory on one screen.", ks_report_text},
+    {"flat", "One row for each label, wherever it was called from.", ks_report_flat},
+    {"bottom-up", "Self time first, with its callers beneath.", ks_report_bottom_up},
+    {"json", "The profile itself, merged if there were several.", report_json},
+    {"csv", "One row for each node, in seconds and bytes.", ks_report_csv},
+    {"space-time-stack", "The layout of the Kokkos Tools profiler.", ks_report_space_time_stack},
+    {"space-time-stack-json", "That profiler's JSON export.", ks_report_space_time_stack_json},
+    {0},
+};
+
+const ks_format_entry *ks_format_named(const char *name, ks_error *error) {
+  ks_strings names = {0};
+  for (const ks_format_entry *format = ks_formats; format->name; format++)
+    KS_APPEND(names, format->name);
+  int index = ks_name_index(name, &names);
+  if (index < 0) ks_error_set(error, "%s", ks_unknown_name("format", name, &names));
+  free(names.at);
+  return index < 0 ? NULL : &ks_formats[index];
+}

@@ -1,0 +1,128 @@
+// The top and the bottom of a report: what ran, how it ended, and what went wrong.
+#include "report/parts.h"
+
+#include "analysis/cost.h"
+#include "analysis/demangle.h"
+#include "base/intern.h"
+#include "base/text.h"
+
+#include <string.h>
+
+enum { MOST_STACKS = 5, MOST_WARNINGS = 10, LONGEST_QUOTE = 100 };
+
+const char *ks_on_rank(const ks_page *page, int rank) {
+  return page->profile->run.world_size > 1 ? ks_format(" on rank %d", rank) : "";
+}
+
+static const char *backend_names(const ks_profile *profile) {
+  ks_strings names = {0};
+  for (ks_backend backend = KS_BACKEND_COUNT; backend-- > 0;)
+    if (profile->run.backends >> backend & 1) KS_APPEND(names, ks_backend_name(backend));
+  const char *fallback = ks_profile_metadata(profile, "Default Device");
+  const char *joined = names.count || !fallback ? ks_join(&names, "+") : ks_demangled(fallback);
+  free(names.at);
+  return joined;
+}
+
+static const char *timing_description(ks_timing timing) {
+  if (timing == KS_TIMING_LAUNCH) return "launch timing (not the work on a device)";
+  return ks_format("%s timing", ks_timing_name(timing));
+}
+
+static void put_setup(ks_page *page) {
+  const ks_profile *profile = page->profile;
+  const char *version = ks_profile_metadata(profile, "Kokkos Version");
+  const char *backends = backend_names(profile);
+  double threads = KS_MAX(KS_MAX(profile->run.threads, profile->run.workers), 1);
+  ks_strings facts = {0};
+  if (version) KS_APPEND(facts, ks_format("Kokkos %s", version));
+  if (*backends) KS_APPEND(facts, backends);
+  KS_APPEND(facts, ks_format("%d rank%s", profile->ranks.count, ks_plural(profile->ranks.count)));
+  KS_APPEND(facts, ks_format("%.0f thread%s", threads, ks_plural(threads)));
+  KS_APPEND(facts, timing_description(profile->run.timing));
+  ks_page_say(page, KS_PLAIN, "%s", ks_printable(ks_join(&facts, ", ")));
+  free(facts.at);
+  if (profile->ranks.count > 1)
+    ks_page_say(page, KS_FAINT, "Times are those of the mean rank; counts cover all ranks.");
+}
+
+void ks_put_ending(ks_page *page) {
+  const ks_profile *profile = page->profile;
+  if (profile->ranks.count < profile->run.world_size)
+    ks_page_say(
+        page, KS_ALARM, "PARTIAL: %d of %d ranks; missing: %s", profile->ranks.count,
+        profile->run.world_size,
+        ks_text_elided(ks_ranks_missing(&profile->ranks, profile->run.world_size), LONGEST_QUOTE));
+  if (profile->run.complete) return;
+
+  ks_buffer causes = {0};
+  KS_EACH (warning, profile->warnings)
+    if (strcmp(warning->code, "signal") == 0)
+      ks_printf(&causes, "; %s%s", ks_printable(warning->name), ks_on_rank(page, warning->rank));
+  ks_page_say(page, KS_ALARM, "INCOMPLETE: the run ended before Kokkos::finalize%s",
+              ks_buffer_intern(&causes));
+  size_t stacks = 0;
+  KS_EACH (node, profile->nodes) {
+    if (node->is.running == 0 || stacks++ >= MOST_STACKS) continue;
+    ks_page_say(page, KS_ALARM, "Running%s%s: %s", ks_on_rank(page, (int)node->is.running_rank),
+                node->is.running > 1 ? ks_format(" (and in %.0f more)", node->is.running - 1) : "",
+                ks_path_of(&page->names, (uint32_t)(node - profile->nodes.at), " > "));
+  }
+  if (stacks > MOST_STACKS)
+    ks_page_say(page, KS_PLAIN, "and in %zu more places", stacks - MOST_STACKS);
+}
+
+void ks_put_heading(ks_page *page) {
+  const ks_profile *profile = page->profile;
+  ks_page_say(page, KS_STRONG, "kscope: %s ran for %s, %s of it in kernels",
+              *profile->program ? ks_printable(profile->program) : "the program",
+              ks_seconds(profile->run.elapsed).text,
+              ks_run_share(page, ks_kernel_cost(profile)).text);
+  put_setup(page);
+  ks_put_ending(page);
+}
+
+// NULL for a warning that another part of the report tells.
+static const char *meaning_of(const char *code) {
+  static const char *const meanings[][2] = {
+      {"unclosed-region", "a region was never popped, and was ended for it"},
+      {"unclosed-kernel", "a kernel never ended, as after an exception"},
+      {"unclosed-copy", "a deep copy never ended, as after an exception"},
+      {"unclosed-fence", "a fence never ended, as after an exception"},
+      {"unclosed-section", "a section was still running at finalize"},
+      {"extra-pop", "a pop with no open region was ignored"},
+      {"extra-end", "an end with no matching begin was ignored"},
+      {"unbalanced-section", "a second start or stop of a section was ignored"},
+      {"unknown-section", "a section id that was never created was ignored"},
+      {"label-cut", "a label was cut to 16,384 bytes"},
+      {"dropped-events", "events were dropped at the limit of depth, nodes or memory"},
+      {"signal", NULL},
+      {"mpi-finalized-first", NULL},
+  };
+  for (size_t i = 0; i < KS_COUNT(meanings); i++)
+    if (strcmp(code, meanings[i][0]) == 0) return meanings[i][1];
+  return "";
+}
+
+void ks_put_warnings(ks_page *page) {
+  size_t count = 0;
+  KS_EACH (warning, page->profile->warnings) {
+    const char *meaning = meaning_of(warning->code);
+    if (!meaning || count++ >= MOST_WARNINGS) continue;
+    const char *name = ks_name_of(&page->names, &(ks_node){.name = warning->name});
+    if (count == 1) ks_page_gap(page);
+    ks_page_say(page, KS_ALARM, "Warning %s (%s time%s): %s%s%s", ks_printable(warning->code),
+                ks_count(warning->count).text, ks_plural(warning->count), meaning,
+                *meaning && *warning->name ? ": " : "",
+                *warning->name ? ks_text_elided(name, LONGEST_QUOTE) : "");
+  }
+  if (count > MOST_WARNINGS)
+    ks_page_say(page, KS_PLAIN, "%zu more warnings are in the profile.", count - MOST_WARNINGS);
+}
+
+void ks_report_notices(ks_buffer *out, const ks_profile *profile, const ks_style *style) {
+  ks_page page = ks_page_open(out, profile, style);
+  ks_put_ending(&page);
+  ks_put_warnings(&page);
+  ks_page_close(&page);
+}

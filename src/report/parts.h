@@ -1,0 +1,26 @@
+// The parts that the layouts for people are put together from.
+#pragma once
+
+#include "analysis/outline.h"
+#include "report/page.h"
+
+// What ran, and how it ended if it ended early.
+void ks_put_heading(ks_page *page);
+void ks_put_ending(ks_page *page);
+void ks_put_warnings(ks_page *page);
+void ks_put_memory(ks_page *page);
+
+// `tree` is the page's profile or one derived from it.
+void ks_put_tree(ks_page *page, const ks_profile *tree, const char *title, bool is_inverted);
+void ks_put_hidden(ks_page *page, const ks_outline *outline);
+
+ks_grid_row ks_row_for(ks_page *page, const ks_node *node, size_t depth);
+// A sum over ranks, as the time of the mean rank.
+static inline ks_figure ks_rank_seconds(const ks_page *page, double sum) {
+  return ks_seconds(sum / page->profile->ranks.count);
+}
+static inline ks_figure ks_run_share(const ks_page *page, double sum) {
+  return ks_percent(sum, page->profile->run.elapsed_sum);
+}
+// " on rank N" if there are several.
+const char *ks_on_rank(const ks_page *page, int rank);

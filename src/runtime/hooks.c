@@ -1,0 +1,142 @@
+// The functions that Kokkos calls. Each tries the hot path and otherwise leaves through one call.
+#include "runtime/kokkos.h"
+
+#include "record/frames.h"
+#include "record/ledger.h"
+#include "record/sections.h"
+#include "runtime/session.h"
+#include "runtime/settings.h"
+#include "runtime/timing.h"
+
+#include <errno.h>
+
+// Runs a statement with `thread` if kscope is recording, and keeps the program's errno.
+#define RECORD(statement)                                                                          \
+  do {                                                                                             \
+    int program_errno = errno;                                                                     \
+    ks_thread *thread = ks_session_thread();                                                       \
+    if (thread) (statement);                                                                       \
+    errno = program_errno;                                                                         \
+  } while (0)
+
+KS_INLINE const char *or_empty(const char *label) { return KS_LIKELY(label) ? label : ""; }
+
+// Kokkos leaves the last byte unwritten.
+KS_INLINE const char *name_of(ks_space_handle *space) {
+  space->name[sizeof space->name - 1] = '\0';
+  return space->name;
+}
+
+static KS_NOINLINE uint64_t begin_generally(ks_kind kind, const char *label, uint32_t device) {
+  uint64_t id = 0;
+  RECORD(id = ks_frame_begin(thread, kind, label, device));
+  return id;
+}
+
+static KS_NOINLINE void begin_copy_generally(const ks_copy *copy) {
+  RECORD(ks_frame_begin_copy(thread, copy));
+}
+
+static KS_NOINLINE void end_generally(uint64_t id) { RECORD(ks_frame_end(thread, id)); }
+static KS_NOINLINE void pop_generally(ks_kind kind) { RECORD(ks_frame_pop(thread, kind)); }
+
+KS_INLINE uint64_t begin(ks_kind kind, const char *label, uint32_t device) {
+  label = or_empty(label);
+  const ks_timer *timer = ks_frame_try_begin(ks_signature(kind, device), label, NULL);
+  return KS_LIKELY(timer) ? (uintptr_t)timer : begin_generally(kind, label, device);
+}
+
+#define FRAME_HOOKS(name, kind)                                                                    \
+  void kokkosp_begin_##name(const char *label, uint32_t device, uint64_t *id) {                    \
+    *id = begin(kind, label, device);                                                              \
+  }                                                                                                \
+  void kokkosp_end_##name(uint64_t id) {                                                           \
+    if (!ks_frame_try_end(id)) end_generally(id);                                                  \
+  }
+
+FRAME_HOOKS(parallel_for, KS_FOR)
+FRAME_HOOKS(parallel_reduce, KS_REDUCE)
+FRAME_HOOKS(parallel_scan, KS_SCAN)
+FRAME_HOOKS(single, KS_SINGLE)
+FRAME_HOOKS(fence, KS_FENCE)
+
+void kokkosp_push_profile_region(const char *label) { begin(KS_REGION, label, 0); }
+
+void kokkosp_pop_profile_region(void) {
+  if (!ks_frame_try_pop(KS_REGION)) pop_generally(KS_REGION);
+}
+
+void kokkosp_begin_deep_copy(ks_space_handle to_space, const char *to_label, const void *to,
+                             ks_space_handle from_space, const char *from_label, const void *from,
+                             uint64_t bytes) {
+  ks_route route = {name_of(&to_space), or_empty(to_label), name_of(&from_space),
+                    or_empty(from_label)};
+  ks_timer *timer = ks_frame_try_begin(ks_signature(KS_COPY, 0), NULL, &route);
+  if (KS_LIKELY(timer))
+    KS_ADD(timer->copied, bytes);
+  else
+    begin_copy_generally(&(ks_copy){route, to, from, bytes});
+}
+
+void kokkosp_end_deep_copy(void) {
+  if (!ks_frame_try_pop(KS_COPY)) pop_generally(KS_COPY);
+}
+
+void kokkosp_allocate_data(ks_space_handle space, const char *label, const void *pointer,
+                           uint64_t bytes) {
+  ks_memory_event event = {false, name_of(&space), or_empty(label), pointer, bytes};
+  RECORD(ks_ledger_record(thread, &event));
+}
+
+void kokkosp_deallocate_data(ks_space_handle space, const char *label, const void *pointer,
+                             uint64_t bytes) {
+  ks_memory_event event = {true, name_of(&space), or_empty(label), pointer, bytes};
+  RECORD(ks_ledger_record(thread, &event));
+}
+
+void kokkosp_create_profile_section(const char *label, uint32_t *id) {
+  *id = 0;
+  RECORD(*id = ks_section_create(or_empty(label)));
+}
+
+void kokkosp_start_profile_section(uint32_t id) { RECORD(ks_section_start(thread, id)); }
+void kokkosp_stop_profile_section(uint32_t id) { RECORD(ks_section_stop(thread, id)); }
+void kokkosp_destroy_profile_section(uint32_t id) { RECORD(ks_section_destroy(thread, id)); }
+
+void kokkosp_profile_event(const char *label) {
+  RECORD(ks_frame_instant(thread, KS_MARK, or_empty(label), NULL, false));
+}
+
+void kokkosp_dual_view_sync(const char *label, const void *pointer, bool on_device) {
+  RECORD(ks_frame_instant(thread, KS_SYNC, or_empty(label), pointer, on_device));
+}
+
+void kokkosp_dual_view_modify(const char *label, const void *pointer, bool on_device) {
+  RECORD(ks_frame_instant(thread, KS_MODIFY, or_empty(label), pointer, on_device));
+}
+
+void kokkosp_declare_metadata(const char *key, const char *value) {
+  RECORD(ks_session_declare(or_empty(key), or_empty(value)));
+}
+
+void kokkosp_init_library(int sequence, uint64_t version, uint32_t device_count, void *devices) {
+  ks_session_load();
+}
+
+void kokkosp_request_tool_settings(uint32_t count, ks_tool_settings *settings) {
+  settings->requires_global_fencing = false;
+  ks_timing_note_global_fences_off();
+}
+
+void kokkosp_provide_tool_programming_interface(uint32_t count, ks_tool_actions actions) {
+  ks_timing_set_fence_action(actions.fence);
+}
+
+void kokkosp_parse_args(int count, char **words) { ks_settings_keep_arguments(count, words); }
+
+void kokkosp_print_help(char *program) {
+  ks_settings_print_help(or_empty(program));
+  ks_session_cancel();
+}
+
+void kokkosp_finalize_library(void) { ks_session_finalize(); }

@@ -1,0 +1,148 @@
+#include "runtime/results.h"
+
+#include "base/file.h"
+#include "base/job.h"
+#include "profile/exchange.h"
+#include "profile/save.h"
+#include "profile/snapshot.h"
+#include "record/recorder.h"
+#include "tools/deliver.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static const ks_options *options;
+static ks_profile profile;
+static bool is_taken, is_concluded;
+
+static ks_mpi mpi;
+static bool has_mpi;
+static _Atomic enum { IGNORING_MPI, WAITING_FOR_MPI, JOINED_MPI } watch;
+
+static void take_profile(void) {
+  if (is_taken) return;
+  profile = ks_snapshot((ks_arena_view){ks_recorder.header, ks_recorder_size()}, 0);
+  profile.run_id = options->run_id;
+  struct rusage usage;
+  if (getrusage(RUSAGE_SELF, &usage) == 0)
+    ks_profile_set_rss(&profile, (double)usage.ru_maxrss * 1024);
+  // Finalize has closed its own thread's frames, but cannot touch those of the others.
+  KS_EACH (node, profile.nodes)
+    if (node->is.open && profile.run.complete)
+      ks_profile_warn(&profile, node->kind == KS_REGION ? "unclosed-region" : "unclosed-kernel",
+                      node->name, 1);
+  is_taken = true;
+}
+
+// Under a launcher the parts are merged when the job ends. Without one, the user is told how.
+static ks_outcome keep_part(bool in_mpi_finalize) {
+  bool has_launcher = *options->live_prefix, is_first = ks_ranks_first(&profile.ranks) == 0;
+  bool stands_alone = KS_GET(watch) == WAITING_FOR_MPI;
+  const char *folder = ks_parts_folder_for(options, profile.program);
+  ks_error error;
+  if (stands_alone && !*options->output) {
+    ks_print_reports(&profile, options);
+    return KS_DELIVERED;
+  }
+  if (!ks_profile_save_part(&profile, folder, &error)) {
+    ks_print_reports(&profile, options);
+    ks_say("%s; this rank's part was not saved", error.text);
+    return KS_DELIVERED;
+  }
+  if (!has_launcher && (is_first || stands_alone || !profile.run.complete))
+    ks_print_reports(&profile, options);
+  if (!has_launcher && (is_first || !profile.run.complete))
+    ks_say("the ranks were saved apart; merge them with: kscope report %s", ks_path_shown(folder));
+  return in_mpi_finalize ? KS_PART_SAVED_WITH_ALL_RANKS : KS_PART_SAVED;
+}
+
+static void conclude(bool in_mpi_finalize) {
+  is_concluded = true;
+  take_profile();
+  ks_outcome outcome = KS_DELIVERED;
+  bool passed_on = in_mpi_finalize && ks_exchange(&mpi, &profile, options->merge_timeout);
+  if (!passed_on && profile.ranks.count < profile.run.world_size)
+    outcome = keep_part(in_mpi_finalize);
+  else if (!passed_on)
+    ks_deliver(&profile, options);
+  KS_SET(ks_recorder.header->outcome, outcome);
+}
+
+static void conclude_with_all_ranks(void *unused) {
+  if (!is_taken) {
+    take_profile();
+    profile.run.complete = true;
+    ks_profile_warn(&profile, "mpi-finalized-first", "", 1);
+    // Whatever is live now may yet be freed.
+    KS_EACH (space, profile.spaces) space->left_live.count = 0;
+  }
+  conclude(true);
+}
+
+static void conclude_alone(void *unused) { conclude(false); }
+
+static void conclude_unless_mpi_will(void *unused) {
+  if (KS_GET(watch) == JOINED_MPI)
+    take_profile();
+  else
+    conclude(false);
+}
+
+static void run_unless_concluded(void (*step)(void *)) {
+  if (!options || getpid() != ks_recorder.header->pid) return;
+  pthread_mutex_lock(&lock);
+  if (!is_concluded) ks_guarded(step, NULL);
+  pthread_mutex_unlock(&lock);
+}
+
+static int in_mpi_finalize(ks_mpi_handle communicator, int key, void *value, void *state) {
+  run_unless_concluded(conclude_with_all_ranks);
+  return 0;
+}
+
+static void join_mpi_if_running(bool may_search) {
+  if (!has_mpi && may_search) has_mpi = ks_mpi_find(&mpi);
+  int rank, size;
+  if (!has_mpi || !ks_mpi_is_usable(&mpi) || mpi.Comm_rank(mpi.world, &rank) != 0 ||
+      mpi.Comm_size(mpi.world, &size) != 0)
+    return;
+  KS_SET(ks_recorder.header->rank, rank);
+  KS_SET(ks_recorder.header->world_size, size);
+  KS_SET(watch, size > 1 && ks_mpi_on_finalize(&mpi, in_mpi_finalize) ? JOINED_MPI : IGNORING_MPI);
+}
+
+static void look_for_mpi(bool insist) {
+  static size_t looks;
+  if (KS_GET(watch) != WAITING_FOR_MPI || pthread_mutex_trylock(&lock) != 0) return;
+  // A program may open its MPI late, as Python does, but searching for symbols is slow.
+  looks++;
+  if (KS_GET(watch) == WAITING_FOR_MPI && !is_concluded)
+    join_mpi_if_running(insist || !(looks & (looks - 1)));
+  pthread_mutex_unlock(&lock);
+}
+
+void ks_results_watch_mpi(void) { look_for_mpi(false); }
+
+void ks_results_start(const ks_options *settled) {
+  ks_job_place place = ks_job_place_from_environment();
+  KS_SET(ks_recorder.header->rank, place.rank);
+  KS_SET(ks_recorder.header->world_size, place.size);
+  if (!ks_wants_profile(settled)) return;
+  options = settled;
+  if (options->merge == KS_MERGE_BY_MPI) KS_SET(watch, WAITING_FOR_MPI);
+  look_for_mpi(true);
+}
+
+void ks_results_at_finalize(void) {
+  look_for_mpi(true);
+  run_unless_concluded(conclude_unless_mpi_will);
+}
+
+void ks_results_at_exit(void) {
+  // exit may have been called from inside the merge, by MPI's own error handler.
+  if (pthread_mutex_trylock(&lock) != 0) return;
+  pthread_mutex_unlock(&lock);
+  run_unless_concluded(conclude_alone);
+}

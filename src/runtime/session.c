@@ -1,0 +1,127 @@
+#include "runtime/session.h"
+
+#include "base/intern.h"
+#include "record/frames.h"
+#include "record/sections.h"
+#include "runtime/results.h"
+#include "runtime/settings.h"
+#include "runtime/timing.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
+
+typedef enum { UNLOADED, LOADED, STARTING, RUNNING, OVER } stage;
+
+// Recursive, since what is started under it may call back into the hooks.
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static _Atomic stage current;
+static pid_t owner;
+static ks_moment origin;
+static ks_options options;
+
+// The child shares the arena's file with its parent, so it must never store to it.
+static void go_quiet_in_child(void) {
+  ks_recorder_deactivate();
+  KS_SET(current, OVER);
+}
+
+static void load(void) {
+  if (KS_GET(current) != UNLOADED) return;
+  int program_errno = errno;
+  owner = getpid();
+  pthread_atfork(NULL, NULL, go_quiet_in_child);
+  ks_clock_choose();
+  origin = ks_clock_moment();
+  KS_SET(current, LOADED);
+  errno = program_errno;
+}
+
+void ks_session_load(void) {
+  if (KS_GET(current) != UNLOADED) return;
+  pthread_mutex_lock(&lock);
+  load();
+  pthread_mutex_unlock(&lock);
+}
+
+static bool open_recorder(void) {
+  const char *program = program_invocation_short_name;
+  ks_error error;
+  if (*options.live_prefix) {
+    const char *path = ks_format("%s-%ld-%llx.arena", options.live_prefix, (long)owner,
+                                 (unsigned long long)origin.nanoseconds);
+    if (ks_recorder_open(path, origin, program, &error)) return true;
+    ks_say("%s; there will be no report after a crash", error.text);
+    options.live_prefix = "";
+  }
+  if (ks_recorder_open(NULL, origin, program, &error)) return true;
+  ks_say("%s; nothing will be recorded", error.text);
+  return false;
+}
+
+static void on_first_sight(ks_kind kind, uint32_t device) {
+  ks_timing_note_device(kind, device);
+  ks_results_watch_mpi();
+}
+
+static void start(void *unused) {
+  options = ks_settings_settle();
+  if (!open_recorder()) return;
+  for (size_t i = 0; i < KS_OPTION_COUNT; i++)
+    if (options.given[i])
+      ks_recorder_set_pair(&ks_recorder.header->settings, ks_option_table[i].field,
+                           options.given[i]);
+  ks_recorder.on_first_sight = on_first_sight;
+  ks_timing_start(options.timing);
+  ks_results_start(&options);
+  ks_recorder_activate();
+}
+
+bool ks_session_start(void) {
+  if (KS_GET(current) == OVER) return false;
+  pthread_mutex_lock(&lock);
+  load();
+  if (KS_GET(current) == LOADED) {
+    KS_SET(current, STARTING);
+    ks_guarded(start, NULL);
+    KS_SET(current, KS_GET(ks_recorder.active) ? RUNNING : OVER);
+  }
+  pthread_mutex_unlock(&lock);
+  return KS_ACQUIRE(ks_recorder.active);
+}
+
+void ks_session_declare(const char *key, const char *value) {
+  if (strcmp(key, "Kokkos Version") == 0) ks_timing_note_kokkos_version(value);
+  ks_recorder_set_pair(&ks_recorder.header->metadata, key, value);
+}
+
+static bool claim_the_end(void) {
+  stage expected = RUNNING;
+  return atomic_compare_exchange_strong(&current, &expected, OVER);
+}
+
+void ks_session_finalize(void) {
+  int program_errno = errno;
+  if (ks_session_start() && claim_the_end()) {
+    ks_thread *thread = ks_this_thread;
+    if (thread) ks_frames_close_all(thread);
+    ks_sections_stop_all(thread);
+    ks_recorder_deactivate();
+    KS_SET(ks_recorder.header->finalize_date, ks_clock_moment().date);
+    ks_results_at_finalize();
+  }
+  errno = program_errno;
+}
+
+void ks_session_cancel(void) {
+  stage expected = LOADED;
+  atomic_compare_exchange_strong(&current, &expected, OVER);
+}
+
+// A destructor runs after the program's exit handlers, from which Kokkos may still be finalized.
+__attribute__((destructor)) static void at_exit(void) {
+  if (getpid() != owner) return;
+  if (KS_GET(current) == LOADED) ks_session_start();
+  if (claim_the_end()) ks_recorder_deactivate();
+  ks_results_at_exit();
+}

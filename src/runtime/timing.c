@@ -1,0 +1,79 @@
+#include "runtime/timing.h"
+
+#include "record/recorder.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+static ks_timing wanted;
+static _Atomic bool global_fences_off;
+static _Atomic(void (*)(uint32_t)) fence_action;
+static _Atomic unsigned backend_shift = 24;
+
+static _Atomic int host_kernels_running;
+static _Thread_local int host_kernels_here;
+
+void ks_timing_note_global_fences_off(void) { KS_SET(global_fences_off, true); }
+void ks_timing_set_fence_action(void (*fence)(uint32_t device)) { KS_SET(fence_action, fence); }
+
+void ks_timing_note_kokkos_version(const char *version) {
+  if (strcmp(version, "3.6.0") == 0) KS_SET(backend_shift, 17); // a slip in that one release
+}
+
+static ks_backend backend_of(uint32_t device) {
+  return KS_MIN(device >> KS_GET(backend_shift), KS_UNKNOWN_BACKEND);
+}
+
+static bool is_host_kernel(const ks_timer *timer) {
+  return ks_is_kernel(timer->kind) &&
+         ks_backend_is_synchronous(backend_of((uint32_t)timer->signature));
+}
+
+// A fence waits for the lock that a running host kernel holds, and this event may come from that
+// kernel's body, on any thread. From a fence's own event it would recurse.
+static void fence_if_safe(ks_edge edge, const ks_event *event) {
+  if (event->timer->kind == KS_FENCE) return;
+  bool on_host = is_host_kernel(event->timer);
+  if (on_host && edge == KS_BEFORE_END && host_kernels_here > 0) {
+    host_kernels_here--;
+    host_kernels_running--;
+  }
+  void (*fence)(uint32_t) = KS_GET(fence_action);
+  if (fence && !host_kernels_running && !is_host_kernel(event->timer->parent)) fence(event->device);
+  if (on_host && edge == KS_BEFORE_BEGIN) {
+    host_kernels_here++;
+    host_kernels_running++;
+  }
+}
+
+static void use(ks_timing timing) {
+  // Kokkos before 3.4 fences round every event by itself, and cannot be asked not to.
+  if (!KS_GET(global_fences_off) && timing != KS_TIMING_HOST)
+    timing = KS_TIMING_FENCE;
+  else if (timing == KS_TIMING_FENCE)
+    ks_recorder_set_barrier(fence_if_safe);
+  KS_SET(ks_recorder.header->timing, timing);
+}
+
+void ks_timing_start(ks_timing timing) {
+  wanted = timing;
+  use(timing == KS_TIMING_AUTO ? KS_TIMING_HOST : timing);
+}
+
+static void note_backend(ks_backend backend) {
+  uint32_t bit = 1u << backend;
+  if ((atomic_fetch_or(&ks_recorder.header->backends, bit) & bit) || backend != KS_OPENMP) return;
+  int (*most_threads)(void) = dlsym(RTLD_DEFAULT, "omp_get_max_threads");
+  if (most_threads) KS_SET(ks_recorder.header->workers, most_threads());
+  dlerror();
+}
+
+void ks_timing_note_device(ks_kind kind, uint32_t device) {
+  if (!ks_is_kernel(kind) && kind != KS_FENCE) return;
+  ks_backend backend = backend_of(device);
+  if (ks_is_kernel(kind)) note_backend(backend);
+  if (ks_backend_is_synchronous(backend) || KS_GET(ks_recorder.header->timing) != KS_TIMING_HOST)
+    return;
+  // Host time round an asynchronous kernel is the launch, and the report must say so.
+  use(wanted == KS_TIMING_AUTO ? KS_TIMING_FENCE : KS_TIMING_LAUNCH);
+}

@@ -1,0 +1,24 @@
+// A tool is a name in --tools: one constant descriptor, and one row in tools.def.
+#pragma once
+
+#include "catalog/options.h"
+#include "profile/profile.h"
+
+// Each function is optional and runs under ks_guarded.
+typedef struct {
+  const char *name, *summary;
+  // Runs once for the whole job, on the merged profile: in rank 0, or in the launcher after a
+  // crash.
+  void (*report)(const ks_profile *profile, const ks_options *options);
+} ks_tool;
+
+#define KS_TOOL(identifier) extern const ks_tool ks_tool_##identifier;
+#include "tools/tools.def"
+#undef KS_TOOL
+
+extern const ks_tool *const ks_all_tools[]; // ends with NULL
+
+typedef KS_ARRAY(const ks_tool *) ks_tools;
+
+// The tools that a list names, each once. False if a name is unknown; the others are still chosen.
+bool ks_tools_named(ks_tools *tools, const char *list, ks_error *error);
