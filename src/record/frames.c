@@ -59,12 +59,12 @@ static ks_timer *look_up_child(ks_thread *thread, ks_kind kind, const char *labe
 static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
                            const ks_route *route, uint32_t device) {
   uint64_t signature = ks_signature(kind, device);
-  ks_timer *timer = KS_GET(ks_recorder.plain) ? NULL // the hot path has tried the guess
-                                              : ks_guessed_timer(thread, signature, label, route);
+  ks_timer *timer = ks_hot_thread == thread ? NULL // the hot path has tried the guess
+                                              : ks_guessed_timer(thread, kind, device, label, route);
   if (timer) return timer;
   timer = look_up_child(thread, kind, label, route);
   if (!timer || (kind == KS_FENCE && timer->name->is_tool_fence)) return NULL;
-  *thread->guess = timer;
+  *ks_guess(thread, kind) = timer;
   if (timer->signature != signature) {
     timer->signature = signature;
     ks_recorder.on_first_sight(kind, device);
@@ -85,7 +85,7 @@ static void close_top(ks_thread *thread) {
   wait_at(KS_BEFORE_END, &event);
   ks_timer_stop(timer, ks_clock_ticks());
   timer->untracked = 0;
-  ks_stack_pop(thread, timer);
+  thread->top = timer->parent;
   ks_notify_end(&event);
 }
 
@@ -158,7 +158,7 @@ void ks_frame_instant(ks_thread *thread, ks_kind kind, const char *label, const 
   ks_timer *timer = child_for(thread, kind, label, NULL, 0);
   if (!timer) return;
   ks_timer_count(timer, 0);
-  thread->guess = &timer->likely_sibling;
+  ks_remember(thread, timer);
   ks_event event = {.thread = thread, .timer = timer, .device = on_device, .pointer = pointer};
   for (size_t i = 0; i < ks_recorder.listener_count; i++) {
     const ks_listener *listener = &ks_recorder.listeners[i];

@@ -1,6 +1,6 @@
-// Opening and closing frames. The inline half is the hot path: programs repeat themselves, so the
-// timer that began next last time is tried first, at the price of one string comparison. Each of
-// those functions does the whole job or nothing, and then the general half takes over.
+// Opening and closing frames. The inline half is the hot path. Programs repeat themselves, so like a
+// branch predictor it guesses the next timer from the last three, and checks the guess with one
+// string comparison. It does the whole job or nothing, and then the general half takes over.
 #pragma once
 
 #include "record/recorder.h"
@@ -11,15 +11,15 @@ KS_INLINE uint64_t ks_signature(ks_kind kind, uint32_t device) {
 
 // A counter that runs behind on another core must not turn into centuries.
 KS_INLINE uint64_t ks_ticks_between(uint64_t start, uint64_t end) {
-  return end > start ? end - start : 0;
+  return KS_LIKELY(end > start) ? end - start : 0;
 }
 
 KS_INLINE void ks_timer_count(ks_timer *timer, uint64_t ticks) {
   KS_ADD(timer->calls, 1);
   KS_ADD(timer->ticks, ticks);
   KS_ADD(timer->squared_ticks, (double)(int64_t)ticks * (double)(int64_t)ticks);
-  if (ticks < KS_GET(timer->shortest)) KS_SET(timer->shortest, ticks);
-  if (ticks > KS_GET(timer->longest)) KS_SET(timer->longest, ticks);
+  if (!KS_LIKELY(ticks >= KS_GET(timer->shortest))) KS_SET(timer->shortest, ticks);
+  if (!KS_LIKELY(ticks <= KS_GET(timer->longest))) KS_SET(timer->longest, ticks);
 }
 
 KS_INLINE void ks_timer_stop(ks_timer *timer, uint64_t now) {
@@ -28,40 +28,43 @@ KS_INLINE void ks_timer_stop(ks_timer *timer, uint64_t now) {
   ks_timer_count(timer, ks_ticks_between(start, now));
 }
 
-KS_INLINE void ks_stack_push(ks_thread *thread, ks_timer *timer) {
-  thread->top = timer;
-  thread->guess = &timer->likely_child;
+KS_INLINE ks_timer **ks_guess(ks_thread *thread, ks_kind kind) {
+  return &thread->guesses[(thread->history + thread->top->salt + kind) % KS_GUESSES];
 }
 
-KS_INLINE void ks_stack_pop(ks_thread *thread, ks_timer *timer) {
-  thread->top = timer->parent;
-  thread->guess = &timer->likely_sibling;
+KS_INLINE void ks_remember(ks_thread *thread, const ks_timer *timer) {
+  thread->history = thread->history << 4 ^ timer->salt;
+}
+
+KS_INLINE void ks_stack_push(ks_thread *thread, ks_timer *timer) {
+  thread->top = timer;
+  ks_remember(thread, timer);
+}
+
+// `space` comes from one of Kokkos's handles, which are as a rule padded with zeros too.
+KS_INLINE bool ks_same_space(const char *kept, const char *space) {
+  return KS_LIKELY(memcmp(kept, space, KS_SHORT_NAME) == 0 && !kept[KS_SHORT_NAME - 1]) || strcmp(kept, space) == 0;
 }
 
 KS_INLINE bool ks_same_route(const ks_route *kept, const ks_route *route) {
   return ks_same_label(kept->to_label, route->to_label) &&
          ks_same_label(kept->from_label, route->from_label) &&
-         ks_same_label(kept->to_space, route->to_space) &&
-         ks_same_label(kept->from_space, route->from_space);
+         ks_same_space(kept->to_space, route->to_space) &&
+         ks_same_space(kept->from_space, route->from_space);
 }
 
 // A copy is known by its route and anything else by its label.
-KS_INLINE ks_timer *ks_guessed_timer(const ks_thread *thread, uint64_t signature, const char *label,
+KS_INLINE ks_timer *ks_guessed_timer(ks_thread *thread, ks_kind kind, uint32_t device, const char *label,
                                      const ks_route *route) {
-  ks_timer *timer = *thread->guess;
-  if (!KS_LIKELY(timer && timer->signature == signature)) return NULL;
-  bool same = route ? ks_same_route(timer->route, route) : strcmp(timer->label, label) == 0;
-  return KS_LIKELY(same) ? timer : NULL;
+  ks_timer *timer = *ks_guess(thread, kind);
+  if (!KS_LIKELY(timer && timer->parent == thread->top && timer->signature == ks_signature(kind, device)))
+    return NULL;
+  return KS_LIKELY(route ? ks_same_route(timer->route, route) : strcmp(timer->label, label) == 0) ? timer : NULL;
 }
 
-KS_INLINE ks_thread *ks_plain_thread(void) {
-  return KS_LIKELY(KS_GET(ks_recorder.plain)) ? ks_this_thread : NULL;
-}
-
-KS_INLINE ks_timer *ks_frame_try_begin(uint64_t signature, const char *label,
-                                       const ks_route *route) {
-  ks_thread *thread = ks_plain_thread();
-  ks_timer *timer = KS_LIKELY(thread) ? ks_guessed_timer(thread, signature, label, route) : NULL;
+KS_INLINE ks_timer *ks_frame_try_begin(ks_kind kind, uint32_t device, const char *label, const ks_route *route) {
+  ks_thread *thread = ks_hot_thread;
+  ks_timer *timer = ks_guessed_timer(thread, kind, device, label, route);
   if (!timer) return NULL;
   ks_stack_push(thread, timer);
   KS_SET(timer->start, ks_clock_counter());
@@ -71,20 +74,18 @@ KS_INLINE ks_timer *ks_frame_try_begin(uint64_t signature, const char *label,
 KS_INLINE void ks_frame_end_top(ks_thread *thread) {
   ks_timer *timer = thread->top;
   ks_timer_stop(timer, ks_clock_counter());
-  ks_stack_pop(thread, timer);
+  thread->top = timer->parent;
 }
 
 // A frame's id is its timer's address. An id from the program is compared and never followed.
 KS_INLINE bool ks_frame_try_end(uint64_t id) {
-  ks_thread *thread = ks_plain_thread();
-  if (!KS_LIKELY(thread && (uintptr_t)thread->top == id)) return false;
+  ks_thread *thread = ks_hot_thread; if (!KS_LIKELY((uintptr_t)thread->top == id)) return false;
   ks_frame_end_top(thread);
   return true;
 }
 
 KS_INLINE bool ks_frame_try_pop(ks_kind kind) {
-  ks_thread *thread = ks_plain_thread();
-  if (!KS_LIKELY(thread && thread->top->kind == kind && !thread->top->untracked)) return false;
+  ks_thread *thread = ks_hot_thread; if (!KS_LIKELY(thread->top->kind == kind && !thread->top->untracked)) return false;
   ks_frame_end_top(thread);
   return true;
 }

@@ -1,8 +1,9 @@
 #include "record/ledger.h"
 
+#include "base/spinlock.h"
 #include "record/frames.h"
 
-#include <pthread.h>
+
 #include <stdlib.h>
 
 // Readers need only the sites, so blocks stay out of the arena.
@@ -16,14 +17,14 @@ typedef struct block {
 } block;
 
 // One lock for all spaces, since an exact peak needs one order of events.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ks_spinlock lock;
 static ks_table spaces, sites, blocks;
 static ks_space_account *latest_space;
+static ks_site **likely_site = &(ks_site *){NULL};
 static block *spare_blocks;
 static uint64_t live_in_all_spaces;
 
-static ks_space_account *space_named(const char *name) {
-  if (latest_space && strcmp(latest_space->name, name) == 0) return latest_space;
+static KS_NOINLINE ks_space_account *look_up_space(const char *name) {
   uint64_t hash = ks_hash_text(name, 0);
   ks_space_account *space;
   for (ks_probe probe = ks_table_probe(&spaces, hash); (space = ks_table_next(&probe));)
@@ -36,12 +37,15 @@ static ks_space_account *space_named(const char *name) {
   return latest_space = space;
 }
 
-static ks_site *site_for(ks_space_account *space, const ks_timer *timer, const char *label) {
+KS_INLINE bool is_site(const ks_site *site, const ks_space_account *space, const ks_timer *timer, const char *label) {
+  return site->timer == timer && site->space == space && ks_same_label(site->label, label);
+}
+
+static KS_NOINLINE ks_site *look_up_site(ks_space_account *space, const ks_timer *timer, const char *label) {
   uint64_t hash = ks_label_hash(label, (uintptr_t)timer ^ (uintptr_t)space << 16);
   ks_site *site;
   for (ks_probe probe = ks_table_probe(&sites, hash); (site = ks_table_next(&probe));)
-    if (site->timer == timer && site->space == space && ks_same_label(site->label, label))
-      return site;
+    if (is_site(site, space, timer, label)) return site;
 
   site = ks_recorder_take(sizeof *site);
   if (!site || !(site->label = ks_recorder_text(label)) || !ks_table_add(&sites, hash, site))
@@ -49,6 +53,13 @@ static ks_site *site_for(ks_space_account *space, const ks_timer *timer, const c
   site->space = space;
   site->timer = timer;
   ks_recorder_publish(&ks_recorder.header->sites, &site->link);
+  return site;
+}
+
+static ks_site *site_for(ks_space_account *space, const ks_timer *timer, const char *label) {
+  ks_site *site = *likely_site;
+  if (!site || !is_site(site, space, timer, label)) *likely_site = site = look_up_site(space, timer, label);
+  if (site) likely_site = &site->likely_next;
   return site;
 }
 
@@ -63,18 +74,17 @@ static void double_timeline_steps(ks_space_account *space) {
   KS_ADD(space->step_shift, 1);
 }
 
-// Brings the timeline up to now and returns the current step.
-static _Atomic uint64_t *advance_timeline(ks_space_account *space) {
-  uint64_t elapsed = ks_ticks_between(ks_recorder.header->origin.ticks, ks_clock_ticks());
+static KS_NOINLINE void advance_timeline(ks_space_account *space, uint64_t now) {
+  uint64_t origin = ks_recorder.header->origin.ticks, elapsed = ks_ticks_between(origin, now);
   while (elapsed >> KS_GET(space->step_shift) >= KS_TIMELINE_STEPS) double_timeline_steps(space);
-  uint32_t step = KS_GET(space->last_step), now = (uint32_t)(elapsed >> KS_GET(space->step_shift));
-  while (step < now) KS_SET(space->timeline[++step], KS_GET(space->live));
+  uint32_t shift = KS_GET(space->step_shift), step = KS_GET(space->last_step);
+  while (step < elapsed >> shift) KS_SET(space->timeline[++step], KS_GET(space->live));
   KS_SET(space->last_step, step);
-  return &space->timeline[step];
+  space->step_end = origin + ((uint64_t)(step + 1) << shift);
 }
 
 // Amounts wrap round to subtract.
-static void change_site(ks_site *site, uint64_t bytes, uint64_t block_count) {
+KS_INLINE void change_site(ks_site *site, uint64_t bytes, uint64_t block_count) {
   uint64_t peak_number = KS_GET(site->space->peak_number);
   if (KS_GET(site->peak_number) != peak_number) {
     KS_SET(site->bytes_at_peak, KS_GET(site->bytes));
@@ -138,10 +148,12 @@ static bool allocate(ks_timer *timer, ks_site *site, const ks_memory_event *even
 // Blocks are matched by space and pointer alone: a release may carry another label or size, or be
 // of a block from before the library was loaded.
 static bool account(ks_timer *timer, const ks_memory_event *event) {
-  ks_space_account *space = space_named(event->space);
+  ks_space_account *space = latest_space;
+  if (!space || !ks_same_space(space->name, event->space)) space = look_up_space(event->space);
   if (!space) return false;
   if (!event->pointer) return true;
-  _Atomic uint64_t *step = advance_timeline(space);
+  uint64_t now = ks_clock_ticks();
+ if (now >= space->step_end) advance_timeline(space, now);
   uint64_t hash = block_hash(space, event->pointer);
   ks_probe probe = ks_table_probe(&blocks, hash);
   block *known = find_block(&probe, space, event->pointer);
@@ -154,14 +166,15 @@ static bool account(ks_timer *timer, const ks_memory_event *event) {
   if (known && known->site == site && known->bytes == event->bytes) return true; // announced twice
   if (known) release(timer, known, &probe); // its release was never announced
   if (!site || !allocate(timer, site, event, hash)) return false;
-  if (KS_GET(space->live) > KS_GET(*step)) KS_SET(*step, KS_GET(space->live));
+  _Atomic uint64_t *step = &space->timeline[KS_GET(space->last_step)];
+ if (KS_GET(space->live) > KS_GET(*step)) KS_SET(*step, KS_GET(space->live));
   return true;
 }
 
 void ks_ledger_record(ks_thread *thread, const ks_memory_event *event) {
-  pthread_mutex_lock(&lock);
+  ks_spin_lock(&lock);
   bool recorded = account(thread->top, event);
-  pthread_mutex_unlock(&lock);
+  ks_spin_unlock(&lock);
   if (!recorded) ks_recorder_drop();
   for (size_t i = 0; i < ks_recorder.listener_count; i++) {
     const ks_listener *listener = &ks_recorder.listeners[i];

@@ -4,12 +4,16 @@
 #include "record/frames.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { CACHE_LINE = 64 };
 
 ks_recorder_state ks_recorder;
-_Thread_local ks_thread *ks_this_thread;
+static ks_timer idle_root;
+static ks_thread idle_thread = {.top = &idle_root};
+KS_FAST_THREAD_LOCAL ks_thread *ks_this_thread;
+KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread = &idle_thread;
 
 // Recursive, so that the functions of this file can be built from each other.
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -47,7 +51,7 @@ void ks_recorder_drop(void) { atomic_fetch_add(&ks_recorder.header->dropped, 1);
 
 static ks_name *add_name(const char *text, uint64_t hash) {
   size_t length = strnlen(text, KS_MAX_LABEL);
-  ks_name *name = take(sizeof *name + length + 1, _Alignof(ks_name));
+  ks_name *name = take(sizeof *name + KS_MAX(length + 1, KS_SHORT_NAME), _Alignof(ks_name));
   if (!name || !ks_table_add(&names, hash, name)) return NULL;
   memcpy(name->text, text, length);
   name->number = (uint32_t)names.count;
@@ -96,6 +100,7 @@ static ks_timer *add_timer(ks_timer *parent, ks_kind kind, const char *label,
   timer->parent = parent;
   timer->kind = kind;
   timer->number = timer_count++;
+ timer->salt = (uint32_t)ks_hash_mix(timer->number, 0) % KS_GUESSES;
   timer->depth = parent ? parent->depth + 1 : 0;
   KS_SET(timer->shortest, UINT64_MAX);
   ks_recorder_publish(&ks_recorder.header->timers, &timer->link);
@@ -156,16 +161,15 @@ void ks_recorder_warn(const char *code, const char *name) {
 }
 
 static ks_thread *add_thread(void) {
-  ks_thread *thread = take(CACHE_LINE, CACHE_LINE);
-  _Static_assert(sizeof *thread <= CACHE_LINE, "a thread has a cache line to itself");
-  if (!thread || !(thread->top = add_timer(NULL, KS_OTHER, "", NULL))) return NULL;
-  thread->guess = &thread->top->likely_child;
+  ks_timer *root = add_timer(NULL, KS_OTHER, "", NULL);
+  ks_thread *thread = root ? calloc(1, sizeof *thread) : NULL;
+  if (!thread) return NULL;
+  thread->top = root;
   thread->number = thread_count++;
   return thread;
 }
 
-ks_thread *ks_recorder_thread(void) {
-  if (ks_this_thread) return ks_this_thread;
+static ks_thread *claim_thread(void) {
   pthread_mutex_lock(&lock);
   ks_thread *thread = spare_threads ? spare_threads : add_thread();
   if (thread) {
@@ -175,7 +179,13 @@ ks_thread *ks_recorder_thread(void) {
   pthread_mutex_unlock(&lock);
   if (thread && has_thread_exit_key) pthread_setspecific(thread_exit_key, thread);
   if (!thread) ks_recorder_drop();
-  return ks_this_thread = thread;
+  return thread;
+}
+
+ks_thread *ks_recorder_thread(void) {
+  if (!ks_this_thread) ks_this_thread = claim_thread();
+  ks_hot_thread = ks_this_thread && KS_GET(ks_recorder.plain) ? ks_this_thread : &idle_thread;
+  return ks_this_thread;
 }
 
 // The next new thread inherits the tree, so a program with a thread per task does not grow it.
@@ -184,6 +194,7 @@ static void retire_thread(void *exiting) {
   if (!KS_ACQUIRE(ks_recorder.active)) return;
   ks_frames_close_all(thread);
   ks_this_thread = NULL;
+ ks_hot_thread = &idle_thread;
   pthread_mutex_lock(&lock);
   thread->next_spare = spare_threads;
   spare_threads = thread;
@@ -215,12 +226,18 @@ void ks_recorder_activate(void) {
          ks_clock_has_counter && !ks_recorder.listener_count && !KS_GET(ks_recorder.barrier));
 }
 
-void ks_recorder_deactivate(void) {
+// Other threads leave the hot path at their next failed guess, as for any device id new to them.
+static void leave_hot_path(void) {
   KS_SET(ks_recorder.plain, false);
+  ks_hot_thread = &idle_thread;
+}
+
+void ks_recorder_deactivate(void) {
+  leave_hot_path();
   KS_SET(ks_recorder.active, false);
 }
 
 void ks_recorder_set_barrier(void (*barrier)(ks_edge edge, const ks_event *event)) {
   KS_PUBLISH(ks_recorder.barrier, barrier);
-  KS_SET(ks_recorder.plain, false);
+  leave_hot_path();
 }

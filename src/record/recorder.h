@@ -5,19 +5,22 @@
 #include "base/table.h"
 #include "record/listener.h"
 
+enum { KS_GUESSES = 1 << 12 };
+
 struct ks_thread {
   ks_timer *top;    // the innermost open frame, or the thread's root
-  ks_timer **guess; // where the timer that is likely to begin next is remembered
+  uint32_t history; // the salts of the last three timers that began
+  uint32_t number;
   ks_table children;
   ks_thread *next_spare;
-  uint32_t number;
+  ks_timer *guesses[KS_GUESSES]; // what began the last time that the history was the same
 };
 
 typedef enum { KS_BEFORE_BEGIN, KS_BEFORE_END } ks_edge;
 
 typedef struct {
-  // Set while frames need timing and nothing else; every other case takes the general path.
-  _Atomic bool plain;
+  // Set while frames need timing and nothing else, which is all that the hot path does.
+ _Atomic bool plain;
   // Set from open until the results are taken, and never in a forked child.
   _Atomic bool active;
   ks_arena_header *header;
@@ -31,8 +34,11 @@ typedef struct {
 } ks_recorder_state;
 
 extern ks_recorder_state ks_recorder;
-// One pointer, so that it fits the small reserve for this model in a library that is opened late.
-extern _Thread_local ks_thread *ks_this_thread __attribute__((tls_model("initial-exec")));
+// These few bytes fit the small reserve for this model in a library that is opened late.
+#define KS_FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+extern KS_FAST_THREAD_LOCAL ks_thread *ks_this_thread;
+// The same while the recorder is plain. Otherwise it is an idle thread, whose guesses all fail.
+extern KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread;
 
 // `path` names the file that backs the arena, or is NULL.
 bool ks_recorder_open(const char *path, ks_moment origin, const char *program, ks_error *error);
@@ -45,7 +51,7 @@ size_t ks_recorder_size(void);
 
 // The functions below are thread-safe. Those that return a pointer give NULL when the arena is
 // full.
-ks_thread *ks_recorder_thread(void);
+ks_thread *ks_recorder_thread(void); // also brings ks_hot_thread up to date
 void *ks_recorder_take(size_t size);
 void ks_recorder_publish(ks_list *list, ks_link *item);
 ks_name *ks_recorder_name(const char *text);
@@ -60,7 +66,7 @@ void ks_recorder_drop(void);
 
 // Labels are the same if they agree as far as they are kept.
 static inline bool ks_same_label(const char *kept, const char *label) {
-  return strncmp(kept, label, KS_MAX_LABEL) == 0;
+  return KS_LIKELY(strcmp(kept, label) == 0) || strncmp(kept, label, KS_MAX_LABEL) == 0;
 }
 static inline uint64_t ks_label_hash(const char *label, uint64_t seed) {
   return ks_hash_bytes(label, strnlen(label, KS_MAX_LABEL), seed);

@@ -34,7 +34,7 @@ static ks_timer *take_timer(const char *label) {
   ks_name *name = ks_recorder_name(label);
   ks_timer *timer = name ? name->spare_section : NULL;
   if (!timer) return ks_recorder_timer(NULL, KS_SECTION, label, NULL);
-  name->spare_section = timer->likely_sibling;
+  name->spare_section = timer->next_spare;
   return timer;
 }
 
@@ -79,7 +79,7 @@ void ks_section_destroy(ks_thread *thread, uint32_t id) {
   pthread_mutex_lock(&lock);
   ks_timer *timer = id >= 1 && id <= section_count ? sections[id - 1].timer : NULL;
   if (timer) {
-    timer->likely_sibling = timer->name->spare_section;
+    timer->next_spare = timer->name->spare_section;
     timer->name->spare_section = timer;
     sections[id - 1] = (section){.next_free_id = free_id};
     free_id = id;

@@ -27,10 +27,9 @@ KS_INLINE const char *name_of(ks_space_handle *space) {
   return space->name;
 }
 
-static KS_NOINLINE uint64_t begin_generally(ks_kind kind, const char *label, uint32_t device) {
-  uint64_t id = 0;
-  RECORD(id = ks_frame_begin(thread, kind, label, device));
-  return id;
+static KS_NOINLINE void begin_generally(const char *label, uint32_t device, uint64_t *id, ks_kind kind) {
+  *id = 0;
+  RECORD(*id = ks_frame_begin(thread, kind, or_empty(label), device));
 }
 
 static KS_NOINLINE void begin_copy_generally(const ks_copy *copy) {
@@ -40,15 +39,17 @@ static KS_NOINLINE void begin_copy_generally(const ks_copy *copy) {
 static KS_NOINLINE void end_generally(uint64_t id) { RECORD(ks_frame_end(thread, id)); }
 static KS_NOINLINE void pop_generally(ks_kind kind) { RECORD(ks_frame_pop(thread, kind)); }
 
-KS_INLINE uint64_t begin(ks_kind kind, const char *label, uint32_t device) {
-  label = or_empty(label);
-  const ks_timer *timer = ks_frame_try_begin(ks_signature(kind, device), label, NULL);
-  return KS_LIKELY(timer) ? (uintptr_t)timer : begin_generally(kind, label, device);
+KS_INLINE void begin(const char *label, uint32_t device, uint64_t *id, ks_kind kind) {
+  const ks_timer *timer = KS_LIKELY(label) ? ks_frame_try_begin(kind, device, label, NULL) : NULL;
+  if (KS_LIKELY(timer))
+    *id = (uintptr_t)timer;
+  else
+    begin_generally(label, device, id, kind);
 }
 
 #define FRAME_HOOKS(name, kind)                                                                    \
   void kokkosp_begin_##name(const char *label, uint32_t device, uint64_t *id) {                    \
-    *id = begin(kind, label, device);                                                              \
+    begin(label, device, id, kind);                                                              \
   }                                                                                                \
   void kokkosp_end_##name(uint64_t id) {                                                           \
     if (!ks_frame_try_end(id)) end_generally(id);                                                  \
@@ -60,7 +61,7 @@ FRAME_HOOKS(parallel_scan, KS_SCAN)
 FRAME_HOOKS(single, KS_SINGLE)
 FRAME_HOOKS(fence, KS_FENCE)
 
-void kokkosp_push_profile_region(const char *label) { begin(KS_REGION, label, 0); }
+void kokkosp_push_profile_region(const char *label) { uint64_t unused; begin(label, 0, &unused, KS_REGION); }
 
 void kokkosp_pop_profile_region(void) {
   if (!ks_frame_try_pop(KS_REGION)) pop_generally(KS_REGION);
@@ -71,7 +72,7 @@ void kokkosp_begin_deep_copy(ks_space_handle to_space, const char *to_label, con
                              uint64_t bytes) {
   ks_route route = {name_of(&to_space), or_empty(to_label), name_of(&from_space),
                     or_empty(from_label)};
-  ks_timer *timer = ks_frame_try_begin(ks_signature(KS_COPY, 0), NULL, &route);
+  ks_timer *timer = ks_frame_try_begin(KS_COPY, 0, NULL, &route);
   if (KS_LIKELY(timer))
     KS_ADD(timer->copied, bytes);
   else

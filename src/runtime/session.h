@@ -10,7 +10,9 @@ bool ks_session_start(void);
 
 static inline ks_thread *ks_session_thread(void) {
   if (!KS_LIKELY(KS_ACQUIRE(ks_recorder.active)) && !ks_session_start()) return NULL;
-  return KS_LIKELY(ks_this_thread) ? ks_this_thread : ks_recorder_thread();
+  ks_thread *thread = ks_this_thread;
+  bool is_up_to_date = thread && (ks_hot_thread == thread) == KS_GET(ks_recorder.plain);
+  return KS_LIKELY(is_up_to_date) ? thread : ks_recorder_thread();
 }
 
 void ks_session_declare(const char *key, const char *value);
