@@ -18,6 +18,7 @@ if(KSCOPE_SANITIZE)
   add_link_options(-fsanitize=${KSCOPE_SANITIZE})
 endif()
 
+find_package(Threads REQUIRED)
 add_subdirectory(src)
 
 if(KSCOPE_BUILD_EXAMPLES OR KSCOPE_BUILD_TESTS)

@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 find_path(KSCOPE_JANSSON_INCLUDE jansson.h)
 find_library(KSCOPE_JANSSON_LIBRARY jansson)
 

@@ -187,6 +187,7 @@ static bool is_qualified_name(span text) {
     if (is_lambda(component) || begins(component, "{anonymous}") || begins(component, "(anonymous"))
       continue;
     if (is_empty(name) || name.at != component.at) return false;
+    if (name.end < component.end && *name.end == ' ') return false;
     for (; !is_empty(name); name.at++)
       if (!isalnum((unsigned char)*name.at) && *name.at != '_') return false;
   }

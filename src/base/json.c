@@ -32,7 +32,7 @@ void ks_json_number(ks_buffer *out, double value) {
   else if (fabs(value) < 9e18 && value == floor(value))
     ks_printf(out, "%lld", (long long)value);
   else
-    ks_printf(out, "%.12g", value);
+    ks_printf(out, "%.10g", value);
 }
 
 static char last_byte(const ks_buffer *out) { return out->size ? out->bytes[out->size - 1] : ' '; }
@@ -40,7 +40,7 @@ static char last_byte(const ks_buffer *out) { return out->size ? out->bytes[out-
 void ks_json_key(ks_buffer *out, const char *key) {
   if (last_byte(out) != '{' && last_byte(out) != ' ') ks_put(out, ", ");
   ks_json_string(out, key);
- ks_put(out, ": ");
+  ks_put(out, ": ");
 }
 
 void ks_json_number_member(ks_buffer *out, const char *key, double value) {

@@ -5,7 +5,7 @@
 
 // Invalid UTF-8 becomes U+FFFD.
 void ks_json_string(ks_buffer *out, const char *text);
-// Whole numbers are exact, others have 12 digits, and what is not finite becomes 0.
+// Whole numbers are exact, others have 10 digits, and what is not finite becomes 0.
 void ks_json_number(ks_buffer *out, double value);
 
 // A member of an object; the comma before it is added when due.

@@ -243,18 +243,51 @@ static bool read_profile(ks_profile *profile, const json_t *root, ks_error *erro
   return !r.failed;
 }
 
+// A document is dropped whole, so its many small values come from a few large blocks.
+static KS_ARRAY(char *) blocks;
+static size_t block_left;
+
+static void *take_from_block(size_t size) {
+  enum { BLOCK = 1 << 16, ALIGNMENT = 8 };
+  size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  if (size > block_left) {
+    block_left = KS_MAX(size, BLOCK);
+    char *block = malloc(block_left);
+    if (!block) ks_out_of_memory();
+    KS_APPEND(blocks, block);
+  }
+  block_left -= size;
+  return blocks.at[blocks.count - 1] + block_left;
+}
+
+static void leave_in_block(void *value) {}
+
+static void drop_blocks(void) {
+  KS_EACH (block, blocks) free(*block);
+  blocks.count = block_left = 0;
+}
+
+// A cut inside a number or a word looks like any bad token, except for where it is.
+static bool is_truncated(const ks_buffer *content, const json_error_t *problem) {
+  return json_error_code(problem) == json_error_premature_end_of_input ||
+         ((size_t)problem->position >= content->size && content->bytes[0] == '{' &&
+          json_error_code(problem) != json_error_end_of_input_expected);
+}
+
 static bool parse(ks_profile *profile, const ks_buffer *content, ks_error *error) {
   if (content->size == 0) return KS_FAIL(error, "the file is empty");
   if (content->size > LARGEST_FILE) return KS_FAIL(error, "larger than the limit of 1 GiB");
   size_t skipped = ks_starts_with(content->bytes, "\xef\xbb\xbf") ? 3 : 0;
   json_error_t problem;
+  json_set_alloc_funcs(take_from_block, leave_in_block);
   json_t *root = json_loadb(content->bytes + skipped, content->size - skipped,
                             JSON_DECODE_INT_AS_REAL, &problem);
-  if (!root && json_error_code(&problem) == json_error_premature_end_of_input)
-    return KS_FAIL(error, "truncated: the file ends early, in line %d", problem.line);
-  if (!root) return KS_FAIL(error, "not valid JSON, in line %d: %s", problem.line, problem.text);
-  bool loaded = read_profile(profile, root, error);
-  json_decref(root);
+  if (!root && is_truncated(content, &problem))
+    ks_error_set(error, "truncated: the file ends early, in line %d", problem.line);
+  else if (!root)
+    ks_error_set(error, "not valid JSON, in line %d: %s", problem.line, problem.text);
+  bool loaded = root && read_profile(profile, root, error);
+  drop_blocks();
   return loaded;
 }
 

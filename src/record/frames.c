@@ -60,7 +60,7 @@ static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
                            const ks_route *route, uint32_t device) {
   uint64_t signature = ks_signature(kind, device);
   ks_timer *timer = ks_hot_thread == thread ? NULL // the hot path has tried the guess
-                                              : ks_guessed_timer(thread, kind, device, label, route);
+                                            : ks_guessed_timer(thread, kind, device, label, route);
   if (timer) return timer;
   timer = look_up_child(thread, kind, label, route);
   if (!timer || (kind == KS_FENCE && timer->name->is_tool_fence)) return NULL;

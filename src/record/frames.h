@@ -1,5 +1,5 @@
-// Opening and closing frames. The inline half is the hot path. Programs repeat themselves, so like a
-// branch predictor it guesses the next timer from the last three, and checks the guess with one
+// Opening and closing frames. The inline half is the hot path. Programs repeat themselves, so like
+// a branch predictor it guesses the next timer from the last three, and checks the guess with one
 // string comparison. It does the whole job or nothing, and then the general half takes over.
 #pragma once
 
@@ -43,7 +43,8 @@ KS_INLINE void ks_stack_push(ks_thread *thread, ks_timer *timer) {
 
 // `space` comes from one of Kokkos's handles, which are as a rule padded with zeros too.
 KS_INLINE bool ks_same_space(const char *kept, const char *space) {
-  return KS_LIKELY(memcmp(kept, space, KS_SHORT_NAME) == 0 && !kept[KS_SHORT_NAME - 1]) || strcmp(kept, space) == 0;
+  return KS_LIKELY(memcmp(kept, space, KS_SHORT_NAME) == 0 && !kept[KS_SHORT_NAME - 1]) ||
+         strcmp(kept, space) == 0;
 }
 
 KS_INLINE bool ks_same_route(const ks_route *kept, const ks_route *route) {
@@ -54,15 +55,19 @@ KS_INLINE bool ks_same_route(const ks_route *kept, const ks_route *route) {
 }
 
 // A copy is known by its route and anything else by its label.
-KS_INLINE ks_timer *ks_guessed_timer(ks_thread *thread, ks_kind kind, uint32_t device, const char *label,
-                                     const ks_route *route) {
+KS_INLINE ks_timer *ks_guessed_timer(ks_thread *thread, ks_kind kind, uint32_t device,
+                                     const char *label, const ks_route *route) {
   ks_timer *timer = *ks_guess(thread, kind);
-  if (!KS_LIKELY(timer && timer->parent == thread->top && timer->signature == ks_signature(kind, device)))
+  if (!KS_LIKELY(timer && timer->parent == thread->top &&
+                 timer->signature == ks_signature(kind, device)))
     return NULL;
-  return KS_LIKELY(route ? ks_same_route(timer->route, route) : strcmp(timer->label, label) == 0) ? timer : NULL;
+  return KS_LIKELY(route ? ks_same_route(timer->route, route) : strcmp(timer->label, label) == 0)
+             ? timer
+             : NULL;
 }
 
-KS_INLINE ks_timer *ks_frame_try_begin(ks_kind kind, uint32_t device, const char *label, const ks_route *route) {
+KS_INLINE ks_timer *ks_frame_try_begin(ks_kind kind, uint32_t device, const char *label,
+                                       const ks_route *route) {
   ks_thread *thread = ks_hot_thread;
   ks_timer *timer = ks_guessed_timer(thread, kind, device, label, route);
   if (!timer) return NULL;
@@ -79,13 +84,15 @@ KS_INLINE void ks_frame_end_top(ks_thread *thread) {
 
 // A frame's id is its timer's address. An id from the program is compared and never followed.
 KS_INLINE bool ks_frame_try_end(uint64_t id) {
-  ks_thread *thread = ks_hot_thread; if (!KS_LIKELY((uintptr_t)thread->top == id)) return false;
+  ks_thread *thread = ks_hot_thread;
+  if (!KS_LIKELY((uintptr_t)thread->top == id)) return false;
   ks_frame_end_top(thread);
   return true;
 }
 
 KS_INLINE bool ks_frame_try_pop(ks_kind kind) {
-  ks_thread *thread = ks_hot_thread; if (!KS_LIKELY(thread->top->kind == kind && !thread->top->untracked)) return false;
+  ks_thread *thread = ks_hot_thread;
+  if (!KS_LIKELY(thread->top->kind == kind && !thread->top->untracked)) return false;
   ks_frame_end_top(thread);
   return true;
 }

@@ -14,7 +14,7 @@ enum {
   KS_MAX_WARNINGS = 100,
   KS_ARENA_LIMIT = 1 << 29,
   KS_TIMELINE_STEPS = 128,
- KS_SHORT_NAME = 16, // names are padded with zeros to this length
+  KS_SHORT_NAME = 16, // names are padded with zeros to this length
 };
 
 // The first member of every list item.
@@ -42,17 +42,17 @@ typedef struct ks_timer {
   uint64_t signature; // kind and latest device id, for one comparison on the hot path
   const char *label;
   struct ks_timer *parent;
-  
-  _Atomic uint64_t start;                         // zero while closed
+
+  _Atomic uint64_t start; // zero while closed
   _Atomic uint64_t calls, ticks, shortest, longest;
   _Atomic double squared_ticks;
   ks_kind kind;
-  uint32_t salt; // a hash of `number`
- uint32_t untracked; // frames open directly inside this one that got no timer
+  uint32_t salt;      // a hash of `number`
+  uint32_t untracked; // frames open directly inside this one that got no timer
 
   ks_name *name;
   const ks_route *route;
- struct ks_timer *next_spare; // of a destroyed section
+  struct ks_timer *next_spare; // of a destroyed section
   uint32_t number, depth;
   _Atomic uint64_t copied;
   _Atomic uint64_t allocations, allocated, freed, peak;
@@ -68,7 +68,7 @@ typedef struct {
   // The highest use in each step of 2^step_shift ticks. Steps double when the run outgrows them.
   _Atomic uint32_t step_shift, last_step;
   uint64_t step_end; // in ticks
- _Atomic uint64_t timeline[KS_TIMELINE_STEPS];
+  _Atomic uint64_t timeline[KS_TIMELINE_STEPS];
 } ks_space_account;
 
 // The blocks of one label, allocated under one timer in one space.
@@ -78,7 +78,7 @@ typedef struct ks_site {
   const ks_timer *timer;
   const char *label;
   struct ks_site *likely_next; // to allocate
- _Atomic uint64_t bytes, blocks;
+  _Atomic uint64_t bytes, blocks;
   // What the site held at peak `peak_number`. If that is not the space's latest, the site has not
   // changed since the latest, so `bytes` and `blocks` are the answer. No peak copies the live set.
   _Atomic uint64_t peak_number, bytes_at_peak, blocks_at_peak;

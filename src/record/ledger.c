@@ -3,7 +3,6 @@
 #include "base/spinlock.h"
 #include "record/frames.h"
 
-
 #include <stdlib.h>
 
 // Readers need only the sites, so blocks stay out of the arena.
@@ -37,11 +36,13 @@ static KS_NOINLINE ks_space_account *look_up_space(const char *name) {
   return latest_space = space;
 }
 
-KS_INLINE bool is_site(const ks_site *site, const ks_space_account *space, const ks_timer *timer, const char *label) {
+KS_INLINE bool is_site(const ks_site *site, const ks_space_account *space, const ks_timer *timer,
+                       const char *label) {
   return site->timer == timer && site->space == space && ks_same_label(site->label, label);
 }
 
-static KS_NOINLINE ks_site *look_up_site(ks_space_account *space, const ks_timer *timer, const char *label) {
+static KS_NOINLINE ks_site *look_up_site(ks_space_account *space, const ks_timer *timer,
+                                         const char *label) {
   uint64_t hash = ks_label_hash(label, (uintptr_t)timer ^ (uintptr_t)space << 16);
   ks_site *site;
   for (ks_probe probe = ks_table_probe(&sites, hash); (site = ks_table_next(&probe));)
@@ -58,7 +59,8 @@ static KS_NOINLINE ks_site *look_up_site(ks_space_account *space, const ks_timer
 
 static ks_site *site_for(ks_space_account *space, const ks_timer *timer, const char *label) {
   ks_site *site = *likely_site;
-  if (!site || !is_site(site, space, timer, label)) *likely_site = site = look_up_site(space, timer, label);
+  if (!site || !is_site(site, space, timer, label))
+    *likely_site = site = look_up_site(space, timer, label);
   if (site) likely_site = &site->likely_next;
   return site;
 }
@@ -153,7 +155,7 @@ static bool account(ks_timer *timer, const ks_memory_event *event) {
   if (!space) return false;
   if (!event->pointer) return true;
   uint64_t now = ks_clock_ticks();
- if (now >= space->step_end) advance_timeline(space, now);
+  if (now >= space->step_end) advance_timeline(space, now);
   uint64_t hash = block_hash(space, event->pointer);
   ks_probe probe = ks_table_probe(&blocks, hash);
   block *known = find_block(&probe, space, event->pointer);
@@ -167,7 +169,7 @@ static bool account(ks_timer *timer, const ks_memory_event *event) {
   if (known) release(timer, known, &probe); // its release was never announced
   if (!site || !allocate(timer, site, event, hash)) return false;
   _Atomic uint64_t *step = &space->timeline[KS_GET(space->last_step)];
- if (KS_GET(space->live) > KS_GET(*step)) KS_SET(*step, KS_GET(space->live));
+  if (KS_GET(space->live) > KS_GET(*step)) KS_SET(*step, KS_GET(space->live));
   return true;
 }
 

@@ -100,7 +100,7 @@ static ks_timer *add_timer(ks_timer *parent, ks_kind kind, const char *label,
   timer->parent = parent;
   timer->kind = kind;
   timer->number = timer_count++;
- timer->salt = (uint32_t)ks_hash_mix(timer->number, 0) % KS_GUESSES;
+  timer->salt = (uint32_t)ks_hash_mix(timer->number, 0) % KS_GUESSES;
   timer->depth = parent ? parent->depth + 1 : 0;
   KS_SET(timer->shortest, UINT64_MAX);
   ks_recorder_publish(&ks_recorder.header->timers, &timer->link);
@@ -194,7 +194,7 @@ static void retire_thread(void *exiting) {
   if (!KS_ACQUIRE(ks_recorder.active)) return;
   ks_frames_close_all(thread);
   ks_this_thread = NULL;
- ks_hot_thread = &idle_thread;
+  ks_hot_thread = &idle_thread;
   pthread_mutex_lock(&lock);
   thread->next_spare = spare_threads;
   spare_threads = thread;

@@ -20,7 +20,7 @@ typedef enum { KS_BEFORE_BEGIN, KS_BEFORE_END } ks_edge;
 
 typedef struct {
   // Set while frames need timing and nothing else, which is all that the hot path does.
- _Atomic bool plain;
+  _Atomic bool plain;
   // Set from open until the results are taken, and never in a forked child.
   _Atomic bool active;
   ks_arena_header *header;

@@ -27,7 +27,8 @@ KS_INLINE const char *name_of(ks_space_handle *space) {
   return space->name;
 }
 
-static KS_NOINLINE void begin_generally(const char *label, uint32_t device, uint64_t *id, ks_kind kind) {
+static KS_NOINLINE void begin_generally(const char *label, uint32_t device, uint64_t *id,
+                                        ks_kind kind) {
   *id = 0;
   RECORD(*id = ks_frame_begin(thread, kind, or_empty(label), device));
 }
@@ -49,7 +50,7 @@ KS_INLINE void begin(const char *label, uint32_t device, uint64_t *id, ks_kind k
 
 #define FRAME_HOOKS(name, kind)                                                                    \
   void kokkosp_begin_##name(const char *label, uint32_t device, uint64_t *id) {                    \
-    begin(label, device, id, kind);                                                              \
+    begin(label, device, id, kind);                                                                \
   }                                                                                                \
   void kokkosp_end_##name(uint64_t id) {                                                           \
     if (!ks_frame_try_end(id)) end_generally(id);                                                  \
@@ -61,7 +62,10 @@ FRAME_HOOKS(parallel_scan, KS_SCAN)
 FRAME_HOOKS(single, KS_SINGLE)
 FRAME_HOOKS(fence, KS_FENCE)
 
-void kokkosp_push_profile_region(const char *label) { uint64_t unused; begin(label, 0, &unused, KS_REGION); }
+void kokkosp_push_profile_region(const char *label) {
+  uint64_t unused;
+  begin(label, 0, &unused, KS_REGION);
+}
 
 void kokkosp_pop_profile_region(void) {
   if (!ks_frame_try_pop(KS_REGION)) pop_generally(KS_REGION);

@@ -1,0 +1,27 @@
+import os
+from pathlib import Path
+
+import pytest
+from mpi_support import find_mpi
+from support import Session
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", required=True, help="a build folder with KSCOPE_BUILD_TESTS=ON")
+    parser.addoption("--sanitize", default="", help="the sanitizers that it was built with")
+
+
+@pytest.fixture
+def ks(request, tmp_path, monkeypatch):
+    """A clean environment in an empty working directory."""
+    for name in list(os.environ):
+        if name.startswith(("KSCOPE_", "KOKKOS", "SLURM_")) or name in ("COLUMNS", "NO_COLOR"):
+            monkeypatch.delenv(name)
+    build = Path(request.config.getoption("--build")).resolve()
+    monkeypatch.chdir(tmp_path)
+    return Session(build, request.config.getoption("--sanitize"))
+
+
+@pytest.fixture(params=["openmpi", "mpich"])
+def mpi(request, ks, monkeypatch):
+    return find_mpi(ks, monkeypatch, request.param)

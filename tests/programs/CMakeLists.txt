@@ -1,0 +1,38 @@
+add_executable(hostile hostile.c)
+kscope_c_target(hostile)
+target_link_libraries(hostile PRIVATE kscope Threads::Threads)
+
+if(NOT TARGET kscope_kokkos)
+  return()
+endif()
+add_library(scenes SHARED scenes.cpp)
+target_link_libraries(scenes PRIVATE kscope_kokkos)
+add_executable(play play.c)
+kscope_c_target(play)
+target_link_libraries(play PRIVATE scenes)
+
+# The same program against each MPI, which CMake's own FindMPI cannot do in one build.
+find_package(PkgConfig)
+foreach(mpi ompi-c mpich)
+  if(PkgConfig_FOUND)
+    pkg_check_modules(${mpi} QUIET IMPORTED_TARGET ${mpi})
+  endif()
+  if(${mpi}_FOUND)
+    add_executable(ranks_${mpi} ranks.c)
+    kscope_c_target(ranks_${mpi})
+    target_include_directories(ranks_${mpi} SYSTEM PRIVATE ${${mpi}_INCLUDE_DIRS})
+    target_link_libraries(ranks_${mpi} PRIVATE scenes ${${mpi}_LINK_LIBRARIES})
+  endif()
+endforeach()
+
+find_library(KSCOPE_TRILINOS_BELOS trilinos_belostpetra)
+if(KSCOPE_TRILINOS_KOKKOS AND KSCOPE_TRILINOS_BELOS AND ompi-c_FOUND AND NOT KSCOPE_SANITIZE)
+  add_executable(belos_solve belos_solve.cpp)
+  target_compile_options(belos_solve PRIVATE -O0 -g0) # Belos is all templates
+  target_compile_definitions(belos_solve PRIVATE OMPI_SKIP_MPICXX)
+  target_link_libraries(belos_solve PRIVATE kscope_kokkos PkgConfig::ompi-c)
+  foreach(part belostpetra belos tpetra kokkoskernels kokkoscontainers teuchoskokkoscompat
+          teuchosnumerics teuchoscomm teuchosparameterlist teuchoscore)
+    target_link_libraries(belos_solve PRIVATE trilinos_${part})
+  endforeach()
+endif()

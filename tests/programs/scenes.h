@@ -1,0 +1,17 @@
+// Real Kokkos behind a C interface, so that it is compiled once for all the test programs.
+#pragma once
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+void scenes_initialize(int *argc, char **argv);
+void scenes_finalize(void);
+// Returns 0 if there is no such scene.
+int scenes_play(const char *name);
+// One kernel inside the region "step".
+void scenes_kernel(const char *label, int microseconds);
+
+#ifdef __cplusplus
+}
+#endif

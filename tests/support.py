@@ -1,0 +1,119 @@
+"""What the tests share: running the build's programs, and reading profiles by path."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+STREAMS = ROOT / "bench/streams"
+FAULTS = ROOT / "tests/faults"
+CUDA, HIP = 2 << 24 | 1, 3 << 24 | 1
+
+
+def refuse_constant(name):
+    raise ValueError(f"{name} is not JSON")
+
+
+def strict_json(text):
+    return json.loads(text, parse_constant=refuse_constant)
+
+
+class Profile(dict):
+    def __init__(self, path="p.json"):
+        super().__init__(strict_json(Path(path).read_text(encoding="utf-8")))
+        self.paths = []
+        for node in self["nodes"]:
+            above = () if node["parent"] is None else self.paths[node["parent"]]
+            self.paths.append((*above, node["name"]) if len(above) < 50 else above)
+
+    def node(self, *path):
+        (found,) = (n for n, p in zip(self["nodes"], self.paths, strict=True) if p == path)
+        return found
+
+    def calls(self):
+        return {" > ".join(p): n["calls"] for n, p in zip(self["nodes"], self.paths, strict=True)}
+
+    def space(self, name):
+        (found,) = (space for space in self["memory"] if space["space"] == name)
+        return found
+
+    def warnings(self):
+        return {(w["code"], w["name"]): w["count"] for w in self["warnings"]}
+
+
+def write_stream(text, name="test.events"):
+    """Events as in the stream files, but with '|' for a tab and ';' for a line break."""
+    lines = (line.strip().replace("|", "\t") for line in text.replace(";", "\n").splitlines())
+    Path(name).write_text("\n".join(lines) + "\n", errors="surrogateescape")
+    return Path(name).resolve()
+
+
+def write_profile(path, nodes, **members):
+    """A profile from rows of (parent, kind, name, calls, time, self, other members)."""
+    keys = ("parent", "kind", "name", "calls", "time", "self")
+    rows = [dict(zip(keys, row, strict=False)) | (row[6] if row[6:] else {}) for row in nodes]
+    base = {"format": "kscope-profile", "version": 1, "run_id": "r", "elapsed": 10, "nodes": rows}
+    Path(path).write_text(json.dumps(base | members))
+    return path
+
+
+class Session:
+    def __init__(self, build, sanitizers):
+        self.build = build
+        self.sanitizers = sanitizers
+        self.command = build / "bin/kscope"
+        self.library = build / "lib/libkscope.so"
+        self.replayer = build / "bench/replay"
+
+    def built(self, path, needs):
+        if not (self.build / path).exists():
+            pytest.skip(f"{path} was not built: it needs {needs}")
+        return self.build / path
+
+    def program(self, name, needs="a C++ compiler and Kokkos"):
+        return self.built(f"tests/programs/{name}", needs)
+
+    def execute(self, *words, status=0, env=None, **options):
+        done = subprocess.run(
+            [str(word) for word in words],
+            env=os.environ | {name: str(value) for name, value in (env or {}).items()},
+            **{"capture_output": True, "encoding": "utf-8", "timeout": 120} | options,
+        )
+        assert status is None or done.returncode == status, done.stderr
+        return done
+
+    def __call__(self, *words, **options):
+        return self.execute(self.command, *words, **options)
+
+    def run(self, *words, **options):
+        """kscope run, saving p.json."""
+        return self("run", "-o", "p.json", *words, **options)
+
+    def replay(self, stream, *flags, repeats=1, **options):
+        stream = stream if isinstance(stream, Path) else write_stream(stream)
+        return self.run(*flags, self.replayer, "-", stream, repeats, **options)
+
+    def replay_into(self, libraries, stream, repeats=1, **options):
+        """Without the launcher. Bare library names are those of the build."""
+        stream = stream if isinstance(stream, Path) else write_stream(stream)
+        return self.execute(self.replayer, self.libraries(libraries), stream, repeats, **options)
+
+    def libraries(self, names):
+        return ";".join(str(self.build / "lib" / name) for name in str(names).split(";"))
+
+    def load_into(self, libraries, *words, env=None, **options):
+        """A real Kokkos program without the launcher."""
+        value = self.libraries(libraries)
+        both = {"KOKKOS_TOOLS_LIBS": value, "KOKKOS_PROFILE_LIBRARY": value}
+        return self.execute(*words, env=both | (env or {}), **options)
+
+
+def live_folders(run_id):
+    return list(Path("/dev/shm").glob(f"kscope-{os.geteuid()}-{run_id}"))
+
+
+def fresh_run_id():
+    return os.urandom(4).hex()
