@@ -4,3 +4,8 @@ target_link_libraries(replay PRIVATE ${CMAKE_DL_LIBS})
 
 add_library(floor MODULE floor.c)
 kscope_c_target(floor)
+
+if(Kokkos_ENABLE_CUDA)
+  add_executable(launches launches.cpp)
+  target_link_libraries(launches PRIVATE kscope_kokkos)
+endif()

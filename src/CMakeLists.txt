@@ -1,9 +1,9 @@
 find_path(KSCOPE_JANSSON_INCLUDE jansson.h)
 find_library(KSCOPE_JANSSON_LIBRARY jansson)
 
-file(GLOB stages CONFIGURE_DEPENDS
+file(GLOB_RECURSE stages CONFIGURE_DEPENDS
   base/*.c record/*.c profile/*.c analysis/*.c report/*.c catalog/*.c tools/*.c)
-list(FILTER stages EXCLUDE REGEX "profile/load.c$")
+list(FILTER stages EXCLUDE REGEX "(profile/load|\\.plugin)\\.c$")
 add_library(kscope_stages STATIC ${stages})
 kscope_c_target(kscope_stages)
 target_link_libraries(kscope_stages PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
@@ -26,6 +26,18 @@ foreach(preset IN LISTS presets)
   kscope_alias(lib lib${name}.so libkscope.so)
   kscope_alias(lib ${name}.so libkscope.so)
 endforeach()
+
+include(KscopePlugins)
+kscope_plugin(cupti TITLE "CUDA device timing and cuda-api" SOURCE tools/cuda/cupti.plugin.c
+  HEADER cupti.h LIBRARY cupti HINTS ${KSCOPE_CUDA_HINTS})
+if(TARGET kscope_plugin_cupti) # CUPTI may live apart from the headers that it includes
+  find_path(KSCOPE_CUDA_INCLUDE cuda.h HINTS ${KSCOPE_CUDA_HINTS} PATH_SUFFIXES include REQUIRED)
+  target_include_directories(kscope_plugin_cupti SYSTEM PRIVATE ${KSCOPE_CUDA_INCLUDE})
+endif()
+kscope_plugin(nvml TITLE "gpu-monitor for NVIDIA" SOURCE tools/gpu_monitor/nvml.plugin.c
+  HEADER nvml.h LIBRARY nvidia-ml HINTS ${KSCOPE_CUDA_HINTS})
+kscope_plugin(rocm_smi TITLE "gpu-monitor for AMD" SOURCE tools/gpu_monitor/rocm_smi.plugin.c
+  HEADER rocm_smi/rocm_smi.h LIBRARY rocm_smi64 HINTS ${KSCOPE_ROCM_HINTS})
 
 if(NOT KSCOPE_JANSSON_INCLUDE OR NOT KSCOPE_JANSSON_LIBRARY)
   kscope_feature("the kscope command" "needs Jansson (libjansson-dev)")

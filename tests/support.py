@@ -60,6 +60,12 @@ def write_profile(path, nodes, **members):
     return path
 
 
+def rows(text, title):
+    """The rows of a report's table with this title, with runs of spaces as one."""
+    table = text.split(f"  {title}\n")[1].split("\n\n")[0]
+    return [" ".join(line.split()) for line in table.splitlines()]
+
+
 class Session:
     def __init__(self, build, sanitizers):
         self.build = build

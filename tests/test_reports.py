@@ -8,7 +8,7 @@ import statistics
 from pathlib import Path
 
 import pytest
-from support import ROOT, STREAMS, Profile, strict_json, write_profile
+from support import ROOT, STREAMS, Profile, rows, strict_json, write_profile
 
 TREE = [
     (None, "region", "solve", 1, 8, 1),
@@ -18,12 +18,6 @@ TREE = [
     (2, "fence", "tiny", 1, 0.005, 0.005),
     (None, "section", "all", 1, 9, 9),
 ]
-
-
-def rows(text, title):
-    """The rows of the table with this title, with runs of spaces as one."""
-    table = text.split(f"  {title}\n")[1].split("\n\n")[0]
-    return [" ".join(line.split()) for line in table.splitlines()]
 
 
 def test_text(ks):

@@ -2,11 +2,26 @@
 
 #include <math.h>
 
-double ks_cost(const ks_node *node) { return node->is.time; }
+static bool does_work(const ks_node *node) {
+  return ks_is_kernel(node->kind) || node->kind == KS_COPY || ks_is_gpu_work(node->kind);
+}
 
-double ks_self_cost(const ks_node *node) { return node->is.self; }
+// A region that only launches ends long before its work does, and one that waits lasts as long.
+bool ks_costs_device_time(const ks_node *node) {
+  return node->is.device_time > (does_work(node) ? 0 : node->is.time);
+}
 
-const ks_spread *ks_cost_spread(const ks_node *node) { return &node->is.rank_time; }
+double ks_cost(const ks_node *node) {
+  return ks_costs_device_time(node) ? node->is.device_time : node->is.time;
+}
+
+double ks_self_cost(const ks_node *node) {
+  return does_work(node) && node->is.device_time > 0 ? node->is.device_self : node->is.self;
+}
+
+const ks_spread *ks_cost_spread(const ks_node *node) {
+  return ks_costs_device_time(node) ? &node->is.rank_device_time : &node->is.rank_time;
+}
 
 double ks_worst_cost(const ks_node *node) { return ks_cost_spread(node)->max; }
 
@@ -15,14 +30,22 @@ double ks_imbalance(const ks_node *node, const ks_profile *profile) {
   return mean > 0 ? fmax(ks_worst_cost(node) / mean - 1, 0) : 0;
 }
 
-double ks_kernel_cost(const ks_profile *profile) {
+void ks_each_outer_kernel(const ks_profile *profile,
+                          void (*visit)(const ks_node *node, void *context), void *context) {
   bool *in_kernel = ks_zeroed(profile->nodes.count, sizeof *in_kernel);
-  double cost = 0;
   KS_EACH (node, profile->nodes) {
     bool nested = node->parent != KS_NO_NODE && in_kernel[node->parent];
-    in_kernel[node - profile->nodes.at] = nested || ks_is_kernel(node->kind);
-    if (ks_is_kernel(node->kind) && !nested) cost += ks_cost(node);
+    bool is_kernel = ks_is_kernel(node->kind) || node->kind == KS_GPU_KERNEL;
+    in_kernel[node - profile->nodes.at] = nested || is_kernel;
+    if (is_kernel && !nested) visit(node, context);
   }
   free(in_kernel);
+}
+
+static void add_cost(const ks_node *node, void *total) { *(double *)total += ks_cost(node); }
+
+double ks_kernel_cost(const ks_profile *profile) {
+  double cost = 0;
+  ks_each_outer_kernel(profile, add_cost, &cost);
   return cost;
 }

@@ -3,6 +3,9 @@
 
 #include "profile/profile.h"
 
+// Kernels and copies cost their time on the GPU if they have any. Others cost the longer of the
+// two.
+bool ks_costs_device_time(const ks_node *node);
 // Summed over ranks.
 double ks_cost(const ks_node *node);
 double ks_self_cost(const ks_node *node);
@@ -12,5 +15,8 @@ double ks_worst_cost(const ks_node *node);
 double ks_imbalance(const ks_node *node, const ks_profile *profile);
 const ks_spread *ks_cost_spread(const ks_node *node);
 
+// Visits the kernels that are inside no other: Kokkos's, and those launched without it.
+void ks_each_outer_kernel(const ks_profile *profile,
+                          void (*visit)(const ks_node *node, void *context), void *context);
 // The cost of all kernels, each counted once even if they nest.
 double ks_kernel_cost(const ks_profile *profile);

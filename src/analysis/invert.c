@@ -20,8 +20,10 @@ static uint32_t add_figures(ks_profile *tree, uint32_t parent, const ks_node *na
   uint32_t index = ks_profile_node(tree, parent, named->kind_name, named->name);
   ks_node *node = &tree->nodes.at[index];
   double worst = node->is.rank_time.max + figures->rank_time.max;
+  double worst_on_device = node->is.rank_device_time.max + figures->rank_device_time.max;
   ks_figures_add(&node->is, figures);
   node->is.rank_time.max = worst;
+  node->is.rank_device_time.max = worst_on_device;
   node->route = named->route;
   return index;
 }
@@ -32,19 +34,19 @@ ks_profile ks_flattened(const ks_profile *profile) {
   // The flat nodes of the rows above this one, and for each the depth of its outermost call.
   KS_ARRAY(size_t) path = {0};
   size_t *outermost = ks_zeroed(profile->nodes.count, sizeof *outermost);
-  double *recursive = ks_zeroed(profile->nodes.count, sizeof *recursive);
   KS_EACH (row, outline.rows) {
-    uint32_t index = add_figures(&flat, KS_NO_NODE, row->node, &row->node->is);
+    uint32_t index = ks_profile_node(&flat, KS_NO_NODE, row->node->kind_name, row->node->name);
+    ks_figures *sum = &flat.nodes.at[index].is, before = *sum;
+    add_figures(&flat, KS_NO_NODE, row->node, &row->node->is);
     path.count = row->depth;
-    size_t depth = outermost[index];
-    if (depth < path.count && path.at[depth] == index)
-      recursive[index] += row->node->is.time;
-    else
+    if (outermost[index] < path.count && path.at[outermost[index]] == index) {
+      sum->time = before.time;
+      sum->device_time = before.device_time;
+    } else {
       outermost[index] = row->depth;
+    }
     KS_APPEND(path, index);
   }
-  KS_EACH (node, flat.nodes) node->is.time -= recursive[node - flat.nodes.at];
-  free(recursive);
   free(outermost);
   free(path.at);
   free(outline.rows.at);

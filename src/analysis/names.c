@@ -29,7 +29,7 @@ static const char *in_form(const char *type, form wanted) {
 
 static entry entry_for(const ks_node *node, bool full) {
   entry made = {.label = node->name};
-  if (ks_is_kernel(node->kind)) {
+  if (ks_is_kernel(node->kind) || node->kind == KS_GPU_KERNEL) {
     const char *spelled = ks_demangled(node->name);
     if (spelled != node->name || ks_looks_like_type(spelled)) made.type = spelled;
   }

@@ -22,7 +22,9 @@ static candidate *ranked_candidates(const ks_profile *profile, double least) {
   candidate *candidates = ks_zeroed(profile->nodes.count, sizeof *candidates);
   for (size_t i = profile->nodes.count; i-- > 0;) {
     uint32_t parent = nodes[i].parent;
-    double claim = fmax(candidates[i].claim, ks_worst_cost(&nodes[i]));
+    // A short kernel that is slow to launch matters too.
+    double claim =
+        fmax(candidates[i].claim, fmax(ks_worst_cost(&nodes[i]), nodes[i].is.rank_time.max));
     if (!profile->run.complete && nodes[i].is.open) claim = INFINITY;
     if (!profile->run.complete && (parent == KS_NO_NODE || nodes[parent].is.open))
       claim = fmax(claim, least);

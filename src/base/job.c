@@ -30,6 +30,15 @@ ks_job_place ks_job_place_from_environment(void) {
   return (ks_job_place){0, 1};
 }
 
+bool ks_job_leads_node(void) {
+  static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                          "MV2_COMM_WORLD_LOCAL_RANK",  "FLUX_TASK_LOCAL_ID",
+                                          "PALS_LOCAL_RANKID",          "SLURM_LOCALID"};
+  for (size_t i = 0; i < KS_COUNT(variables); i++)
+    if (number_in(variables[i]) >= 0) return number_in(variables[i]) == 0;
+  return true;
+}
+
 static uint64_t job_hash(void) {
   static const char *const variables[] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports",
                                           "FLUX_JOB_ID", "SLURM_JOB_ID", "SLURM_STEP_ID"};

@@ -8,5 +8,7 @@ typedef struct {
 } ks_job_place;
 
 ks_job_place ks_job_place_from_environment(void);
+// False for all but one rank of each node, as far as the launcher tells.
+bool ks_job_leads_node(void);
 // Eight hexadecimal digits: the same on all ranks of a job where the job can be told, else fresh.
 const char *ks_job_run_id(void);

@@ -3,9 +3,9 @@
 #include <string.h>
 
 const char *ks_kind_name(ks_kind kind) {
-  static const char *const names[KS_KIND_COUNT] = {"other",   "region", "for",   "reduce",
-                                                   "scan",    "single", "fence", "copy",
-                                                   "section", "mark",   "sync",  "modify"};
+  static const char *const names[KS_KIND_COUNT] = {
+      "other",   "region", "for",  "reduce", "scan", "single",     "fence",   "copy",
+      "section", "mark",   "sync", "modify", "api",  "gpu-kernel", "gpu-copy"};
   return names[kind];
 }
 
@@ -23,7 +23,7 @@ const char *ks_backend_name(ks_backend backend) {
 }
 
 const char *ks_timing_name(ks_timing timing) {
-  static const char *const names[KS_TIMING_COUNT] = {"auto", "host", "fence", "launch"};
+  static const char *const names[KS_TIMING_COUNT] = {"auto", "host", "device", "fence", "launch"};
   return names[timing];
 }
 

@@ -14,14 +14,20 @@ typedef enum {
   KS_COPY,
   KS_SECTION,
   KS_MARK,
-  KS_SYNC,   // of a DualView
-  KS_MODIFY, // of a DualView
+  KS_SYNC,       // of a DualView
+  KS_MODIFY,     // of a DualView
+  KS_API,        // a call of the GPU's runtime or driver
+  KS_GPU_KERNEL, // work on a GPU, which takes no host time
+  KS_GPU_COPY,   // likewise; a memset too
   KS_KIND_COUNT
 } ks_kind;
 
 const char *ks_kind_name(ks_kind kind);
 ks_kind ks_kind_named(const char *name);
 static inline bool ks_is_kernel(ks_kind kind) { return kind >= KS_FOR && kind <= KS_SINGLE; }
+static inline bool ks_is_gpu_work(ks_kind kind) {
+  return kind == KS_GPU_KERNEL || kind == KS_GPU_COPY;
+}
 static inline bool ks_is_instant(ks_kind kind) { return kind >= KS_MARK && kind <= KS_MODIFY; }
 
 // The two ends of a deep copy.
@@ -50,9 +56,11 @@ static inline bool ks_backend_is_synchronous(ks_backend backend) {
   return backend == KS_SERIAL || backend == KS_OPENMP || backend == KS_THREADS;
 }
 
+// Ranks that differ are described by the later mode.
 typedef enum {
   KS_TIMING_AUTO,
   KS_TIMING_HOST,
+  KS_TIMING_DEVICE,
   KS_TIMING_FENCE,
   KS_TIMING_LAUNCH,
   KS_TIMING_COUNT

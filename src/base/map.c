@@ -7,18 +7,26 @@ typedef struct {
   size_t value;
 } entry;
 
-size_t *ks_map_at(ks_map *map, ks_key key) {
-  uint64_t hash = ks_hash_mix(ks_hash_mix((uintptr_t)key.first, (uintptr_t)key.second), key.number);
+static uint64_t hash_of(ks_key key) {
+  return ks_hash_mix(ks_hash_mix((uintptr_t)key.first, (uintptr_t)key.second), key.number);
+}
+
+size_t *ks_map_find(const ks_map *map, ks_key key) {
   entry *found;
-  for (ks_probe probe = ks_table_probe(&map->table, hash); (found = ks_table_next(&probe));)
+  for (ks_probe probe = ks_table_probe(&map->table, hash_of(key)); (found = ks_table_next(&probe));)
     if (found->key.first == key.first && found->key.second == key.second &&
         found->key.number == key.number)
       return &found->value;
+  return NULL;
+}
 
-  found = ks_zeroed(1, sizeof *found);
-  found->key = key;
-  if (!ks_table_add(&map->table, hash, found)) ks_out_of_memory();
-  return &found->value;
+size_t *ks_map_at(ks_map *map, ks_key key) {
+  size_t *value = ks_map_find(map, key);
+  if (value) return value;
+  entry *added = ks_zeroed(1, sizeof *added);
+  added->key = key;
+  if (!ks_table_add(&map->table, hash_of(key), added)) ks_out_of_memory();
+  return &added->value;
 }
 
 void ks_map_free(ks_map *map) {

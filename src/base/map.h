@@ -14,4 +14,5 @@ typedef struct {
 
 // The value stored under key, which starts as zero. The pointer lasts as long as the map.
 size_t *ks_map_at(ks_map *map, ks_key key) __attribute__((returns_nonnull));
+size_t *ks_map_find(const ks_map *map, ks_key key); // or NULL
 void ks_map_free(ks_map *map);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static ks_figure scaled(double value, const char *const *units, size_t unit_count) {
   size_t unit = 0;
@@ -27,6 +28,21 @@ ks_figure ks_bytes(double bytes) {
 ks_figure ks_count(double count) {
   static const char *const units[] = {"", "k", "M", "G", "T", "P"};
   return scaled(count, units, count < 1e7 ? 1 : KS_COUNT(units));
+}
+
+ks_figure ks_amount(double value, const char *unit) {
+  static const char *const prefixes[] = {" ", " k", " M", " G", " T", " P"};
+  if (strcmp(unit, "B") == 0) return ks_bytes(value);
+  if (strcmp(unit, "s") == 0) return ks_seconds(value);
+  bool takes_prefix = strcmp(unit, "W") == 0 || strcmp(unit, "J") == 0 || strcmp(unit, "Hz") == 0;
+  ks_figure figure;
+  if (takes_prefix && fabs(value) >= 999.5)
+    snprintf(figure.text, sizeof figure.text, "%.20s%.8s",
+             scaled(value, prefixes, KS_COUNT(prefixes)).text, unit);
+  else
+    snprintf(figure.text, sizeof figure.text, "%.*g%s%.8s", fabs(value) < 1000 ? 3 : 7, value,
+             *unit && *unit != '%' ? " " : "", unit);
+  return figure;
 }
 
 ks_figure ks_percent(double part, double whole) {

@@ -9,6 +9,8 @@ typedef struct {
 ks_figure ks_seconds(double seconds);
 ks_figure ks_bytes(double bytes);
 ks_figure ks_count(double count);
+// For any unit: "B", "s" and the SI units get a prefix.
+ks_figure ks_amount(double value, const char *unit);
 ks_figure ks_percent(double part, double whole);
 
 static inline double ks_ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }

@@ -8,6 +8,7 @@
 #include "cli/aftermath.h"
 #include "cli/program.h"
 #include "cli/verbs.h"
+#include "tools/plugin.h"
 #include "tools/tool.h"
 
 #include <dlfcn.h>
@@ -56,6 +57,18 @@ static void check_machine(findings *found) {
     tell(found, NOTE, "output", "this folder is not writable, so give kscope run an -o FILE");
 }
 
+static void check_plugins(findings *found) {
+  static const char *const plugins[][2] = {{"cupti", "CUDA programs get fence timing"},
+                                           {"nvml", "gpu-monitor cannot see NVIDIA GPUs"},
+                                           {"rocm_smi", "gpu-monitor cannot see AMD GPUs"}};
+  for (size_t i = 0; i < KS_COUNT(plugins); i++) {
+    ks_error error;
+    bool loads = ks_plugin_open(plugins[i][0], 0, &error);
+    tell(found, loads ? FINE : NOTE, plugins[i][0],
+         loads ? "the plug-in loads" : ks_format("%s; %s", error.text, plugins[i][1]));
+  }
+}
+
 static void check_variables(findings *found) {
   ks_options options = ks_options_defaults();
   ks_tools tools = {0};
@@ -99,6 +112,7 @@ static int doctor(ks_options *flags, const ks_strings *programs) {
   tell(&found, FINE, "kscope", KS_VERSION);
   check_library(&found);
   check_machine(&found);
+  check_plugins(&found);
   check_variables(&found);
   KS_EACH (program, *programs) check_program(&found, *program);
   int status = ks_finish_with(&found.text);

@@ -124,6 +124,29 @@ static int rank_member(reader *r, const json_t *object, const char *key) {
   return ranks->count == 1 ? ks_ranks_first(ranks) : rank;
 }
 
+static void read_values(reader *r, const json_t *object, const char *key, uint32_t node) {
+  json_t *values = member(r, object, key, JSON_OBJECT, false), *value;
+  const char *name;
+  json_object_foreach (values, name, value)
+    ks_profile_add_value(
+        r->profile, (ks_metric_value){ks_intern(name), node,
+                                      checked(r, name, json_number_value(value), -LARGEST_FIGURE)});
+}
+
+static void read_metric(reader *r, const json_t *object) {
+  ks_metric metric = {text(r, object, "name", true), text(r, object, "unit", false),
+                      text(r, object, "group", false), KS_MERGE_SUM};
+  for (ks_merge_rule rule = 0; rule < KS_MERGE_RULE_COUNT; rule++)
+    if (strcmp(text(r, object, "merge", false), ks_merge_rule_name(rule)) == 0) metric.rule = rule;
+  ks_profile_add_metric(r->profile, metric);
+}
+
+static void read_counter(reader *r, const json_t *object) {
+  ks_counter *counter =
+      ks_profile_counter(r->profile, text(r, object, "name", true), text(r, object, "unit", false));
+  read_fields(r, object, &counter->sample, ks_sample_fields);
+}
+
 static void read_node(reader *r, const json_t *object) {
   ks_figures figures = {.min = number(r, object, "min", false),
                         .max = number(r, object, "max", false),
@@ -135,7 +158,11 @@ static void read_node(reader *r, const json_t *object) {
   read_fields(r, object, &figures, ks_node_fields);
   figures.rank_time = read_spread(r, object, "rank_time", figures.time);
 
+  if (figures.device_time > 0)
+    figures.rank_device_time = read_spread(r, object, "rank_device_time", figures.device_time);
+
   uint32_t index = ks_profile_node(r->profile, parent, kind, name);
+  read_values(r, object, "metrics", index);
   KS_APPEND(r->nodes, index);
   ks_node *node = &r->profile->nodes.at[index];
   ks_figures_add(&node->is, &figures);
@@ -236,6 +263,9 @@ static bool read_profile(ks_profile *profile, const json_t *root, ks_error *erro
   if (version < 1) fault(&r, "version", "must be at least 1");
   read_ranks(&r, root);
   read_run(&r, root);
+  read_array(&r, root, "metrics", false, read_metric);
+  read_values(&r, root, "run_metrics", KS_NO_NODE);
+  read_array(&r, root, "counters", false, read_counter);
   read_array(&r, root, "nodes", true, read_node);
   read_array(&r, root, "memory", false, read_space);
   read_array(&r, root, "warnings", false, read_warning);

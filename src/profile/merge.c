@@ -23,22 +23,30 @@ static void merge_spread(ks_spread *total, const ks_spread *more) {
 }
 
 // The deviation of two samples taken together, after Chan, Golub and LeVeque.
-static void merge_calls(ks_figures *total, const ks_figures *more) {
-  if (more->calls == 0) return;
-  if (total->calls == 0) {
-    total->min = more->min;
-    total->max = more->max;
-    total->stddev = more->stddev;
+void ks_sample_add(ks_sample *total, ks_sample more) {
+  if (total->count == 0 || more.count == 0) {
+    if (more.count > 0) *total = more;
     return;
   }
-  double calls = total->calls + more->calls;
-  double gap = total->time / total->calls - more->time / more->calls;
-  double squares = total->stddev * total->stddev * total->calls +
-                   more->stddev * more->stddev * more->calls +
-                   gap * gap * total->calls * more->calls / calls;
-  total->stddev = sqrt(squares / calls);
-  total->min = fmin(total->min, more->min);
-  total->max = fmax(total->max, more->max);
+  double count = total->count + more.count;
+  double gap = total->sum / total->count - more.sum / more.count;
+  double squares = total->stddev * total->stddev * total->count +
+                   more.stddev * more.stddev * more.count +
+                   gap * gap * total->count * more.count / count;
+  *total = (ks_sample){count, total->sum + more.sum, fmin(total->min, more.min),
+                       fmax(total->max, more.max), sqrt(squares / count)};
+}
+
+static ks_sample calls_of(const ks_figures *figures) {
+  return (ks_sample){figures->calls, figures->time, figures->min, figures->max, figures->stddev};
+}
+
+static void merge_calls(ks_figures *total, const ks_figures *more) {
+  ks_sample calls = calls_of(total);
+  ks_sample_add(&calls, calls_of(more));
+  total->min = calls.min;
+  total->max = calls.max;
+  total->stddev = calls.stddev;
 }
 
 void ks_figures_add(ks_figures *total, const ks_figures *more) {
@@ -47,6 +55,7 @@ void ks_figures_add(ks_figures *total, const ks_figures *more) {
   merge_calls(total, more);
   merge_fields(total, more, ks_node_fields);
   merge_spread(&total->rank_time, &more->rank_time);
+  merge_spread(&total->rank_device_time, &more->rank_device_time);
   total->open |= more->open;
 }
 
@@ -112,6 +121,13 @@ bool ks_profile_merge(ks_profile *total, const ks_profile *more, ks_error *error
     ks_figures_add(&total->nodes.at[index].is, &node->is);
   }
   KS_EACH (space, more->spaces) merge_space(total, space, new_index);
+  KS_EACH (metric, more->metrics) ks_profile_add_metric(total, *metric);
+  KS_EACH (one, more->values)
+    ks_profile_add_value(total,
+                         (ks_metric_value){one->metric, moved(new_index, one->node), one->value});
+  KS_EACH (counter, more->counters)
+    ks_sample_add(&ks_profile_counter(total, counter->name, counter->unit)->sample,
+                  counter->sample);
   KS_EACH (warning, more->warnings) ks_profile_add_warning(total, *warning);
   KS_EACH (setting, more->metadata) ks_profile_add_metadata(total, *setting);
   free(new_index);
@@ -125,6 +141,7 @@ void ks_profile_shift_ranks(ks_profile *profile, int offset) {
   profile->run.rss.max_rank += offset;
   KS_EACH (node, profile->nodes) {
     node->is.rank_time.max_rank += offset;
+    node->is.rank_device_time.max_rank += offset;
     node->is.running_rank += offset;
   }
   KS_EACH (space, profile->spaces) space->peak_rank += offset;

@@ -18,6 +18,10 @@ const ks_field ks_node_fields[] = {
     FIELD(ks_figures, net_bytes, KS_SIGNED, KS_MERGE_SUM),
     FIELD(ks_figures, peak_bytes, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_figures, running, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_figures, device_time, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_figures, device_self, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_figures, device_calls, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_figures, device_max, KS_OPTIONAL, KS_MERGE_MAX),
     {0},
 };
 
@@ -28,6 +32,10 @@ const ks_field ks_run_fields[] = {
     FIELD(ks_run, threads, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_run, workers, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_run, rss_sum, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_run, device_busy, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_run, device_span, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_run, device_launches, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_run, device_unresolved, KS_OPTIONAL, KS_MERGE_SUM),
     {0},
 };
 
@@ -38,12 +46,26 @@ const ks_field ks_space_fields[] = {
     {0},
 };
 
+// Merged by ks_sample_add, whatever the rules here say.
+const ks_field ks_sample_fields[] = {
+    FIELD(ks_sample, count, KS_REQUIRED, KS_MERGE_SUM),
+    FIELD(ks_sample, sum, KS_SIGNED, KS_MERGE_SUM),
+    FIELD(ks_sample, min, KS_SIGNED, KS_MERGE_MIN),
+    FIELD(ks_sample, max, KS_SIGNED, KS_MERGE_MAX),
+    FIELD(ks_sample, stddev, KS_OPTIONAL, KS_MERGE_MAX),
+    {0},
+};
+
 // The index holds positions plus one, under keys that say which array is meant.
-typedef enum { NODES, SPACES, LEFT_LIVE, WARNINGS, METADATA } array_name;
+typedef enum { NODES, SPACES, LEFT_LIVE, METRICS, VALUES, COUNTERS, WARNINGS, METADATA } array_name;
+
+static ks_key key_of(array_name array, const char *first, const char *second, uint32_t node) {
+  return (ks_key){first, second, (uint64_t)array << 32 | node};
+}
 
 static size_t *place_of(ks_profile *profile, array_name array, const char *first,
                         const char *second, uint32_t node) {
-  return ks_map_at(&profile->index, (ks_key){first, second, (uint64_t)array << 32 | node});
+  return ks_map_at(&profile->index, key_of(array, first, second, node));
 }
 
 ks_profile ks_profile_empty(void) {
@@ -60,6 +82,9 @@ void ks_profile_free(ks_profile *profile) {
   free(profile->metadata.at);
   free(profile->nodes.at);
   free(profile->spaces.at);
+  free(profile->metrics.at);
+  free(profile->values.at);
+  free(profile->counters.at);
   free(profile->warnings.at);
   ks_map_free(&profile->index);
   *profile = ks_profile_empty();
@@ -94,6 +119,40 @@ void ks_profile_add_left_live(ks_profile *profile, ks_space *space, ks_holder ho
     KS_APPEND(space->left_live, holder);
     *place = space->left_live.count;
   }
+}
+
+ks_counter *ks_profile_counter(ks_profile *profile, const char *name, const char *unit) {
+  size_t *place = place_of(profile, COUNTERS, name, NULL, 0);
+  if (!*place) {
+    KS_APPEND(profile->counters, (ks_counter){.name = name, .unit = unit});
+    *place = profile->counters.count;
+  }
+  return &profile->counters.at[*place - 1];
+}
+
+void ks_profile_add_metric(ks_profile *profile, ks_metric metric) {
+  size_t *place = place_of(profile, METRICS, metric.name, NULL, 0);
+  if (*place) return;
+  KS_APPEND(profile->metrics, metric);
+  *place = profile->metrics.count;
+}
+
+void ks_profile_add_value(ks_profile *profile, ks_metric_value value) {
+  size_t metric = *place_of(profile, METRICS, value.metric, NULL, 0);
+  if (!metric) return;
+  size_t *place = place_of(profile, VALUES, value.metric, NULL, value.node);
+  if (*place) {
+    double *known = &profile->values.at[*place - 1].value;
+    *known = ks_merged(profile->metrics.at[metric - 1].rule, *known, value.value);
+  } else {
+    KS_APPEND(profile->values, value);
+    *place = profile->values.count;
+  }
+}
+
+const double *ks_profile_value(const ks_profile *profile, const char *metric, uint32_t node) {
+  const size_t *place = ks_map_find(&profile->index, key_of(VALUES, metric, NULL, node));
+  return place ? &profile->values.at[*place - 1].value : NULL;
 }
 
 void ks_profile_add_warning(ks_profile *profile, ks_warning warning) {

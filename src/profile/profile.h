@@ -23,7 +23,9 @@ typedef struct {
   double allocations, allocated; // here and below
   double net_bytes, peak_bytes;  // here and below, all spaces together
   double running, running_rank;  // threads that were here when the run ended, and their lowest rank
-  ks_spread rank_time;
+  double device_time, device_self; // on a GPU: here and below, and here alone
+  double device_calls, device_max; // GPU operations here and below, and the longest
+  ks_spread rank_time, rank_device_time;
   bool open;
 } ks_figures;
 
@@ -68,6 +70,27 @@ typedef struct {
   const char *key, *value;
 } ks_setting;
 
+// A further column. Its values stand apart from the nodes, since few nodes have any.
+typedef struct {
+  const char *name, *unit, *group;
+  ks_merge_rule rule;
+} ks_metric;
+
+typedef struct {
+  const char *metric;
+  uint32_t node; // KS_NO_NODE for the run as a whole
+  double value;
+} ks_metric_value;
+
+typedef struct {
+  double count, sum, min, max, stddev;
+} ks_sample;
+
+typedef struct {
+  const char *name, *unit;
+  ks_sample sample;
+} ks_counter;
+
 typedef struct {
   bool complete;
   int pid, world_size;
@@ -76,6 +99,8 @@ typedef struct {
   double date, elapsed, elapsed_sum;
   double threads, workers; // the most on any rank: those that called Kokkos, and OpenMP's
   double rss_sum;
+  double device_busy, device_span; // seconds with work, and in all, over every GPU of every rank
+  double device_launches, device_unresolved;
   ks_spread rss;
 } ks_run;
 
@@ -86,6 +111,9 @@ typedef struct {
   KS_ARRAY(ks_setting) metadata;
   KS_ARRAY(ks_node) nodes; // parents first
   KS_ARRAY(ks_space) spaces;
+  KS_ARRAY(ks_metric) metrics;
+  KS_ARRAY(ks_metric_value) values;
+  KS_ARRAY(ks_counter) counters;
   KS_ARRAY(ks_warning) warnings;
   ks_map index; // finds the items above, and the holders left live
 } ks_profile;
@@ -98,7 +126,8 @@ typedef struct {
   ks_merge_rule rule;
 } ks_field;
 
-extern const ks_field ks_node_fields[], ks_run_fields[], ks_space_fields[]; // each ends with {0}
+extern const ks_field ks_node_fields[], ks_run_fields[], ks_space_fields[],
+    ks_sample_fields[]; // each ends with {0}
 
 static inline double *ks_field_in(void *object, const ks_field *field) {
   return (double *)((char *)object + field->offset);
@@ -114,12 +143,18 @@ void ks_profile_free(ks_profile *profile);
 uint32_t ks_profile_node(ks_profile *profile, uint32_t parent, const char *kind, const char *name);
 ks_space *ks_profile_space(ks_profile *profile, const char *name);
 void ks_profile_add_left_live(ks_profile *profile, ks_space *space, ks_holder holder);
+ks_counter *ks_profile_counter(ks_profile *profile, const char *name, const char *unit);
+void ks_profile_add_metric(ks_profile *profile, ks_metric metric);
+// Merges by the metric's rule, and ignores a metric that was not added.
+void ks_profile_add_value(ks_profile *profile, ks_metric_value value);
 void ks_profile_add_warning(ks_profile *profile, ks_warning warning);
 void ks_profile_add_metadata(ks_profile *profile, ks_setting setting); // the first value stays
 // A warning from the profile's own first rank.
 void ks_profile_warn(ks_profile *profile, const char *code, const char *name, double count);
 
 const char *ks_profile_metadata(const ks_profile *profile, const char *key); // or NULL
+const double *ks_profile_value(const ks_profile *profile, const char *metric,
+                               uint32_t node); // or NULL
 bool ks_profile_has_warning(const ks_profile *profile, const char *code);
 
 static inline ks_spread ks_spread_of(double value, int rank) {

@@ -33,6 +33,18 @@ static void put_spread(ks_buffer *out, const char *key, const ks_spread *spread,
   ks_put(out, "}");
 }
 
+static void put_values(ks_buffer *out, const ks_profile *profile, const char *key, uint32_t node) {
+  bool any = false;
+  KS_EACH (metric, profile->metrics) {
+    const double *value = ks_profile_value(profile, metric->name, node);
+    if (!value) continue;
+    if (!any) ks_printf(out, ", \"%s\": {", key);
+    any = true;
+    ks_json_number_member(out, metric->name, *value);
+  }
+  if (any) ks_put(out, "}");
+}
+
 static void put_node(ks_buffer *out, const ks_node *node, const ks_profile *profile) {
   ks_json_element(out, "  ");
   ks_put(out, "{");
@@ -44,6 +56,9 @@ static void put_node(ks_buffer *out, const ks_node *node, const ks_profile *prof
   ks_json_number_member(out, "max", node->is.max);
   ks_json_number_member(out, "stddev", node->is.stddev);
   if (profile->ranks.count > 1) put_spread(out, "rank_time", &node->is.rank_time, profile);
+  if (profile->ranks.count > 1 && node->is.device_time > 0)
+    put_spread(out, "rank_device_time", &node->is.rank_device_time, profile);
+  put_values(out, profile, "metrics", (uint32_t)(node - profile->nodes.at));
   if (node->route.to_space) {
     ks_json_text_member(out, "to_space", node->route.to_space);
     ks_json_text_member(out, "to_label", node->route.to_label);
@@ -98,6 +113,36 @@ static void put_warning(ks_buffer *out, const ks_warning *warning) {
   ks_put(out, "}");
 }
 
+static void put_metrics(ks_buffer *out, const ks_profile *profile) {
+  if (!profile->metrics.count) return;
+  ks_put(out, ",\n \"metrics\": [");
+  KS_EACH (metric, profile->metrics) {
+    ks_json_element(out, "  ");
+    ks_put(out, "{");
+    ks_json_text_member(out, "name", metric->name);
+    ks_json_text_member(out, "unit", metric->unit);
+    ks_json_text_member(out, "group", metric->group);
+    ks_json_text_member(out, "merge", ks_merge_rule_name(metric->rule));
+    ks_put(out, "}");
+  }
+  ks_put(out, "]");
+  put_values(out, profile, "run_metrics", KS_NO_NODE);
+}
+
+static void put_counters(ks_buffer *out, const ks_profile *profile) {
+  if (!profile->counters.count) return;
+  ks_put(out, ",\n \"counters\": [");
+  KS_EACH (counter, profile->counters) {
+    ks_json_element(out, "  ");
+    ks_put(out, "{");
+    ks_json_text_member(out, "name", counter->name);
+    ks_json_text_member(out, "unit", counter->unit);
+    put_fields(out, &counter->sample, ks_sample_fields);
+    ks_put(out, "}");
+  }
+  ks_put(out, "]");
+}
+
 // The first line says who wrote the file, which ks_profile_save reads back without a parser.
 static const char *run_mark(const ks_profile *profile) {
   ks_buffer mark = {0};
@@ -132,6 +177,8 @@ static void put_run(ks_buffer *out, const ks_profile *profile) {
 
 void ks_profile_put_json(ks_buffer *out, const ks_profile *profile) {
   put_run(out, profile);
+  put_metrics(out, profile);
+  put_counters(out, profile);
   ks_put(out, ",\n \"metadata\": {");
   KS_EACH (setting, profile->metadata) {
     ks_json_key(out, setting->key);

@@ -98,6 +98,9 @@ static void add_own_amounts(ks_figures *figures, const ks_timer *timer) {
   figures->allocated = (double)KS_GET(timer->allocated);
   figures->net_bytes = figures->allocated - (double)KS_GET(timer->freed);
   figures->peak_bytes = (double)KS_GET(timer->peak);
+  figures->device_time = figures->device_self = (double)KS_GET(timer->device_nanoseconds) * 1e-9;
+  figures->device_calls = (double)KS_GET(timer->device_calls);
+  figures->device_max = (double)KS_GET(timer->device_longest) * 1e-9;
 }
 
 static uint32_t add_node(snapshot *s, uint32_t parent, const ks_timer *timer) {
@@ -140,11 +143,16 @@ static void roll_up(snapshot *s) {
     ks_node *node = &s->profile.nodes.at[i];
     node->is.self = fmax(node->is.time - children_time[i], 0);
     node->is.rank_time = ks_spread_of(node->is.time, s->rank);
+    if (node->is.device_time > 0)
+      node->is.rank_device_time = ks_spread_of(node->is.device_time, s->rank);
     if (node->parent == KS_NO_NODE) continue;
     children_time[node->parent] += node->is.time;
     ks_figures *parent = &s->profile.nodes.at[node->parent].is;
     parent->allocations += node->is.allocations;
     parent->allocated += node->is.allocated;
+    parent->device_time += node->is.device_time;
+    parent->device_calls += node->is.device_calls;
+    parent->device_max = fmax(parent->device_max, node->is.device_max);
     parent->net_bytes += node->is.net_bytes;
     parent->peak_bytes = fmax(parent->peak_bytes, node->is.peak_bytes);
   }
@@ -220,6 +228,41 @@ static void read_run(snapshot *s, double end_date) {
                             .workers = KS_GET(header->workers)};
 }
 
+static void read_devices(snapshot *s) {
+  const ks_arena_header *header = s->view.header;
+  ks_run *run = &s->profile.run;
+  double resolved = (double)KS_GET(header->device_resolved);
+  run->device_launches = (double)KS_GET(header->device_launches);
+  run->device_unresolved = fmax(run->device_launches - resolved, 0);
+  run->device_busy = (double)KS_GET(header->device_busy_nanoseconds) * 1e-9;
+  run->device_span = run->elapsed * (double)KS_GET(header->devices);
+}
+
+static void read_measures(snapshot *s) {
+  EACH_LISTED (ks_gauge, gauge, s->view, gauges)
+    ks_profile_add_metric(&s->profile,
+                          (ks_metric){text_at(s->view, gauge->name), text_at(s->view, gauge->unit),
+                                      text_at(s->view, gauge->group),
+                                      gauge->rule % KS_MERGE_RULE_COUNT});
+  EACH_LISTED (ks_reading, reading, s->view, readings) {
+    const ks_gauge *gauge = FOLLOW(s->view, ks_gauge, reading->gauge);
+    const timer_place *place = place_of(s, reading->timer);
+    if (gauge && (!reading->timer || (place && place->is_timed)))
+      ks_profile_add_value(&s->profile,
+                           (ks_metric_value){text_at(s->view, gauge->name),
+                                             node_of(s, reading->timer), KS_GET(reading->value)});
+  }
+  EACH_LISTED (ks_series, series, s->view, series) {
+    double count = KS_GET(series->count);
+    if (count > 0)
+      ks_profile_counter(&s->profile, text_at(s->view, series->name),
+                         text_at(s->view, series->unit))
+          ->sample =
+          (ks_sample){count, count * KS_GET(series->mean), KS_GET(series->min), KS_GET(series->max),
+                      sqrt(KS_GET(series->squared_deviations) / count)};
+  }
+}
+
 static void read_notes(snapshot *s) {
   EACH_LISTED (ks_pair, pair, s->view, metadata)
     ks_profile_add_metadata(&s->profile, setting_of(s->view, pair));
@@ -237,6 +280,8 @@ ks_profile ks_snapshot(ks_arena_view view, double end_date) {
   roll_up(&s);
   read_spaces(&s);
   read_sites(&s);
+  read_devices(&s);
+  read_measures(&s);
   read_notes(&s);
   free(s.timers.at);
   return s.profile;

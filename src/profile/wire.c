@@ -84,6 +84,28 @@ static void carry_space(wire *w, ks_space *space) {
   carry_holders(w, &space->left_live);
 }
 
+static void carry_measures(wire *w, ks_profile *profile) {
+  CARRY_COUNT(w, profile->metrics);
+  KS_EACH (metric, profile->metrics) {
+    carry_text(w, &metric->name);
+    carry_text(w, &metric->unit);
+    carry_text(w, &metric->group);
+    CARRY(w, metric->rule);
+  }
+  CARRY_COUNT(w, profile->values);
+  KS_EACH (one, profile->values) {
+    carry_text(w, &one->metric);
+    CARRY(w, one->node);
+    CARRY(w, one->value);
+  }
+  CARRY_COUNT(w, profile->counters);
+  KS_EACH (counter, profile->counters) {
+    carry_text(w, &counter->name);
+    carry_text(w, &counter->unit);
+    CARRY(w, counter->sample);
+  }
+}
+
 static void carry_profile(wire *w, ks_profile *profile) {
   const size_t this_build = sizeof(ks_profile) << 20 ^ sizeof(ks_node) << 10 ^ sizeof(ks_space);
   size_t build = this_build;
@@ -99,6 +121,7 @@ static void carry_profile(wire *w, ks_profile *profile) {
   KS_EACH (node, profile->nodes) carry_node(w, node);
   CARRY_COUNT(w, profile->spaces);
   KS_EACH (space, profile->spaces) carry_space(w, space);
+  carry_measures(w, profile);
   CARRY_COUNT(w, profile->metadata);
   KS_EACH (setting, profile->metadata) {
     carry_text(w, &setting->key);

@@ -41,16 +41,16 @@ static ks_timer *add_child(ks_timer *parent, ks_kind kind, const char *label,
   return timer;
 }
 
-static ks_timer *look_up_child(ks_thread *thread, ks_kind kind, const char *label,
-                               const ks_route *route) {
-  ks_timer *parent = thread->top, *timer;
+ks_timer *ks_child_timer(ks_table *children, ks_timer *parent, ks_kind kind, const char *label,
+                         const ks_route *route) {
+  ks_timer *timer;
   uint64_t hash = child_hash(parent, kind, label, route);
-  for (ks_probe probe = ks_table_probe(&thread->children, hash); (timer = ks_table_next(&probe));)
+  for (ks_probe probe = ks_table_probe(children, hash); (timer = ks_table_next(&probe));)
     if (timer->parent == parent && timer->kind == kind &&
         (route ? ks_same_route(timer->route, route) : ks_same_label(timer->label, label)))
       return timer;
   timer = add_child(parent, kind, label, route);
-  if (timer && ks_table_add(&thread->children, hash, timer)) return timer;
+  if (timer && ks_table_add(children, hash, timer)) return timer;
   ks_recorder_drop();
   return NULL;
 }
@@ -62,7 +62,7 @@ static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
   ks_timer *timer = ks_hot_thread == thread ? NULL // the hot path has tried the guess
                                             : ks_guessed_timer(thread, kind, device, label, route);
   if (timer) return timer;
-  timer = look_up_child(thread, kind, label, route);
+  timer = ks_child_timer(&thread->children, thread->top, kind, label, route);
   if (!timer || (kind == KS_FENCE && timer->name->is_tool_fence)) return NULL;
   *ks_guess(thread, kind) = timer;
   if (timer->signature != signature) {
@@ -121,7 +121,7 @@ uint64_t ks_frame_begin(ks_thread *thread, ks_kind kind, const char *label, uint
 
 void ks_frame_begin_copy(ks_thread *thread, const ks_copy *copy) {
   close_failed_copy(thread);
-  ks_timer *timer = child_for(thread, KS_COPY, NULL, &copy->route, 0);
+  ks_timer *timer = child_for(thread, KS_COPY, "", &copy->route, 0);
   if (!timer) {
     thread->top->untracked++;
     return;

@@ -108,5 +108,9 @@ void ks_frame_instant(ks_thread *thread, ks_kind kind, const char *label, const 
 // Ends every open frame, each with a warning.
 void ks_frames_close_all(ks_thread *thread);
 
+// Finds or adds a child in an index that the caller guards. NULL at a limit.
+ks_timer *ks_child_timer(ks_table *children, ks_timer *parent, ks_kind kind, const char *label,
+                         const ks_route *route);
+
 void ks_notify_begin(const ks_event *event);
 void ks_notify_end(const ks_event *event);

@@ -56,6 +56,8 @@ typedef struct ks_timer {
   uint32_t number, depth;
   _Atomic uint64_t copied;
   _Atomic uint64_t allocations, allocated, freed, peak;
+  _Atomic uint64_t device_calls, device_nanoseconds, device_longest;
+  struct ks_reading *readings;
   uint64_t notes[]; // one for each listener, kept from begin to end
 } ks_timer;
 
@@ -83,6 +85,28 @@ typedef struct ks_site {
   // changed since the latest, so `bytes` and `blocks` are the answer. No peak copies the live set.
   _Atomic uint64_t peak_number, bytes_at_peak, blocks_at_peak;
 } ks_site;
+
+// A further column of some nodes, or of the run as a whole.
+typedef struct {
+  ks_link link;
+  const char *name, *unit, *group;
+  ks_merge_rule rule;
+} ks_gauge;
+
+typedef struct ks_reading {
+  ks_link link;
+  const ks_gauge *gauge;
+  const ks_timer *timer; // NULL for the run
+  struct ks_reading *next_of_timer;
+  _Atomic double value;
+} ks_reading;
+
+// Statistics of a value that is sampled now and then.
+typedef struct {
+  ks_link link;
+  const char *name, *unit;
+  _Atomic double count, mean, squared_deviations, min, max;
+} ks_series;
 
 // A metadata pair or an option's value.
 typedef struct {
@@ -116,9 +140,10 @@ typedef struct {
   _Atomic uint32_t threads, workers, backends; // a bit for each ks_backend that ran a kernel
   _Atomic ks_timing timing;
   _Atomic uint64_t dropped;
+  _Atomic uint64_t devices, device_busy_nanoseconds, device_launches, device_resolved;
   _Atomic double finalize_date; // zero until Kokkos finalizes
   _Atomic ks_outcome outcome;
-  ks_list timers, spaces, sites, metadata, settings, warnings;
+  ks_list timers, spaces, sites, gauges, readings, series, metadata, settings, warnings;
 } ks_arena_header;
 
 #define KS_ARENA_MAGIC                                                                             \

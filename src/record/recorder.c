@@ -20,7 +20,7 @@ static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static ks_arena arena;
 static ks_table names;
 static uint32_t timer_count, thread_count, warning_count;
-static ks_thread *spare_threads;
+static ks_thread *all_threads, *spare_threads; // kept for good, so that leak checkers stay quiet
 static pthread_key_t thread_exit_key;
 static bool has_thread_exit_key;
 
@@ -151,12 +151,12 @@ static ks_warning_count *add_warning(const char *code, const char *name) {
   return warning;
 }
 
-void ks_recorder_warn(const char *code, const char *name) {
+void ks_recorder_warn_times(const char *code, const char *name, uint64_t count) {
   pthread_mutex_lock(&lock);
   ks_warning_count *warning = find_warning(code, name);
   if (!warning && warning_count >= KS_MAX_WARNINGS) warning = find_warning(code, name = "");
   if (!warning) warning = add_warning(code, name);
-  if (warning) KS_ADD(warning->count, 1);
+  if (warning) KS_ADD(warning->count, count);
   pthread_mutex_unlock(&lock);
 }
 
@@ -166,7 +166,8 @@ static ks_thread *add_thread(void) {
   if (!thread) return NULL;
   thread->top = root;
   thread->number = thread_count++;
-  return thread;
+  thread->next = all_threads;
+  return all_threads = thread;
 }
 
 static ks_thread *claim_thread(void) {

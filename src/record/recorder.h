@@ -12,7 +12,7 @@ struct ks_thread {
   uint32_t history; // the salts of the last three timers that began
   uint32_t number;
   ks_table children;
-  ks_thread *next_spare;
+  ks_thread *next, *next_spare;
   ks_timer *guesses[KS_GUESSES]; // what began the last time that the history was the same
 };
 
@@ -60,7 +60,10 @@ ks_timer *ks_recorder_timer(ks_timer *parent, ks_kind kind, const char *label,
                             const ks_route *route);
 void ks_recorder_set_pair(ks_list *list, const char *key, const char *value);
 // `code` is a literal; `name` may be empty.
-void ks_recorder_warn(const char *code, const char *name);
+void ks_recorder_warn_times(const char *code, const char *name, uint64_t count);
+static inline void ks_recorder_warn(const char *code, const char *name) {
+  ks_recorder_warn_times(code, name, 1);
+}
 // Counts an event that could not be recorded.
 void ks_recorder_drop(void);
 

@@ -39,6 +39,12 @@ static void put_row(ks_buffer *out, const ks_node *node, ks_names *names) {
   for (const ks_field *field = ks_node_fields; field->key; field++)
     put_number(out, ks_field_of(is, field));
   for (size_t i = 0; i < KS_COUNT(figures); i++) put_number(out, figures[i]);
+  KS_EACH (metric, profile->metrics) {
+    const double *value =
+        ks_profile_value(profile, metric->name, (uint32_t)(node - profile->nodes.at));
+    ks_put(out, ",");
+    if (value) ks_json_number(out, *value);
+  }
   ks_put(out, "\n");
 }
 
@@ -46,7 +52,12 @@ void ks_report_csv(ks_buffer *out, const ks_profile *profile, const ks_style *st
   ks_put(out, "id,parent,kind,name,display_name");
   for (const ks_field *field = ks_node_fields; field->key; field++)
     ks_printf(out, ",%s", field->key);
-  ks_put(out, ",min,max,stddev,rank_min,rank_max,max_rank,open\n");
+  ks_put(out, ",min,max,stddev,rank_min,rank_max,max_rank,open");
+  KS_EACH (metric, profile->metrics) {
+    ks_put(out, ",");
+    ks_put_csv_text(out, metric->name);
+  }
+  ks_put(out, "\n");
   ks_names names = ks_names_of(profile, style->full_names);
   KS_EACH (node, profile->nodes) put_row(out, node, &names);
   ks_names_free(&names);

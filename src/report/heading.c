@@ -72,6 +72,21 @@ void ks_put_ending(ks_page *page) {
     ks_page_say(page, KS_PLAIN, "and in %zu more places", stacks - MOST_STACKS);
 }
 
+static void put_gpu_summary(ks_page *page) {
+  const ks_run *run = &page->profile->run;
+  double waiting = 0, busy = KS_MIN(run->device_busy, run->device_span);
+  KS_EACH (node, page->profile->nodes)
+    if (node->kind == KS_FENCE) waiting += node->is.time;
+  if (run->device_span > 0)
+    ks_page_say(page, KS_PLAIN, "GPU busy %s, idle %s; the host waited in fences for %s",
+                ks_percent(busy, run->device_span).text,
+                ks_percent(run->device_span - busy, run->device_span).text,
+                ks_run_share(page, waiting).text);
+  if (run->device_unresolved > 0)
+    ks_page_say(page, KS_ALARM, "%s of %s launches were left unresolved, and have no GPU time",
+                ks_count(run->device_unresolved).text, ks_count(run->device_launches).text);
+}
+
 void ks_put_heading(ks_page *page) {
   const ks_profile *profile = page->profile;
   ks_page_say(page, KS_STRONG, "kscope: %s ran for %s, %s of it in kernels",
@@ -79,6 +94,7 @@ void ks_put_heading(ks_page *page) {
               ks_seconds(profile->run.elapsed).text,
               ks_run_share(page, ks_kernel_cost(profile)).text);
   put_setup(page);
+  put_gpu_summary(page);
   ks_put_ending(page);
 }
 
@@ -96,6 +112,9 @@ static const char *meaning_of(const char *code) {
       {"unknown-section", "a section id that was never created was ignored"},
       {"label-cut", "a label was cut to 16,384 bytes"},
       {"dropped-events", "events were dropped at the limit of depth, nodes or memory"},
+      {"gpu-records-dropped", "CUPTI had no room for GPU records, whose time is missing"},
+      {"gpu-records-unmatched",
+       "GPU work came too long after its launch, and is shown at the top level"},
       {"signal", NULL},
       {"mpi-finalized-first", NULL},
   };

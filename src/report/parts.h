@@ -9,6 +9,7 @@ void ks_put_heading(ks_page *page);
 void ks_put_ending(ks_page *page);
 void ks_put_warnings(ks_page *page);
 void ks_put_memory(ks_page *page);
+void ks_put_measures(ks_page *page);
 
 // `tree` is the page's profile or one derived from it.
 void ks_put_tree(ks_page *page, const ks_profile *tree, const char *title, bool is_inverted);
@@ -21,6 +22,15 @@ static inline ks_figure ks_rank_seconds(const ks_page *page, double sum) {
 }
 static inline ks_figure ks_run_share(const ks_page *page, double sum) {
   return ks_percent(sum, page->profile->run.elapsed_sum);
+}
+static inline const char *ks_host_title(const ks_page *page) {
+  return page->profile->run.device_span > 0 ? "host" : "total";
+}
+static inline ks_figure ks_host_cell(const ks_page *page, const ks_node *node, double sum) {
+  return ks_is_gpu_work(node->kind) && sum == 0 ? KS_BLANK : ks_rank_seconds(page, sum);
+}
+static inline ks_figure ks_device_cell(const ks_page *page, const ks_node *node) {
+  return node->is.device_time > 0 ? ks_rank_seconds(page, node->is.device_time) : KS_BLANK;
 }
 // " on rank N" if there are several.
 const char *ks_on_rank(const ks_page *page, int rank);

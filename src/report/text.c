@@ -11,45 +11,56 @@
 
 enum { TOP_KERNELS = 5, MOST_INSTANTS = 4 };
 
+static void note_name(const ks_node *node, void *names) {
+  ks_map_at(names, (ks_key){.first = node->name});
+}
+
 static void put_top_kernels(ks_page *page, const ks_profile *flat) {
   static const ks_column columns[] = {{"share", 0}, {"total", 0}, {"calls", 1},
                                       {"mean", 2},  {"max", 3},   {0}};
   ks_outline outline = ks_outline_of(flat, page->style->threshold, 0);
   ks_grid grid = {.title = "Top kernels", .columns = columns};
+  ks_map outer = {0}; // a GPU kernel beneath a label would be listed twice
+  ks_each_outer_kernel(page->profile, note_name, &outer);
   KS_EACH (row, outline.rows) {
     const ks_node *node = row->node;
-    if (!ks_is_kernel(node->kind) || grid.rows.count == TOP_KERNELS) continue;
+    bool is_foreign =
+        node->kind == KS_GPU_KERNEL && ks_map_find(&outer, (ks_key){.first = node->name});
+    if (!(ks_is_kernel(node->kind) || is_foreign) || grid.rows.count == TOP_KERNELS) continue;
     KS_GRID_ROW(&grid, ks_row_for(page, node, 0), ks_run_share(page, ks_cost(node)),
                 ks_rank_seconds(page, ks_cost(node)), ks_count(node->is.calls),
-                ks_seconds(ks_ratio(ks_cost(node), node->is.calls)), ks_seconds(node->is.max));
+                ks_seconds(ks_ratio(ks_cost(node), node->is.calls)),
+                ks_seconds(ks_costs_device_time(node) ? node->is.device_max : node->is.max));
   }
+  ks_map_free(&outer);
   if (grid.rows.count) ks_page_gap(page);
   ks_page_put_grid(page, &grid);
   free(outline.rows.at);
 }
 
-static ks_figure bandwidth(const ks_direction *direction) {
-  ks_figure figure = KS_BLANK;
-  if (direction->cost > 0)
-    snprintf(figure.text, sizeof figure.text, "%.20s/s",
-             ks_bytes(direction->bytes / direction->cost).text);
-  return figure;
+static void add_copy_row(ks_page *page, ks_grid *grid, const char *name, double calls, double bytes,
+                         double cost) {
+  ks_figure rate = KS_BLANK;
+  if (cost > 0) snprintf(rate.text, sizeof rate.text, "%.20s/s", ks_bytes(bytes / cost).text);
+  KS_GRID_ROW(grid, ((ks_grid_row){0, ks_printable(name), ""}), ks_run_share(page, cost),
+              ks_rank_seconds(page, cost), ks_count(calls), ks_bytes(bytes), rate);
 }
 
-static void put_copies(ks_page *page) {
+static void put_copies(ks_page *page, const ks_profile *flat) {
   static const ks_column columns[] = {{"share", 2}, {"total", 0}, {"calls", 1},
                                       {"bytes", 0}, {"rate", 3},  {0}};
   ks_directions directions = ks_copy_directions(page->profile);
   ks_grid grid = {.title = "Copies", .columns = columns};
-  KS_EACH (direction, directions) {
-    const char *name =
-        ks_format("%s -> %s", direction->is_fill ? "scalar fill" : direction->from_space,
-                  direction->to_space);
-    KS_GRID_ROW(&grid, ((ks_grid_row){0, ks_printable(name), ""}),
-                ks_run_share(page, direction->cost), ks_rank_seconds(page, direction->cost),
-                ks_count(direction->calls), ks_bytes(direction->bytes), bandwidth(direction));
-  }
-  if (directions.count) ks_page_gap(page);
+  KS_EACH (way, directions)
+    add_copy_row(
+        page, &grid,
+        ks_format("%s -> %s", way->is_fill ? "scalar fill" : way->from_space, way->to_space),
+        way->calls, way->bytes, way->cost);
+  KS_EACH (node, flat->nodes)
+    if (node->kind == KS_GPU_COPY)
+      add_copy_row(page, &grid, ks_format("as the GPU saw it: %s", node->name), node->is.calls,
+                   node->is.bytes, ks_cost(node));
+  if (grid.rows.count) ks_page_gap(page);
   ks_page_put_grid(page, &grid);
   free(directions.at);
 }
@@ -74,7 +85,8 @@ void ks_report_text(ks_buffer *out, const ks_profile *profile, const ks_style *s
   ks_put_tree(&page, profile, "Call tree", false);
   put_instants(&page, &flat);
   put_top_kernels(&page, &flat);
-  put_copies(&page);
+  put_copies(&page, &flat);
+  ks_put_measures(&page);
   ks_put_memory(&page);
   ks_put_warnings(&page);
   ks_profile_free(&flat);

@@ -10,6 +10,8 @@
 ks_grid_row ks_row_for(ks_page *page, const ks_node *node, size_t depth) {
   const char *note =
       node->kind == KS_REGION ? "" : ks_format(" [%s]", ks_printable(node->kind_name));
+  if (node->kind == KS_FENCE && page->profile->run.timing == KS_TIMING_DEVICE)
+    note = " [fence: waiting]";
   if (node->is.open && !page->profile->run.complete) note = ks_format("%s (open)", note);
   return (ks_grid_row){2 * depth, ks_name_of(&page->names, node), note};
 }
@@ -31,17 +33,17 @@ void ks_put_hidden(ks_page *page, const ks_outline *outline) {
 }
 
 void ks_put_tree(ks_page *page, const ks_profile *tree, const char *title, bool is_inverted) {
-  const ks_column columns[] = {{"share", 0}, {is_inverted ? "self" : "total", 0},
-                               {"self", 3},  {"calls", 1},
-                               {"mean", 4},  {"imbalance", 2},
-                               {0}};
+  const ks_column columns[] = {
+      {"share", 0},     {"GPU", 0},   {is_inverted ? "self" : ks_host_title(page), 0},
+      {"self", 4},      {"calls", 1}, {"mean", 3},
+      {"imbalance", 2}, {0}};
   ks_outline outline = ks_outline_of(tree, page->style->threshold, page->style->rows);
   ks_grid grid = {.title = title, .columns = columns};
   KS_EACH (row, outline.rows) {
     const ks_node *node = row->node;
     KS_GRID_ROW(&grid, ks_row_for(page, node, row->depth), ks_run_share(page, ks_cost(node)),
-                ks_rank_seconds(page, node->is.time),
-                is_inverted ? KS_BLANK : ks_rank_seconds(page, node->is.self),
+                ks_device_cell(page, node), ks_host_cell(page, node, node->is.time),
+                is_inverted ? KS_BLANK : ks_host_cell(page, node, node->is.self),
                 ks_count(node->is.calls), ks_seconds(ks_ratio(ks_cost(node), node->is.calls)),
                 is_inverted ? KS_BLANK : imbalance_of(page, node));
   }

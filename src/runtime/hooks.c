@@ -76,7 +76,7 @@ void kokkosp_begin_deep_copy(ks_space_handle to_space, const char *to_label, con
                              uint64_t bytes) {
   ks_route route = {name_of(&to_space), or_empty(to_label), name_of(&from_space),
                     or_empty(from_label)};
-  ks_timer *timer = ks_frame_try_begin(KS_COPY, 0, NULL, &route);
+  ks_timer *timer = ks_frame_try_begin(KS_COPY, 0, "", &route);
   if (KS_LIKELY(timer))
     KS_ADD(timer->copied, bytes);
   else

@@ -6,6 +6,7 @@
 #include "profile/save.h"
 #include "profile/snapshot.h"
 #include "record/recorder.h"
+#include "runtime/running_tools.h"
 #include "tools/deliver.h"
 
 #include <pthread.h>
@@ -23,6 +24,7 @@ static _Atomic enum { IGNORING_MPI, WAITING_FOR_MPI, JOINED_MPI } watch;
 
 static void take_profile(void) {
   if (is_taken) return;
+  ks_running_tools_flush();
   profile = ks_snapshot((ks_arena_view){ks_recorder.header, ks_recorder_size()}, 0);
   profile.run_id = options->run_id;
   struct rusage usage;

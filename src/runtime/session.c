@@ -4,6 +4,7 @@
 #include "record/frames.h"
 #include "record/sections.h"
 #include "runtime/results.h"
+#include "runtime/running_tools.h"
 #include "runtime/settings.h"
 #include "runtime/timing.h"
 
@@ -74,6 +75,7 @@ static void start(void *unused) {
   ks_recorder.on_first_sight = on_first_sight;
   ks_timing_start(options.timing);
   ks_results_start(&options);
+  ks_running_tools_start(&options);
   ks_recorder_activate();
 }
 
@@ -103,11 +105,13 @@ static bool claim_the_end(void) {
 void ks_session_finalize(void) {
   int program_errno = errno;
   if (ks_session_start() && claim_the_end()) {
+    ks_timing_finish();
     ks_thread *thread = ks_this_thread;
     if (thread) ks_frames_close_all(thread);
     ks_sections_stop_all(thread);
-    ks_recorder_deactivate();
     KS_SET(ks_recorder.header->finalize_date, ks_clock_moment().date);
+    ks_recorder_deactivate();
+    ks_running_tools_stop();
     ks_results_at_finalize();
   }
   errno = program_errno;
@@ -122,6 +126,9 @@ void ks_session_cancel(void) {
 __attribute__((destructor)) static void at_exit(void) {
   if (getpid() != owner) return;
   if (KS_GET(current) == LOADED) ks_session_start();
-  if (claim_the_end()) ks_recorder_deactivate();
+  if (claim_the_end()) {
+    ks_recorder_deactivate();
+    ks_running_tools_stop();
+  }
   ks_results_at_exit();
 }

@@ -1,6 +1,7 @@
 #include "runtime/timing.h"
 
 #include "record/recorder.h"
+#include "tools/cuda/cuda.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -29,17 +30,23 @@ static bool is_host_kernel(const ks_timer *timer) {
          ks_backend_is_synchronous(backend_of((uint32_t)timer->signature));
 }
 
+static void fence_unseen(uint32_t device) {
+  void (*fence)(uint32_t) = KS_GET(fence_action);
+  ks_cuda_hide_calls(true);
+  if (fence) fence(device);
+  ks_cuda_hide_calls(false);
+}
+
 // A fence waits for the lock that a running host kernel holds, and this event may come from that
 // kernel's body, on any thread. From a fence's own event it would recurse.
 static void fence_if_safe(ks_edge edge, const ks_event *event) {
-  if (event->timer->kind == KS_FENCE) return;
+  if (event->timer->kind == KS_FENCE || event->timer->kind == KS_API) return;
   bool on_host = is_host_kernel(event->timer);
   if (on_host && edge == KS_BEFORE_END && host_kernels_here > 0) {
     host_kernels_here--;
     host_kernels_running--;
   }
-  void (*fence)(uint32_t) = KS_GET(fence_action);
-  if (fence && !host_kernels_running && !is_host_kernel(event->timer->parent)) fence(event->device);
+  if (!host_kernels_running && !is_host_kernel(event->timer->parent)) fence_unseen(event->device);
   if (on_host && edge == KS_BEFORE_BEGIN) {
     host_kernels_here++;
     host_kernels_running++;
@@ -48,7 +55,7 @@ static void fence_if_safe(ks_edge edge, const ks_event *event) {
 
 static void use(ks_timing timing) {
   // Kokkos before 3.4 fences round every event by itself, and cannot be asked not to.
-  if (!KS_GET(global_fences_off) && timing != KS_TIMING_HOST)
+  if (!KS_GET(global_fences_off) && timing > KS_TIMING_DEVICE)
     timing = KS_TIMING_FENCE;
   else if (timing == KS_TIMING_FENCE)
     ks_recorder_set_barrier(fence_if_safe);
@@ -57,7 +64,7 @@ static void use(ks_timing timing) {
 
 void ks_timing_start(ks_timing timing) {
   wanted = timing;
-  use(timing == KS_TIMING_AUTO ? KS_TIMING_HOST : timing);
+  use(timing > KS_TIMING_DEVICE ? timing : KS_TIMING_HOST);
 }
 
 static void note_backend(ks_backend backend) {
@@ -72,8 +79,19 @@ void ks_timing_note_device(ks_kind kind, uint32_t device) {
   if (!ks_is_kernel(kind) && kind != KS_FENCE) return;
   ks_backend backend = backend_of(device);
   if (ks_is_kernel(kind)) note_backend(backend);
-  if (ks_backend_is_synchronous(backend) || KS_GET(ks_recorder.header->timing) != KS_TIMING_HOST)
-    return;
+  if (ks_backend_is_synchronous(backend)) return;
+
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  bool is_free_to_choose = wanted == KS_TIMING_AUTO || wanted == KS_TIMING_DEVICE;
+  bool has_records = backend == KS_CUDA && ks_cuda_start(is_free_to_choose);
   // Host time round an asynchronous kernel is the launch, and the report must say so.
-  use(wanted == KS_TIMING_AUTO ? KS_TIMING_FENCE : KS_TIMING_LAUNCH);
+  ks_timing needed = wanted == KS_TIMING_HOST ? KS_TIMING_LAUNCH : wanted;
+  if (is_free_to_choose) needed = has_records ? KS_TIMING_DEVICE : KS_TIMING_FENCE;
+  if (needed > KS_GET(ks_recorder.header->timing)) use(needed);
+  pthread_mutex_unlock(&lock);
+}
+
+void ks_timing_finish(void) {
+  if (ks_cuda_is_running()) fence_unseen(0);
 }

@@ -78,7 +78,7 @@ void regions_in_kernel() {
 }
 
 void leak() {
-  static const Vector *kept = new Vector("forgotten", 500);
+  static const Vector *volatile kept = new Vector("forgotten", 500);
   (void)kept;
 }
 
@@ -109,6 +109,9 @@ int scenes_play(const char *name) {
       {"stubborn", [] { std::signal(SIGTERM, SIG_IGN), in_last_kernel(hang); }},
   };
   const auto scene = scenes.find(name);
+#ifdef KOKKOS_ENABLE_CUDA
+  if (scene == scenes.end()) return scenes_play_on_gpu(name);
+#endif
   if (scene != scenes.end()) scene->second();
   return scene != scenes.end();
 }

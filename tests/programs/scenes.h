@@ -9,6 +9,7 @@ void scenes_initialize(int *argc, char **argv);
 void scenes_finalize(void);
 // Returns 0 if there is no such scene.
 int scenes_play(const char *name);
+int scenes_play_on_gpu(const char *name);
 // One kernel inside the region "step".
 void scenes_kernel(const char *label, int microseconds);
 

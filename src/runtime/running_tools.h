@@ -1,0 +1,9 @@
+// Starts and stops the tools that this process was asked to run.
+#pragma once
+
+#include "catalog/options.h"
+
+void ks_running_tools_start(const ks_options *options);
+void ks_running_tools_flush(void);
+// Flushes too; later calls of either do nothing.
+void ks_running_tools_stop(void);

@@ -1,0 +1,120 @@
+#include "unit.h"
+
+#include "profile/snapshot.h"
+#include "record/busy.h"
+#include "record/device.h"
+#include "record/frames.h"
+
+#include <stdlib.h>
+
+static ks_thread *thread;
+static uint32_t next_id = UINT32_MAX - 5; // the ids wrap round early in the tests
+
+static void ignore_sight(ks_kind kind, uint32_t device) {}
+
+static void enter_region(const char *label) {
+  ks_error error;
+  if (!thread) {
+    assert_true(ks_recorder_open(NULL, ks_clock_moment(), "unit", &error));
+    ks_recorder.on_first_sight = ignore_sight;
+    thread = ks_recorder_thread();
+  }
+  ks_frames_close_all(thread);
+  ks_frame_begin(thread, KS_REGION, label, 0);
+}
+
+static uint32_t launch_as(const char *label, uint32_t id) {
+  uint64_t frame = label ? ks_frame_begin(thread, KS_FOR, label, 0) : 0;
+  ks_device_launch(thread->top, id, true);
+  ks_frame_end(thread, frame);
+  return id;
+}
+
+static uint32_t launch(const char *label) { return launch_as(label, next_id += 3); }
+
+static void finish(uint32_t id, uint64_t start, uint64_t nanoseconds) {
+  ks_device_record(
+      &(ks_device_work){id, 0, KS_GPU_KERNEL, "symbol", start, start + nanoseconds, 0});
+}
+
+// Of the node with this name under a parent with that one.
+static long device_nanoseconds(const char *parent, const char *name) {
+  ks_profile profile = ks_snapshot((ks_arena_view){ks_recorder.header, ks_recorder_size()}, 0);
+  long found = -1;
+  KS_EACH (node, profile.nodes) {
+    const char *above = node->parent == KS_NO_NODE ? "" : profile.nodes.at[node->parent].name;
+    if (strcmp(node->name, name) == 0 && strcmp(above, parent) == 0)
+      found = (long)(node->is.device_time * 1e9 + 0.25);
+  }
+  ks_profile_free(&profile);
+  return found;
+}
+
+TEST(work_finds_its_frame_in_any_order_and_rolls_up) {
+  enter_region("step");
+  uint32_t a = launch("a"), b = launch("b"), late = next_id += 3, c = launch("a");
+  launch_as("b", late);
+  uint32_t outside = launch(NULL);
+  enter_region("next");
+  assert_int_equal(ks_device_unresolved(), 5);
+  finish(outside, 1000, 10000);
+  finish(c, 1000, 100);
+  finish(b, 1000, 10);
+  finish(late, 1000, 1000);
+  finish(a, 1000, 1);
+  assert_int_equal(device_nanoseconds("step", "a"), 101);
+  assert_int_equal(device_nanoseconds("step", "b"), 1010);
+  assert_int_equal(device_nanoseconds("step", "symbol"), 10000);
+  assert_int_equal(device_nanoseconds("", "step"), 11111);
+  assert_int_equal(device_nanoseconds("", "next"), 0);
+  assert_int_equal(ks_device_unresolved(), 0);
+  assert_int_equal(KS_GET(ks_recorder.header->device_busy_nanoseconds), 10000);
+}
+
+TEST(a_graph_has_much_work_under_one_launch) {
+  enter_region("graph");
+  uint32_t id = launch(NULL);
+  for (int i = 0; i < 3; i++) finish(id, 1000, 7);
+  assert_int_equal(device_nanoseconds("graph", "symbol"), 21);
+  assert_int_equal(ks_device_unresolved(), 0);
+}
+
+TEST(unfinished_work_stays_unresolved_and_a_failed_launch_does_not) {
+  enter_region("cut short");
+  uint32_t unfinished = launch("k");
+  ks_device_launch_failed(launch("k"));
+  finish(unfinished, 0, 0);
+  assert_int_equal(ks_device_unresolved(), 1);
+  finish(unfinished, 1000, 5);
+}
+
+TEST(work_whose_launch_was_forgotten_is_kept_at_the_top_and_memory_stays_flat) {
+  enter_region("long");
+  uint32_t forgotten = launch("slow");
+  size_t size_before = ks_recorder_size();
+  for (uint64_t i = 0; i < 2 * KS_REMEMBERED_LAUNCHES; i++)
+    finish(launch("fast"), 100000 + 4 * i, 2);
+  finish(forgotten, 1000, 9);
+  assert_int_equal(device_nanoseconds("long", "fast"), 4 * KS_REMEMBERED_LAUNCHES);
+  assert_int_equal(device_nanoseconds("", "symbol"), 9);
+  assert_int_equal(ks_recorder_size(), size_before);
+}
+
+TEST(busy_time_is_the_union_of_the_work) {
+  enum { LENGTH = 5000 };
+  bool covered[LENGTH] = {0};
+  ks_busy *busy = calloc(1, sizeof *busy);
+  for (uint64_t i = 0; i < 1000; i++) {
+    uint64_t start = ks_hash_mix(i, 1) % (LENGTH - 20), end = start + ks_hash_mix(i, 2) % 20,
+             fresh = 0;
+    for (uint64_t at = start; at < end; covered[at++] = true) fresh += !covered[at];
+    assert_int_equal(ks_busy_add(busy, (ks_span){start, end}), fresh);
+  }
+  free(busy);
+}
+
+RUN_TESTS(T(work_finds_its_frame_in_any_order_and_rolls_up),
+          T(a_graph_has_much_work_under_one_launch),
+          T(unfinished_work_stays_unresolved_and_a_failed_launch_does_not),
+          T(work_whose_launch_was_forgotten_is_kept_at_the_top_and_memory_stays_flat),
+          T(busy_time_is_the_union_of_the_work))
