@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 # Elements and regions. On an H100 the kernels take about 1.3, 6 and 110 microseconds.
-CASES = [(1_000, 10_000), (1_100_000, 8_000), (14_000_000, 600)]
+CASES = [(1_000, 10_000), (1_100_000, 8_000), (16_000_000, 600)]
 
 
 def per_launch(command: list[str], variables: dict[str, str], folder: str) -> float:

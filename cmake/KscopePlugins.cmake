@@ -37,9 +37,9 @@ function(kscope_plugin name)
   target_include_directories(${target} SYSTEM PRIVATE ${KSCOPE_${NAME}_INCLUDE})
   target_link_libraries(${target} PRIVATE ${KSCOPE_${NAME}_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
-    LIBRARY_OUTPUT_DIRECTORY ${KSCOPE_LIB}/kscope INSTALL_RPATH_USE_LINK_PATH ON)
+    LIBRARY_OUTPUT_DIRECTORY ${KSCOPE_LIB}/kscope INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   if(KSCOPE_${NAME}_LIBRARY MATCHES "/stubs/") # the driver brings the real one
-    set_target_properties(${target} PROPERTIES SKIP_BUILD_RPATH ON INSTALL_RPATH_USE_LINK_PATH OFF)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH OFF)
   endif()
   add_dependencies(kscope ${target})
   install(TARGETS ${target} LIBRARY DESTINATION lib/kscope)

@@ -2,11 +2,10 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import pytest
-from mpi_support import VARIABLES
-from support import ROOT, Profile
+from mpi_support import find_mpi
+from support import Profile
 
 
 @pytest.fixture
@@ -111,14 +110,17 @@ def test_a_crash_keeps_device_time_and_counts_the_rest(play):
 
 def test_a_crash_while_the_gpu_is_never_idle(play):
     profile, _ = play("crash-busy", status=137)
-    assert profile.node("steady")["device_calls"] + profile["device_unresolved"] == 4000
-    assert profile.node("steady")["device_calls"] > 1000
+    resolved = 4000 - profile["device_unresolved"]
+    assert resolved > 1000
+    assert profile.node("steady")["device_time"] == close_to(resolved * 500e-6)
 
 
 def test_memory_is_bounded_over_ten_million_launches(play):
     few, _ = play("million")
     many, _ = play("ten-million", timeout=300)
-    assert (many.node("tiny")["device_calls"], many["warnings"]) == (10_000_000, [])
+    assert many.node("tiny")["device_calls"] >= many["device_launches"] == 10_000_000
+    assert (many["warnings"], many.get("device_unresolved")) == ([], None)
+    print("peak RSS", few["peak_rss"]["max"], many["peak_rss"]["max"])
     assert many["peak_rss"]["max"] < few["peak_rss"]["max"] + 10e6
 
 
@@ -182,24 +184,13 @@ def test_under_nsight_compute(ks, play):
     assert "fence timing" in output
 
 
-def test_two_ranks(ks, play):
-    if not shutil.which("mpicc"):
-        pytest.skip("there is no mpicc")
-    folder = ks.program("libscenes.so").parent
-    ks.execute(
-        "mpicc",
-        ROOT / "tests/programs/ranks.c",
-        f"-L{folder}",
-        "-lscenes",
-        f"-Wl,-rpath,{folder}",
-        "-o",
-        "ranks",
-    )
-    steps = "mpi kokkos long-then-short 1:long-then-short unfenced /mpi /kokkos".split()
-    ks.run("mpirun", "-np", 2, Path("ranks").resolve(), *steps, env=VARIABLES)
+def test_two_ranks(ks, play, monkeypatch):
+    mpi = find_mpi(ks, monkeypatch, "openmpi")
+    steps = ["mpi", "kokkos", "long-then-short", "1:long-then-short", "unfenced", "/mpi", "/kokkos"]
+    ks.run(mpi.launcher, "-np", 2, mpi.program, *steps)
     profile = Profile()
     # Two processes take turns on one GPU, and a kernel's time includes the other's turns.
-    assert profile.node("step", "long")["device_calls"] == 15
+    assert profile.node("step", "long")["device_time"] >= 0.3
     assert profile.node("step", "long")["rank_device_time"]["max_rank"] == 1
     assert profile.node("unfenced")["device_time"] >= 0.59
-    assert sorted(os.listdir()) == ["p.json", "ranks"]
+    assert os.listdir() == ["p.json"]

@@ -6,6 +6,7 @@ import shutil
 import signal
 import stat
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -248,3 +249,35 @@ def test_an_installation_can_be_moved(ks, tmp_path):
 
 def test_the_options_page_is_current(ks):
     assert ks("help", "reference").stdout == (ROOT / "docs/options.md").read_text()
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_arrives_exactly_once(ks, send):
+    counter = (
+        "import signal as s; s.pthread_sigmask(s.SIG_BLOCK, [s.SIGTERM]); print(flush=True);"
+        "s.sigwait([s.SIGTERM]); print('again' if s.sigtimedwait([s.SIGTERM], 0.5) else 'once')"
+    )
+    words = [ks.command, "run", sys.executable, "-c", counter]
+    job = subprocess.Popen(words, stdout=subprocess.PIPE, text=True, start_new_session=True)
+    job.stdout.readline()
+    send(job.pid, signal.SIGTERM)
+    assert job.communicate(timeout=30)[0] == "once\n"
+
+
+def test_saving_to_standard_output_keeps_a_redirected_log(ks):
+    Path("log").write_text("earlier\n")
+    with open("log", "a") as log:
+        ks.replay("say|own;for|1|k;/for", "-o", "/dev/stdout", capture_output=False, stdout=log)
+    assert Path("log").read_text().startswith('earlier\nown\n{"format"')
+
+
+def test_a_bad_output_in_the_tools_args_falls_back_to_the_launchers(ks):
+    done = ks(
+        "run",
+        ks.replayer,
+        "-",
+        write_stream(ONE_KERNEL),
+        env={"KOKKOS_TOOLS_ARGS": "output=no/p.json"},
+    )
+    assert "cannot write no/p.json" in done.stderr
+    assert len(list(Path().glob("kscope-replay-*.json"))) == 1

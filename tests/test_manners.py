@@ -112,3 +112,12 @@ def test_the_library_needs_only_the_c_library(ks):
         "libubsan",
         "libtsan",
     }
+
+
+def test_a_crash_report_says_when_its_file_could_not_grow(ks):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (256 << 10, 256 << 10))
+
+    stream = "".join(f"for|1|k{i};/for;" for i in range(3000)) + "raise|9"
+    ks.replay(stream, preexec_fn=limit, status=137)
+    assert ("crash-data-cut", "") in Profile().warnings()

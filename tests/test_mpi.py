@@ -174,7 +174,7 @@ def test_a_job_whose_program_cannot_be_found_gets_a_warning(ks):
 
 
 def test_space_time_stack_on_two_ranks(ks, mpi):
-    steps = "mpi kokkos work /mpi /kokkos".split()
+    steps = ["mpi", "kokkos", "work", "/mpi", "/kokkos"]
     report = ks.load_into(
         "libkp_space_time_stack.so", mpi.launcher, "-np", 2, mpi.program, *steps
     ).stdout
@@ -202,3 +202,33 @@ def test_a_tpetra_and_belos_solve_on_two_ranks(ks, monkeypatch):
         for holder in profile.space("Host")["at_peak"]
     )
     assert "N6Tpetra" not in ks("report", "p.json", "--threshold=0").stdout
+
+
+def test_the_launcher_never_lands_among_the_programs_arguments(ks, mpi):
+    Path("sub").mkdir()
+    Path("sub/app").write_text('#!/bin/sh\necho "$@" $KSCOPE_OUTPUT\n')
+    Path("sub/app").chmod(0o755)
+    done = ks.run(mpi.launcher, "-np", 1, "-wdir", "sub", "./app", "--mode", "test")
+    assert done.stdout == f"--mode test {Path('p.json').resolve()}\n"
+
+
+def test_both_forms_at_once(ks, mpi):
+    inner = [ks.command, "run", mpi.program, *USUAL.split()]
+    check_merged(ks.run(mpi.launcher, "-np", 2, *inner), 2)
+
+
+def test_a_wrapper_script_round_each_launcher(ks, mpi):
+    launch = inside(ks, mpi, 2, USUAL, "--merge=files")
+    check_merged(ks.execute(*launch[:3], "sh", "-c", '"$@"; true', "sh", *launch[3:]), 2)
+
+
+def test_every_rank_refuses_an_unwritable_output(ks, mpi):
+    done = ks.execute(*inside(ks, mpi, 2, USUAL, "-o", "missing/p.json"), status=125)
+    assert done.stderr.count("cannot write") <= 1
+
+
+def test_a_crash_between_the_two_finalizes(ks, mpi):
+    done = ks.execute(*outside(ks, mpi, 2, "mpi kokkos work /mpi 1:segv /kokkos"), status=None)
+    assert "rank 1 died after MPI_Finalize" in done.stderr
+    assert "Running: solve > last" in done.stderr
+    assert (Profile()["ranks"], Profile()["complete"]) == (2, False)

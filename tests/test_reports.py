@@ -240,3 +240,19 @@ def test_unreadable_inputs_and_unwritable_outputs(ks):
         (["p.json", "--timing=host"], "does not apply"),
     ]:
         assert message in ks("report", *words, status=2).stderr
+
+
+def test_only_kokkos_own_words_are_abbreviated(ks):
+    nodes = [
+        (None, "for", "FixKokkos::" + "x" * 60, 1, 5, 5),
+        (None, "for", "Kokkos::View::initialization [my view] via memset", 1, 4, 4),
+    ]
+    text = ks("report", write_profile("p.json", nodes), "--width=80").stdout
+    assert "  FixKokkos::x" in text
+    assert "  View init [my view]" in text
+
+
+def test_a_label_from_several_regions_is_placed_round_them_all(ks):
+    inner = "region|{0};alloc|Host|{0}|1000|tmp;/region;"
+    report = ks.replay("region|outer;" + inner.format(1) + inner.format(2) + "/region").stderr
+    assert "2.00 kB  tmp x2 in outer\n" in report

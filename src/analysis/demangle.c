@@ -26,11 +26,13 @@ static demangler *find_demangler(void) {
   return found;
 }
 
-// A class name is its length and its letters, which "1D" and "3DFT" are only by accident.
+// A class name is its length and its letters, which "1D", "3DFT" and "5point" are by accident.
 static bool looks_like_class_name(const char *text) {
   char *name;
   long length = strtol(text, &name, 10);
-  return *text != '0' && length >= 3 && !(length == 3 && toupper((unsigned char)*name) == 'D');
+  bool has_arguments = length > 0 && strlen(name) > (size_t)length;
+  return has_arguments || length >= 10 ||
+         (length >= 3 && isupper((unsigned char)*name) && strpbrk(name, "aeiouy"));
 }
 
 static bool looks_mangled(const char *text) {

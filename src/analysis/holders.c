@@ -10,20 +10,32 @@ static int by_size(const void *a, const void *b) {
   return order ? order : strcmp(left->name, right->name);
 }
 
-ks_holders ks_holders_sorted(const ks_holders *holders, bool by_label) {
+ks_holders ks_holders_sorted(const ks_holders *holders) {
   ks_holders sorted = {0};
   KS_EACH (holder, *holders) KS_APPEND(sorted, *holder);
   KS_SORT(sorted, by_size);
-  if (!by_label) return sorted;
+  return sorted;
+}
 
-  // The largest holder of a label comes first, and lends its node to the sum.
+// Parents come first, so the later of two nodes is never the ancestor.
+static uint32_t common_ancestor(const ks_profile *profile, uint32_t a, uint32_t b) {
+  while (a != b && a != KS_NO_NODE && b != KS_NO_NODE) {
+    uint32_t *later = a > b ? &a : &b;
+    *later = profile->nodes.at[*later].parent;
+  }
+  return a == b ? a : KS_NO_NODE;
+}
+
+ks_holders ks_holders_by_label(const ks_holders *holders, const ks_profile *profile) {
+  ks_holders sorted = ks_holders_sorted(holders);
   ks_map places = {0};
   size_t kept = 0;
   KS_EACH (holder, sorted) {
     size_t *place = ks_map_at(&places, (ks_key){.first = holder->name});
     if (*place) {
-      sorted.at[*place - 1].bytes += holder->bytes;
-      sorted.at[*place - 1].count += holder->count;
+      ks_holder *sum = &sorted.at[*place - 1];
+      *sum = (ks_holder){sum->name, common_ancestor(profile, sum->node, holder->node),
+                         sum->bytes + holder->bytes, sum->count + holder->count};
     } else {
       sorted.at[kept] = *holder;
       *place = ++kept;

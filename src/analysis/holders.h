@@ -3,7 +3,9 @@
 
 #include "profile/profile.h"
 
-// A copy, the largest first. With `by_label`, holders of one label under several nodes become one.
-ks_holders ks_holders_sorted(const ks_holders *holders, bool by_label);
+// Both return a copy, the largest first.
+ks_holders ks_holders_sorted(const ks_holders *holders);
+// Holders of one label become one, under the innermost node that has them all beneath it.
+ks_holders ks_holders_by_label(const ks_holders *holders, const ks_profile *profile);
 // Kokkos frees its own buffers after the tool has finished, so they are not the program's leaks.
 bool ks_is_kokkos_buffer(const char *label);

@@ -205,6 +205,7 @@ bool ks_looks_like_type(const char *label) {
   bool is_wrapped =
       !is_empty(arguments) && (is_wrapper(bare_name(name.last)) || begins(name.last, "__nv_"));
   return is_wrapped || is_lambda(name.last) || strstr(label, "{anonymous}") ||
-         strstr(label, "(anonymous namespace)") || (has_tag && strstr(label, "::")) ||
+         strstr(label, "(anonymous namespace)") ||
+         (has_tag && !is_empty(name.inner) && strstr(tag.at, "::")) ||
          memmem(arguments.at, length_of(arguments), "::", 2);
 }

@@ -38,6 +38,7 @@ static bool make_usable(ks_arena *arena, size_t needed) {
   bool grown = *arena->path && extend_file(arena, size);
   // Without its file the arena carries on in private memory; only a crash report would notice.
   if (!grown && (arena->usable > 0 || !*arena->path)) {
+    arena->has_outgrown_file |= *arena->path != '\0';
     *arena->path = '\0';
     grown =
         mprotect(arena->base + arena->usable, size - arena->usable, PROT_READ | PROT_WRITE) == 0;

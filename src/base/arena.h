@@ -8,6 +8,7 @@
 typedef struct {
   char *base;
   size_t used, usable, reserved;
+  bool has_outgrown_file;
   char path[PATH_MAX]; // empty for private memory
 } ks_arena;
 

@@ -8,10 +8,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 static bool write_fully(int descriptor, const char *bytes, size_t size) {
@@ -53,9 +55,22 @@ static bool write_and_close(int descriptor, const ks_buffer *content) {
   return written;
 }
 
-static bool is_special(const char *path) {
+// Such a name may lead to a regular file, but to one that others are writing to.
+static int descriptor_named_by(const char *path) {
+  if (strcmp(path, "/dev/stdout") == 0) return STDOUT_FILENO;
+  if (strcmp(path, "/dev/stderr") == 0) return STDERR_FILENO;
+  bool is_numbered = ks_starts_with(path, "/dev/fd/") || ks_starts_with(path, "/proc/self/fd/");
+  return is_numbered ? (int)strtol(ks_path_name(path), NULL, 10) : -1;
+}
+
+bool ks_file_is_stream(const char *path) {
   struct stat status;
-  return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+  return descriptor_named_by(path) >= 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+static int open_stream(const char *path) {
+  int descriptor = descriptor_named_by(path);
+  return descriptor >= 0 ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC);
 }
 
 // Renaming over a symbolic link would replace the link and not the file that it names.
@@ -71,8 +86,8 @@ static int open_temporary(const char *beside, const char **temporary) {
 }
 
 bool ks_file_write(const char *path, const ks_buffer *content, ks_error *error) {
-  if (is_special(path))
-    return write_and_close(open(path, O_WRONLY | O_CLOEXEC), content) || cannot_write(path, error);
+  if (ks_file_is_stream(path))
+    return write_and_close(open_stream(path), content) || cannot_write(path, error);
   const char *target = final_target(path), *temporary;
   if (write_and_close(open_temporary(target, &temporary), content) &&
       rename(temporary, target) == 0)
@@ -88,13 +103,15 @@ bool ks_file_check_writable(const char *path, ks_error *error) {
     return cannot_write(path, error);
   }
   if (access(path, W_OK) != 0 && errno != ENOENT) return cannot_write(path, error);
-  if (is_special(path)) return true;
-  const char *temporary;
-  int descriptor = open_temporary(final_target(path), &temporary);
-  if (descriptor < 0) return cannot_write(path, error);
-  close(descriptor);
-  unlink(temporary);
-  return true;
+  if (ks_file_is_stream(path)) return true;
+  // Thousands of ranks ask at once, so nothing is created. /proc grants access but takes no file.
+  const char *folder = ks_path_folder(final_target(path));
+  struct statfs volume;
+  if (access(ks_format("%s/.", folder), W_OK) != 0 || statfs(folder, &volume) != 0)
+    return cannot_write(path, error);
+  errno = EACCES;
+  return (volume.f_type != PROC_SUPER_MAGIC && volume.f_type != SYSFS_MAGIC) ||
+         cannot_write(path, error);
 }
 
 bool ks_read_all(int descriptor, size_t limit, ks_buffer *content) {

@@ -10,7 +10,8 @@ bool ks_write_all(int descriptor, const void *bytes, size_t size);
 
 // Writes the file whole or not at all. A device or a pipe is written in place.
 bool ks_file_write(const char *path, const ks_buffer *content, ks_error *error);
-// Whether ks_file_write could succeed; leaves nothing behind.
+bool ks_file_is_stream(const char *path);
+// Whether ks_file_write could succeed.
 bool ks_file_check_writable(const char *path, ks_error *error);
 // These add at most `limit` bytes to content.
 bool ks_read_all(int descriptor, size_t limit, ks_buffer *content);

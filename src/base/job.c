@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,10 +49,12 @@ static uint64_t job_hash(void) {
     if (value) hash = ks_hash_text(value, hash);
   }
   if (hash && !getenv("MPI_LOCALNRANKS")) return hash;
-  // MPICH's launcher names its job nowhere; the ranks of one node at least share their parent.
-  struct stat parent = {0};
-  stat(ks_format("/proc/%ld", (long)getppid()), &parent);
-  return ks_hash_mix(hash + (uint64_t)getppid(), (uint64_t)parent.st_ctime);
+  // MPICH's launcher names its job nowhere, but one process of it serves all the ranks of a node.
+  struct ucred server = {.pid = getppid()};
+  getsockopt(number_in("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &server, &(socklen_t){sizeof server});
+  struct stat process = {0};
+  stat(ks_format("/proc/%ld", (long)server.pid), &process);
+  return ks_hash_mix(hash + (uint64_t)server.pid, (uint64_t)process.st_ctime);
 }
 
 const char *ks_job_run_id(void) {

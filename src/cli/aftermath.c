@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "cli/parts.h"
+#include "profile/load.h"
 #include "profile/save.h"
 #include "tools/deliver.h"
 
@@ -86,12 +87,41 @@ static void rescue(const ks_live_arena *arena, const ks_child_end *end) {
   ks_profile_free(&profile);
 }
 
+// The profile was made inside MPI_Finalize, in the hope that Kokkos would be finalized next.
+static void amend(const ks_live_arena *arena, const ks_child_end *end) {
+  if (end->signal) {
+    ks_profile own = ks_live_arena_profile(arena, end->date);
+    ks_profile_warn(&own, "signal", signal_name(end->signal), 1);
+    own.run.world_size = 1; // the other ranks are not missing
+    ks_say("rank %d died after MPI_Finalize, where the profile ends", ks_ranks_first(&own.ranks));
+    ks_print_layout(STDERR_FILENO, ks_report_notices, &own, &arena->options);
+    ks_profile_free(&own);
+  }
+  const char *path = arena->options.output;
+  ks_profile saved;
+  ks_error error;
+  if (ks_file_is_stream(path) || !ks_profile_load(&saved, path, &error)) return;
+  if (saved.run_id == arena->options.run_id && saved.run.complete &&
+      ks_profile_has_warning(&saved, "mpi-finalized-first")) {
+    saved.run.complete = false;
+    if (end->signal)
+      ks_profile_add_warning(&saved,
+                             (ks_warning){ks_intern("signal"), ks_intern(signal_name(end->signal)),
+                                          1, KS_GET(arena->view.header->rank)});
+    if (!ks_profile_save(&saved, &path, &error)) ks_say("%s", error.text);
+  }
+  ks_profile_free(&saved);
+}
+
 bool ks_aftermath_of_program(const ks_live *live, const ks_child_end *end) {
   int lock = ks_live_lock(live->folder);
   ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
   const ks_live_arena *rank = NULL; // that left a part
   KS_EACH (arena, arenas) {
     if (outcome_of(arena) == KS_RECORDING) rescue(arena, end);
+    if (outcome_of(arena) == KS_DELIVERED && world_size_of(arena) > 1 &&
+        KS_GET(arena->view.header->finalize_date) == 0)
+      amend(arena, end);
     if (outcome_of(arena) != KS_DELIVERED && world_size_of(arena) > 1) rank = arena;
   }
   // The lock makes ranks that fail together wait for the report, since their exit would end the

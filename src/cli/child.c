@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/verbs.h"
+#include "cli/witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,21 +53,17 @@ static int spawn(pid_t *child, char *const *words) {
 
 static ks_child_end wait_for(pid_t child, const ks_child_watcher *watcher) {
   sigset_t passed = passed_signals();
+  ks_witness witness = ks_witness_start();
   int status;
   struct rusage usage;
   while (wait4(child, &status, WNOHANG, &usage) != child) {
-    siginfo_t origin;
-    int signal = sigtimedwait(&passed, &origin, &(struct timespec){.tv_sec = 1});
+    int signal = sigtimedwait(&passed, NULL, &(struct timespec){.tv_sec = 1});
     watcher->each_second(watcher->context);
     if (signal < 0 || signal == SIGCHLD) continue;
-    // The terminal signals the whole group, so the program has that one already. A hang-up goes to
-    // the session's leader alone.
-    bool from_terminal =
-        origin.si_code == SI_KERNEL && !(signal == SIGHUP && getsid(0) == getpid());
-    if (from_terminal) continue;
     if (ends_programs(signal)) watcher->before_termination(watcher->context);
-    kill(child, signal);
+    if (!ks_witness_saw(&witness, signal) || getpgid(child) != getpgrp()) kill(child, signal);
   }
+  ks_witness_stop(&witness);
   int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   return (ks_child_end){.started = true,
                         .status = signal ? 128 + signal : WEXITSTATUS(status),

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
   void *context;
   void (*each_second)(void *context);
-  void (*before_termination)(void *context); // a signal that ends programs is about to be passed on
+  void (*before_termination)(void *context); // a signal that ends programs has arrived
 } ks_child_watcher;
 
 // Signals stay blocked afterwards, so that a second Ctrl-C does not cost the report.

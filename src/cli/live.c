@@ -166,6 +166,8 @@ bool ks_live_arena_is_orphan(const ks_live_arena *arena, double *last_seen) {
 ks_profile ks_live_arena_profile(const ks_live_arena *arena, double end_date) {
   ks_profile profile = ks_snapshot(arena->view, end_date);
   profile.run_id = arena->options.run_id;
+  if (KS_GET(arena->view.header->has_outgrown_file))
+    ks_profile_warn(&profile, "crash-data-cut", "", 1);
   return profile;
 }
 

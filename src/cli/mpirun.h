@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 
 bool ks_is_job_launcher(const char *command);
-// The command with `prefix` before each program in it. *program is the first of them, or NULL if
-// some part of the command has none that can be recognised.
-ks_strings ks_job_with_prefix(const ks_strings *command, const ks_strings *prefix,
-                              const char **program);
+// The command with `kscope run` and the flags before each program in it. *program is the first of
+// them, or NULL if some part of the command has none that can be recognised.
+ks_strings ks_job_with_launchers(const ks_strings *command, const ks_strings *flags,
+                                 const char **program);

@@ -45,8 +45,8 @@ static bool settle(launch *job, const char *program, ks_error *error) {
                                         : ks_default_output(program, options->run_id);
   set_option(options, "output", output);
   if (*job->flags.output) set_option(&job->flags, "output", output);
-  if (ks_job_place_from_environment().rank == 0 && !ks_file_check_writable(output, error))
-    return false;
+  // Every rank refuses, or the others would wait for the missing one for ever.
+  if (!ks_file_check_writable(output, error)) return false;
 
   job->library = ks_installed_library("libkscope.so");
   if (access(job->library, R_OK) != 0 || strchr(job->library, ';'))
@@ -94,26 +94,25 @@ static int run_program(launch *job, const ks_strings *command) {
 }
 
 // mpirun does not pass the environment to other nodes, so each rank gets a launcher and flags.
-static ks_strings rank_launcher(const launch *job) {
+static ks_strings flags_for_ranks(const launch *job) {
   ks_options options = job->options;
   ks_style style =
       ks_style_for(&options, ks_report_text, STDERR_FILENO); // the ranks see only a pipe
   set_option(&options, "width", ks_format("%zu", style.width));
   set_option(&options, "color", style.color ? "always" : "never");
   ks_strings words = {0};
-  KS_APPEND(words, ks_own_executable());
-  KS_APPEND(words, "run");
+
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)
     if (options.given[i] && ks_option_table[i].uses & KS_FOR_RUN)
       KS_APPEND(words, ks_format("--%s=%s", ks_option_flag(&ks_option_table[i]), options.given[i]));
-  KS_APPEND(words, "--");
+
   return words;
 }
 
 static int run_job(launch *job, const ks_strings *command) {
-  ks_strings prefix = rank_launcher(job);
+  ks_strings flags = flags_for_ranks(job);
   const char *program;
-  ks_strings wrapped = ks_job_with_prefix(command, &prefix, &program);
+  ks_strings wrapped = ks_job_with_launchers(command, &flags, &program);
   if (!program) {
     ks_say(
         "cannot find the program among the arguments of %s, so ranks on other nodes may be missed; "
@@ -125,14 +124,14 @@ static int run_job(launch *job, const ks_strings *command) {
   if (!program) ks_aftermath_of_program(&job->live, &end);
   ks_aftermath_of_job(&job->live, &job->options);
   free(wrapped.at);
-  free(prefix.at);
+  free(flags.at);
   return end.status;
 }
 
 static const char *program_in(const ks_strings *command) {
   const char *program = NULL;
   if (ks_is_job_launcher(command->at[0]))
-    free(ks_job_with_prefix(command, &(ks_strings){0}, &program).at);
+    free(ks_job_with_launchers(command, &(ks_strings){0}, &program).at);
   return program ? program : command->at[0];
 }
 
@@ -145,7 +144,7 @@ static int run(ks_options *flags, const ks_strings *command) {
   if (!ks_options_read_variables(&job.options, KS_VARIABLE_PREFIX)) return KS_EXIT_LAUNCHER_FAILED;
   ks_error error;
   if (!settle(&job, program_in(command), &error)) {
-    ks_say("%s", error.text);
+    if (ks_job_leads_node()) ks_say("%s", error.text);
     return KS_EXIT_LAUNCHER_FAILED;
   }
   int status =

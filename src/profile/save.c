@@ -194,8 +194,7 @@ void ks_profile_put_json(ks_buffer *out, const ks_profile *profile) {
 }
 
 static bool belongs_to_another_process_of_the_run(const char *path, const ks_profile *profile) {
-  struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  if (ks_file_is_stream(path)) return false;
   ks_buffer start = {0};
   ks_error ignored;
   ks_file_read(path, strlen(process_mark(profile)), &start, &ignored);
@@ -225,7 +224,7 @@ const char *ks_default_output(const char *program, const char *run_id) {
 }
 
 const char *ks_parts_folder(const char *output, const char *run_id) {
-  if (ks_starts_with(output, "/dev/")) output = ks_default_output("parts", run_id);
+  if (ks_file_is_stream(output)) output = ks_default_output("parts", run_id);
   const char *stem = without_extension(output);
   return ks_ends_with(stem, run_id) ? ks_format("%s.parts", stem)
                                     : ks_format("%s-%s.parts", stem, run_id);

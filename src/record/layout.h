@@ -143,6 +143,7 @@ typedef struct {
   _Atomic uint64_t devices, device_busy_nanoseconds, device_launches, device_resolved;
   _Atomic double finalize_date; // zero until Kokkos finalizes
   _Atomic ks_outcome outcome;
+  _Atomic bool has_outgrown_file;
   ks_list timers, spaces, sites, gauges, readings, series, metadata, settings, warnings;
 } ks_arena_header;
 

@@ -27,6 +27,7 @@ static bool has_thread_exit_key;
 static void *take(size_t size, size_t alignment) {
   pthread_mutex_lock(&lock);
   void *memory = ks_arena_take(&arena, size, alignment);
+  if (arena.has_outgrown_file) KS_SET(ks_recorder.header->has_outgrown_file, true);
   pthread_mutex_unlock(&lock);
   return memory;
 }

@@ -112,6 +112,8 @@ static const char *meaning_of(const char *code) {
       {"unknown-section", "a section id that was never created was ignored"},
       {"label-cut", "a label was cut to 16,384 bytes"},
       {"dropped-events", "events were dropped at the limit of depth, nodes or memory"},
+      {"crash-data-cut",
+       "the file for crash reports could not grow, so labels seen after that are missing"},
       {"gpu-records-dropped", "CUPTI had no room for GPU records, whose time is missing"},
       {"gpu-records-unmatched",
        "GPU work came too long after its launch, and is shown at the top level"},

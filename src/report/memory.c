@@ -41,7 +41,7 @@ static void put_holders(ks_page *page, const ks_holders *holders, double whole) 
 }
 
 static void put_left_live(ks_page *page, const ks_space *space) {
-  ks_holders holders = ks_holders_sorted(&space->left_live, true);
+  ks_holders holders = ks_holders_by_label(&space->left_live, page->profile);
   size_t kept = 0;
   double bytes = space->live;
   KS_EACH (holder, holders) {
@@ -64,7 +64,7 @@ static void put_space(ks_page *page, const ks_space *space, bool saw_the_end) {
               ks_bytes(space->peak).text, ks_on_rank(page, space->peak_rank),
               place_of(page, space->peak_node), ks_count(space->allocations).text,
               ks_plural(space->allocations));
-  ks_holders holders = ks_holders_sorted(&space->at_peak, true);
+  ks_holders holders = ks_holders_by_label(&space->at_peak, page->profile);
   put_holders(page, &holders, space->peak);
   free(holders.at);
   if (saw_the_end) put_left_live(page, space);

@@ -3,6 +3,7 @@
 #include "base/intern.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { GUTTER = 2, MOST_COLUMNS = 64, SHORTEST_NAME = 12, DEEPEST_INDENT = 120 };
@@ -106,7 +107,9 @@ static const char *abbreviated(const char *name, size_t room) {
                                            {" [Host]", ""}};
   for (size_t i = 0; i < KS_COUNT(shorter) && ks_text_width(name) > room; i++) {
     const char *at = strstr(name, shorter[i][0]);
-    if (at)
+    bool is_inside_word =
+        at && at > name && *at != ' ' && (isalnum((unsigned char)at[-1]) || at[-1] == '_');
+    if (at && !is_inside_word)
       name =
           ks_format("%.*s%s%s", (int)(at - name), name, shorter[i][1], at + strlen(shorter[i][0]));
   }

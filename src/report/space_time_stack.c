@@ -143,7 +143,7 @@ static void put_space(ks_buffer *out, ks_names *names, const ks_space *space) {
   if (names->profile->run.world_size > 1)
     ks_printf(out, "MPI RANK WITH MAX MEMORY: %d\n", space->peak_rank);
   ks_put(out, "ALLOCATIONS AT TIME OF HIGH WATER MARK:\n");
-  ks_holders holders = ks_holders_sorted(&space->at_peak, false);
+  ks_holders holders = ks_holders_sorted(&space->at_peak);
   KS_EACH (holder, holders) {
     double percent = 100 * ks_ratio(holder->bytes, space->peak);
     if (percent >= 0.1) ks_printf(out, "  %.1f%% %s\n", percent, holder_path(names, holder));

@@ -57,6 +57,17 @@ static void check_tools(ks_options *options) {
   free(tools.at);
 }
 
+static void settle_output(ks_options *options) {
+  const char *path = ks_path_absolute(options->output); // the program may change its directory
+  const char *launchers_own = *options->live_prefix ? getenv("KSCOPE_OUTPUT") : NULL;
+  ks_error error;
+  if (!ks_file_check_writable(path, &error)) {
+    if (launchers_own) path = launchers_own;
+    if (ks_job_leads_node()) ks_say("%s; the report will still be printed", error.text);
+  }
+  ks_options_set(options, "output", path, KS_FOR_RUN, &error);
+}
+
 ks_options ks_settings_settle(void) {
   ks_options options = ks_options_defaults();
   ks_error error;
@@ -66,12 +77,6 @@ ks_options ks_settings_settle(void) {
   ks_options_read_variables(&options, KS_FLAG_PREFIX);
   check_tools(&options);
   if (!*options.run_id) ks_options_set(&options, "run-id", ks_job_run_id(), KS_FOR_RUN, &error);
-  if (*options.output) {
-    // The program may change its directory before the end.
-    ks_options_set(&options, "output", ks_path_absolute(options.output), KS_FOR_RUN, &error);
-    if (!*options.live_prefix && ks_job_place_from_environment().rank == 0 &&
-        !ks_file_check_writable(options.output, &error))
-      ks_say("%s; the report will still be printed", error.text);
-  }
+  if (*options.output) settle_output(&options);
   return options;
 }

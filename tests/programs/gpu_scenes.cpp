@@ -26,10 +26,13 @@ __global__ void plain_cuda_kernel(long microseconds) {
   spin_for(microseconds);
 }
 
+struct Spin {
+  long microseconds;
+  KOKKOS_FUNCTION void operator()(int) const { KOKKOS_IF_ON_DEVICE((spin_for(microseconds);)) }
+};
+
 void spin(const char *label, long microseconds, const Kokkos::Cuda &stream = {}) {
-  Kokkos::parallel_for(
-      label, Kokkos::RangePolicy<Kokkos::Cuda>(stream, 0, 1),
-      KOKKOS_LAMBDA(int) { KOKKOS_IF_ON_DEVICE((spin_for(microseconds);)) });
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::Cuda>(stream, 0, 1), Spin{microseconds});
 }
 
 void long_then_short() {
