@@ -69,7 +69,8 @@ typedef struct {
 } qualified;
 
 static qualified components_of(span text) {
-  qualified name = {0};
+  span none = {text.at, text.at};
+  qualified name = {none, none, none};
   while (!is_empty(text)) {
     if (!is_lambda(name.last) && !is_empty(bare_name(name.last)) &&
         !begins(name.last, "operator()") && !begins(name.last, "{anonymous}")) {

@@ -41,17 +41,11 @@ KS_INLINE void ks_stack_push(ks_thread *thread, ks_timer *timer) {
   ks_remember(thread, timer);
 }
 
-// `space` comes from one of Kokkos's handles, which are as a rule padded with zeros too.
-KS_INLINE bool ks_same_space(const char *kept, const char *space) {
-  return KS_LIKELY(memcmp(kept, space, KS_SHORT_NAME) == 0 && !kept[KS_SHORT_NAME - 1]) ||
-         strcmp(kept, space) == 0;
-}
-
 KS_INLINE bool ks_same_route(const ks_route *kept, const ks_route *route) {
   return ks_same_label(kept->to_label, route->to_label) &&
          ks_same_label(kept->from_label, route->from_label) &&
-         ks_same_space(kept->to_space, route->to_space) &&
-         ks_same_space(kept->from_space, route->from_space);
+         ks_same_text(kept->to_space, route->to_space) &&
+         ks_same_text(kept->from_space, route->from_space);
 }
 
 // A copy is known by its route and anything else by its label.
@@ -61,7 +55,7 @@ KS_INLINE ks_timer *ks_guessed_timer(ks_thread *thread, ks_kind kind, uint32_t d
   if (!KS_LIKELY(timer && timer->parent == thread->top &&
                  timer->signature == ks_signature(kind, device)))
     return NULL;
-  return KS_LIKELY(route ? ks_same_route(timer->route, route) : strcmp(timer->label, label) == 0)
+  return KS_LIKELY(route ? ks_same_route(timer->route, route) : ks_same_text(timer->label, label))
              ? timer
              : NULL;
 }
@@ -69,10 +63,11 @@ KS_INLINE ks_timer *ks_guessed_timer(ks_thread *thread, ks_kind kind, uint32_t d
 KS_INLINE ks_timer *ks_frame_try_begin(ks_kind kind, uint32_t device, const char *label,
                                        const ks_route *route) {
   ks_thread *thread = ks_hot_thread;
-  ks_timer *timer = ks_guessed_timer(thread, kind, device, label, route);
+  uint64_t now = ks_clock_counter(); // first, so that the comparison overlaps the slow read
+ks_timer *timer = ks_guessed_timer(thread, kind, device, label, route);
   if (!timer) return NULL;
   ks_stack_push(thread, timer);
-  KS_SET(timer->start, ks_clock_counter());
+  KS_SET(timer->start, now);
   return timer;
 }
 

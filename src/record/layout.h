@@ -14,7 +14,7 @@ enum {
   KS_MAX_WARNINGS = 100,
   KS_ARENA_LIMIT = 1 << 29,
   KS_TIMELINE_STEPS = 128,
-  KS_SHORT_NAME = 16, // names are padded with zeros to this length
+
 };
 
 // The first member of every list item.

@@ -151,7 +151,7 @@ static bool allocate(ks_timer *timer, ks_site *site, const ks_memory_event *even
 // of a block from before the library was loaded.
 static bool account(ks_timer *timer, const ks_memory_event *event) {
   ks_space_account *space = latest_space;
-  if (!space || !ks_same_space(space->name, event->space)) space = look_up_space(event->space);
+  if (!space || !ks_same_text(space->name, event->space)) space = look_up_space(event->space);
   if (!space) return false;
   if (!event->pointer) return true;
   uint64_t now = ks_clock_ticks();

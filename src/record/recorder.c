@@ -51,8 +51,9 @@ void ks_recorder_publish(ks_list *list, ks_link *item) {
 void ks_recorder_drop(void) { atomic_fetch_add(&ks_recorder.header->dropped, 1); }
 
 static ks_name *add_name(const char *text, uint64_t hash) {
+  _Static_assert(offsetof(ks_name, text) >= KS_TEXT_MARGIN, "ks_same_text reads before a name");
   size_t length = strnlen(text, KS_MAX_LABEL);
-  ks_name *name = take(sizeof *name + KS_MAX(length + 1, KS_SHORT_NAME), _Alignof(ks_name));
+  ks_name *name = take(sizeof *name + length + KS_TEXT_MARGIN, _Alignof(ks_name));
   if (!name || !ks_table_add(&names, hash, name)) return NULL;
   memcpy(name->text, text, length);
   name->number = (uint32_t)names.count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "base/same_text.h"
 #include "base/table.h"
 #include "record/listener.h"
 
@@ -69,7 +70,7 @@ void ks_recorder_drop(void);
 
 // Labels are the same if they agree as far as they are kept.
 static inline bool ks_same_label(const char *kept, const char *label) {
-  return KS_LIKELY(strcmp(kept, label) == 0) || strncmp(kept, label, KS_MAX_LABEL) == 0;
+  return KS_LIKELY(ks_same_text(kept, label)) || strncmp(kept, label, KS_MAX_LABEL) == 0;
 }
 static inline uint64_t ks_label_hash(const char *label, uint64_t seed) {
   return ks_hash_bytes(label, strnlen(label, KS_MAX_LABEL), seed);

@@ -77,7 +77,7 @@ void ks_grid_add(ks_grid *grid, ks_grid_row row, const ks_figure *cells) {
 // Fills in each column's width with its gutter, or 0 if it is left out, and returns their sum.
 static size_t fit_columns(const ks_grid *grid, size_t page_width, size_t *widths) {
   size_t count = column_count(grid), total = 0;
-  for (size_t i = 0; i < grid->cells.count; i++)
+  for (size_t i = 0; count && i < grid->cells.count; i++)
     widths[i % count] = KS_MAX(widths[i % count], strlen(grid->cells.at[i].text));
   for (size_t i = 0; i < count; i++) {
     if (widths[i]) widths[i] = GUTTER + KS_MAX(widths[i], ks_text_width(grid->columns[i].title));

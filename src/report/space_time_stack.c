@@ -110,7 +110,7 @@ static void put_rule(ks_buffer *out, const ks_profile *profile) {
 static void put_rows(ks_buffer *out, const ks_profile *tree, double threshold, bool is_inverted) {
   ks_outline outline = ks_outline_of(tree, threshold, 0);
   subtree *sums = subtrees_of(tree, is_inverted);
-  bool continues[DEEPEST_INDENT];
+  bool continues[DEEPEST_INDENT] = {0};
   put_rule(out, tree);
   KS_EACH (row, outline.rows) {
     for (uint32_t depth = 0; depth < row->depth && depth < DEEPEST_INDENT; depth++)

@@ -3,7 +3,7 @@
 
 #include "catalog/options.h"
 
-void ks_results_start(const ks_options *options);
+void ks_results_start(const ks_options *settled);
 // Looks whether MPI has started since the last time.
 void ks_results_watch_mpi(void);
 void ks_results_at_finalize(void);

@@ -1,8 +1,12 @@
 #include "unit.h"
 
+#include "base/same_text.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "base/units.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 static bool holds(const ks_table *table, uint64_t hash, const void *wanted, ks_probe *probe) {
   void *item;
@@ -41,6 +45,24 @@ TEST(hash_sees_every_byte) {
   }
 }
 
+// The text ends at the last byte before a page that cannot be read.
+TEST(same_text_agrees_with_strcmp_at_every_length_and_alignment) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
+  for (size_t round = 0; round < 200000; round++) {
+    uint64_t noise = ks_hash_mix(round, 3);
+    size_t length = noise % 50, kept_length = noise >> 8 & 1 ? length : (noise >> 9) % 50;
+    char padded[50 + 2 * KS_TEXT_MARGIN] = {0}, *kept = padded + KS_TEXT_MARGIN;
+    char *text = pages + page - 1 - length - (noise >> 20 & 1 ? 0 : (noise >> 21) % 16);
+    memset(pages + page - 100, 'a', 100);
+    memset(kept, 'a', kept_length);
+    text[length] = '\0';
+    if (length && noise >> 30 & 1) text[(noise >> 32) % length] = 'b';
+    assert_int_equal(ks_same_text(kept, text), strcmp(kept, text) == 0);
+  }
+}
+
 TEST(figures_have_three_digits) {
   assert_string_equal(ks_seconds(0.0009996).text, "1.00 ms");
   assert_string_equal(ks_seconds(12.34).text, "12.3 s");
@@ -66,5 +88,6 @@ TEST(eliding_counts_columns) {
 }
 
 RUN_TESTS(T(table_agrees_with_an_array_through_adds_and_removes), T(hash_sees_every_byte),
+          T(same_text_agrees_with_strcmp_at_every_length_and_alignment),
           T(figures_have_three_digits), T(only_valid_utf8_is_shown_as_it_is),
           T(eliding_counts_columns))
