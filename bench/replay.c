@@ -1,7 +1,7 @@
 // Plays an event stream (see streams/README.md) into a Kokkos tool library, and prints the cost of
 // a begin/end pair on standard error. Like Kokkos, it hands labels over in a reused buffer. Usage:
 // replay LIBRARY STREAM [REPEATS]. A LIBRARY of "-" is the first in KOKKOS_TOOLS_LIBS.
-#include "runtime/kokkos.h"
+#include "base/kokkos.h"
 
 #include <dlfcn.h>
 #include <signal.h>

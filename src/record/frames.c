@@ -3,17 +3,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static bool hears(const ks_listener *listener, const ks_timer *timer) {
+  return !timer->skipped_by || (listener->place && listener->place <= timer->skipped_by->place);
+}
+
 void ks_notify_begin(const ks_event *event) {
   for (size_t i = 0; i < ks_recorder.listener_count; i++) {
     const ks_listener *listener = &ks_recorder.listeners[i];
-    if (listener->begin) listener->begin(listener->context, event, &event->timer->notes[i]);
+    if (listener->begin && hears(listener, event->timer))
+      listener->begin(listener->context, event, &event->timer->notes[i]);
   }
 }
 
 void ks_notify_end(const ks_event *event) {
   for (size_t i = ks_recorder.listener_count; i-- > 0;) {
     const ks_listener *listener = &ks_recorder.listeners[i];
-    if (listener->end) listener->end(listener->context, event, &event->timer->notes[i]);
+    if (listener->end && hears(listener, event->timer))
+      listener->end(listener->context, event, &event->timer->notes[i]);
   }
 }
 
@@ -72,21 +78,36 @@ static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
   return timer;
 }
 
+static const ks_selector *first_to_refuse(ks_name *name) {
+  for (size_t i = 0; i < ks_recorder.selector_count; i++)
+    if (!ks_recorder.selectors[i].selects(name)) return &ks_recorder.selectors[i];
+  return NULL;
+}
+
+static bool concerns_anyone(const ks_timer *timer) {
+  return !timer->skipped_by || ks_recorder.has_ungoverned_listener;
+}
+
+// A skipped kernel still gets a frame, so that its end is recognised; it just reads no clock.
 static void open_frame(const ks_event *event) {
-  wait_at(KS_BEFORE_BEGIN, event);
-  ks_notify_begin(event);
-  ks_stack_push(event->thread, event->timer);
-  KS_SET(event->timer->start, ks_clock_ticks());
+  ks_timer *timer = event->timer;
+  if (ks_is_kernel(timer->kind)) timer->skipped_by = first_to_refuse(timer->name);
+  if (concerns_anyone(timer)) {
+    wait_at(KS_BEFORE_BEGIN, event);
+    ks_notify_begin(event);
+  }
+  ks_stack_push(event->thread, timer);
+  if (!timer->skipped_by) KS_SET(timer->start, ks_clock_ticks());
 }
 
 static void close_top(ks_thread *thread) {
   ks_timer *timer = thread->top;
   ks_event event = {.thread = thread, .timer = timer, .device = (uint32_t)timer->signature};
-  wait_at(KS_BEFORE_END, &event);
-  ks_timer_stop(timer, ks_clock_ticks());
+  if (concerns_anyone(timer)) wait_at(KS_BEFORE_END, &event);
+  if (!timer->skipped_by) ks_timer_stop(timer, ks_clock_ticks());
   timer->untracked = 0;
   thread->top = timer->parent;
-  ks_notify_end(&event);
+  if (concerns_anyone(timer)) ks_notify_end(&event);
 }
 
 static void close_abandoned_top(ks_thread *thread) {

@@ -64,7 +64,7 @@ KS_INLINE ks_timer *ks_frame_try_begin(ks_kind kind, uint32_t device, const char
                                        const ks_route *route) {
   ks_thread *thread = ks_hot_thread;
   uint64_t now = ks_clock_counter(); // first, so that the comparison overlaps the slow read
-ks_timer *timer = ks_guessed_timer(thread, kind, device, label, route);
+  ks_timer *timer = ks_guessed_timer(thread, kind, device, label, route);
   if (!timer) return NULL;
   ks_stack_push(thread, timer);
   KS_SET(timer->start, now);

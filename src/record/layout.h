@@ -31,6 +31,8 @@ typedef struct {
 typedef struct {
   uint32_t number;
   bool is_tool_fence;
+  _Atomic uint8_t filter_verdict;
+  _Atomic uint64_t sampler_count;
   struct ks_timer *spare_section;
   char text[];
 } ks_name;
@@ -54,6 +56,7 @@ typedef struct ks_timer {
   const ks_route *route;
   struct ks_timer *next_spare; // of a destroyed section
   uint32_t number, depth;
+  const struct ks_selector *skipped_by; // while it is open but not timed
   _Atomic uint64_t copied;
   _Atomic uint64_t allocations, allocated, freed, peak;
   _Atomic uint64_t device_calls, device_nanoseconds, device_longest;

@@ -149,7 +149,7 @@ static bool allocate(ks_timer *timer, ks_site *site, const ks_memory_event *even
 
 // Blocks are matched by space and pointer alone: a release may carry another label or size, or be
 // of a block from before the library was loaded.
-static bool account(ks_timer *timer, const ks_memory_event *event) {
+static bool account(ks_timer *timer, ks_memory_event *event) {
   ks_space_account *space = latest_space;
   if (!space || !ks_same_text(space->name, event->space)) space = look_up_space(event->space);
   if (!space) return false;
@@ -161,6 +161,7 @@ static bool account(ks_timer *timer, const ks_memory_event *event) {
   block *known = find_block(&probe, space, event->pointer);
   if (event->is_release) {
     if (known) release(timer, known, &probe);
+    event->is_counted = known;
     return true;
   }
 
@@ -168,14 +169,19 @@ static bool account(ks_timer *timer, const ks_memory_event *event) {
   if (known && known->site == site && known->bytes == event->bytes) return true; // announced twice
   if (known) release(timer, known, &probe); // its release was never announced
   if (!site || !allocate(timer, site, event, hash)) return false;
+  event->is_counted = true;
   _Atomic uint64_t *step = &space->timeline[KS_GET(space->last_step)];
   if (KS_GET(space->live) > KS_GET(*step)) KS_SET(*step, KS_GET(space->live));
   return true;
 }
 
-void ks_ledger_record(ks_thread *thread, const ks_memory_event *event) {
+void ks_ledger_record(ks_thread *thread, ks_memory_event *event) {
   ks_spin_lock(&lock);
   bool recorded = account(thread->top, event);
+  if (event->is_counted) {
+    event->live = KS_GET(latest_space->live);
+    event->peak = KS_GET(latest_space->peak);
+  }
   ks_spin_unlock(&lock);
   if (!recorded) ks_recorder_drop();
   for (size_t i = 0; i < ks_recorder.listener_count; i++) {

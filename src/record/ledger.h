@@ -3,4 +3,4 @@
 
 #include "record/recorder.h"
 
-void ks_ledger_record(ks_thread *thread, const ks_memory_event *event);
+void ks_ledger_record(ks_thread *thread, ks_memory_event *event);

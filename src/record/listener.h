@@ -27,6 +27,9 @@ typedef struct {
   const char *space, *label;
   const void *pointer;
   uint64_t bytes;
+  // Filled in by the ledger: the space after the event, and whether the event changed it.
+  uint64_t live, peak;
+  bool is_counted;
 } ks_memory_event;
 
 // Each function is optional. `note` belongs to the listener, one for each timer.
@@ -36,6 +39,17 @@ typedef struct {
   void (*end)(void *context, const ks_event *event, uint64_t *note);
   void (*instant)(void *context, const ks_event *event);
   void (*memory)(void *context, const ks_memory_event *event);
+  // A section's starts and stops come as begins and ends, perhaps from different threads.
+  void (*section)(void *context, const ks_event *event, uint64_t *note, bool is_created);
+  void (*metadata)(void *context, const char *key, const char *value);
+  // Selectors from this place in the chain on do not govern the listener. Zero: they all do.
+  uint32_t place;
 } ks_listener;
 
-enum { KS_MAX_LISTENERS = 32 };
+// Decides which kernels are recorded and passed on.
+typedef struct ks_selector {
+  bool (*selects)(ks_name *name);
+  uint32_t place;
+} ks_selector;
+
+enum { KS_MAX_LISTENERS = 32, KS_MAX_SELECTORS = 2 };

@@ -220,13 +220,21 @@ bool ks_recorder_open(const char *path, ks_moment origin, const char *program, k
 bool ks_recorder_listen(ks_listener listener) {
   if (ks_recorder.listener_count == KS_MAX_LISTENERS) return false;
   ks_recorder.listeners[ks_recorder.listener_count++] = listener;
+  ks_recorder.has_ungoverned_listener |= listener.place > 0;
   return true;
+}
+
+void ks_recorder_select(ks_selector selector) {
+  size_t at = ks_recorder.selector_count++;
+  for (; at > 0 && ks_recorder.selectors[at - 1].place > selector.place; at--)
+    ks_recorder.selectors[at] = ks_recorder.selectors[at - 1];
+  ks_recorder.selectors[at] = selector;
 }
 
 void ks_recorder_activate(void) {
   KS_PUBLISH(ks_recorder.active, true);
-  KS_SET(ks_recorder.plain,
-         ks_clock_has_counter && !ks_recorder.listener_count && !KS_GET(ks_recorder.barrier));
+  KS_SET(ks_recorder.plain, ks_clock_has_counter && !ks_recorder.listener_count &&
+                                !ks_recorder.selector_count && !KS_GET(ks_recorder.barrier));
 }
 
 // Other threads leave the hot path at their next failed guess, as for any device id new to them.

@@ -32,6 +32,9 @@ typedef struct {
   _Atomic(void (*)(ks_edge edge, const ks_event *event)) barrier;
   ks_listener listeners[KS_MAX_LISTENERS];
   size_t listener_count;
+  ks_selector selectors[KS_MAX_SELECTORS];
+  size_t selector_count;
+  bool has_ungoverned_listener;
 } ks_recorder_state;
 
 extern ks_recorder_state ks_recorder;
@@ -43,8 +46,9 @@ extern KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread;
 
 // `path` names the file that backs the arena, or is NULL.
 bool ks_recorder_open(const char *path, ks_moment origin, const char *program, ks_error *error);
-// Listeners are added between open and activate.
+// Listeners and selectors are added between open and activate.
 bool ks_recorder_listen(ks_listener listener);
+void ks_recorder_select(ks_selector selector);
 void ks_recorder_activate(void);
 void ks_recorder_deactivate(void);
 void ks_recorder_set_barrier(void (*barrier)(ks_edge edge, const ks_event *event));

@@ -38,13 +38,25 @@ static ks_timer *take_timer(const char *label) {
   return timer;
 }
 
-uint32_t ks_section_create(const char *label) {
+static void notify(ks_thread *thread, ks_timer *timer, bool is_created) {
+  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
+    const ks_listener *listener = &ks_recorder.listeners[i];
+    if (listener->section)
+      listener->section(listener->context, &(ks_event){.thread = thread, .timer = timer},
+                        &timer->notes[i], is_created);
+  }
+}
+
+uint32_t ks_section_create(ks_thread *thread, const char *label) {
   pthread_mutex_lock(&lock);
   ks_timer *timer = take_timer(label);
   uint32_t id = timer ? take_id() : 0;
   if (id) sections[id - 1].timer = timer;
   pthread_mutex_unlock(&lock);
-  if (!id) ks_recorder_drop();
+  if (id)
+    notify(thread, timer, true);
+  else
+    ks_recorder_drop();
   return id;
 }
 
@@ -79,11 +91,15 @@ void ks_section_destroy(ks_thread *thread, uint32_t id) {
   pthread_mutex_lock(&lock);
   ks_timer *timer = id >= 1 && id <= section_count ? sections[id - 1].timer : NULL;
   if (timer) {
-    timer->next_spare = timer->name->spare_section;
-    timer->name->spare_section = timer;
     sections[id - 1] = (section){.next_free_id = free_id};
     free_id = id;
   }
+  pthread_mutex_unlock(&lock);
+  if (!timer) return;
+  notify(thread, timer, false);
+  pthread_mutex_lock(&lock);
+  timer->next_spare = timer->name->spare_section;
+  timer->name->spare_section = timer;
   pthread_mutex_unlock(&lock);
 }
 

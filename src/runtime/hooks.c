@@ -1,5 +1,5 @@
 // The functions that Kokkos calls. Each tries the hot path and otherwise leaves through one call.
-#include "runtime/kokkos.h"
+#include "base/kokkos.h"
 
 #include "record/frames.h"
 #include "record/ledger.h"
@@ -7,6 +7,7 @@
 #include "runtime/session.h"
 #include "runtime/settings.h"
 #include "runtime/timing.h"
+#include "tools/host.h"
 
 #include <errno.h>
 
@@ -89,19 +90,24 @@ void kokkosp_end_deep_copy(void) {
 
 void kokkosp_allocate_data(ks_space_handle space, const char *label, const void *pointer,
                            uint64_t bytes) {
-  ks_memory_event event = {false, name_of(&space), or_empty(label), pointer, bytes};
+  ks_memory_event event = {
+      .space = name_of(&space), .label = or_empty(label), .pointer = pointer, .bytes = bytes};
   RECORD(ks_ledger_record(thread, &event));
 }
 
 void kokkosp_deallocate_data(ks_space_handle space, const char *label, const void *pointer,
                              uint64_t bytes) {
-  ks_memory_event event = {true, name_of(&space), or_empty(label), pointer, bytes};
+  ks_memory_event event = {.is_release = true,
+                           .space = name_of(&space),
+                           .label = or_empty(label),
+                           .pointer = pointer,
+                           .bytes = bytes};
   RECORD(ks_ledger_record(thread, &event));
 }
 
 void kokkosp_create_profile_section(const char *label, uint32_t *id) {
   *id = 0;
-  RECORD(*id = ks_section_create(or_empty(label)));
+  RECORD(*id = ks_section_create(thread, or_empty(label)));
 }
 
 void kokkosp_start_profile_section(uint32_t id) { RECORD(ks_section_start(thread, id)); }
@@ -125,6 +131,8 @@ void kokkosp_declare_metadata(const char *key, const char *value) {
 }
 
 void kokkosp_init_library(int sequence, uint64_t version, uint32_t device_count, void *devices) {
+  ks_host.sequence = sequence;
+  ks_host.version = version;
   ks_session_load();
 }
 
@@ -134,7 +142,7 @@ void kokkosp_request_tool_settings(uint32_t count, ks_tool_settings *settings) {
 }
 
 void kokkosp_provide_tool_programming_interface(uint32_t count, ks_tool_actions actions) {
-  ks_timing_set_fence_action(actions.fence);
+  KS_SET(ks_host.fence_action, actions.fence);
 }
 
 void kokkosp_parse_args(int count, char **words) { ks_settings_keep_arguments(count, words); }

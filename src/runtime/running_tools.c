@@ -19,6 +19,12 @@ void ks_running_tools_start(const ks_options *options) {
   free(chosen.at);
 }
 
+bool ks_running_tools_need_times(void) {
+  KS_EACH (tool, running)
+    if ((*tool)->needs_times) return true;
+  return false;
+}
+
 static void flush(void *unused) {
   ks_cuda_flush();
   KS_EACH (tool, running)

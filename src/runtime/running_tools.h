@@ -4,6 +4,7 @@
 #include "catalog/options.h"
 
 void ks_running_tools_start(const ks_options *options);
+bool ks_running_tools_need_times(void);
 void ks_running_tools_flush(void);
 // Flushes too; later calls of either do nothing.
 void ks_running_tools_stop(void);

@@ -73,9 +73,9 @@ static void start(void *unused) {
       ks_recorder_set_pair(&ks_recorder.header->settings, ks_option_table[i].field,
                            options.given[i]);
   ks_recorder.on_first_sight = on_first_sight;
-  ks_timing_start(options.timing);
   ks_results_start(&options);
   ks_running_tools_start(&options);
+  ks_timing_start(options.timing, ks_running_tools_need_times());
   ks_recorder_activate();
 }
 
@@ -95,6 +95,10 @@ bool ks_session_start(void) {
 void ks_session_declare(const char *key, const char *value) {
   if (strcmp(key, "Kokkos Version") == 0) ks_timing_note_kokkos_version(value);
   ks_recorder_set_pair(&ks_recorder.header->metadata, key, value);
+  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
+    const ks_listener *listener = &ks_recorder.listeners[i];
+    if (listener->metadata) listener->metadata(listener->context, key, value);
+  }
 }
 
 static bool claim_the_end(void) {

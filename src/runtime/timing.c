@@ -2,20 +2,20 @@
 
 #include "record/recorder.h"
 #include "tools/cuda/cuda.h"
+#include "tools/host.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 
-static ks_timing wanted;
+static ks_timing on_devices;
 static _Atomic bool global_fences_off;
-static _Atomic(void (*)(uint32_t)) fence_action;
+
 static _Atomic unsigned backend_shift = 24;
 
 static _Atomic int host_kernels_running;
 static _Thread_local int host_kernels_here;
 
 void ks_timing_note_global_fences_off(void) { KS_SET(global_fences_off, true); }
-void ks_timing_set_fence_action(void (*fence)(uint32_t device)) { KS_SET(fence_action, fence); }
 
 void ks_timing_note_kokkos_version(const char *version) {
   if (strcmp(version, "3.6.0") == 0) KS_SET(backend_shift, 17); // a slip in that one release
@@ -31,7 +31,7 @@ static bool is_host_kernel(const ks_timer *timer) {
 }
 
 static void fence_unseen(uint32_t device) {
-  void (*fence)(uint32_t) = KS_GET(fence_action);
+  void (*fence)(uint32_t) = KS_GET(ks_host.fence_action);
   ks_cuda_hide_calls(true);
   if (fence) fence(device);
   ks_cuda_hide_calls(false);
@@ -62,9 +62,15 @@ static void use(ks_timing timing) {
   KS_SET(ks_recorder.header->timing, timing);
 }
 
-void ks_timing_start(ks_timing timing) {
-  wanted = timing;
+void ks_timing_start(ks_timing timing, bool needs_times) {
+  if (timing == KS_TIMING_AUTO && ks_host.fence_wish == KS_FENCES_ALWAYS) timing = KS_TIMING_FENCE;
   use(timing > KS_TIMING_DEVICE ? timing : KS_TIMING_HOST);
+  // Host time round an asynchronous kernel is the launch, and the report must say so.
+  on_devices = timing == KS_TIMING_HOST ? KS_TIMING_LAUNCH : timing;
+  if (timing == KS_TIMING_AUTO)
+    on_devices = ks_host.fence_wish ? KS_TIMING_FENCE
+                 : needs_times      ? KS_TIMING_DEVICE
+                                    : KS_TIMING_LAUNCH;
 }
 
 static void note_backend(ks_backend backend) {
@@ -83,11 +89,8 @@ void ks_timing_note_device(ks_kind kind, uint32_t device) {
 
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
-  bool is_free_to_choose = wanted == KS_TIMING_AUTO || wanted == KS_TIMING_DEVICE;
-  bool has_records = backend == KS_CUDA && ks_cuda_start(is_free_to_choose);
-  // Host time round an asynchronous kernel is the launch, and the report must say so.
-  ks_timing needed = wanted == KS_TIMING_HOST ? KS_TIMING_LAUNCH : wanted;
-  if (is_free_to_choose) needed = has_records ? KS_TIMING_DEVICE : KS_TIMING_FENCE;
+  bool has_records = backend == KS_CUDA && ks_cuda_start(on_devices == KS_TIMING_DEVICE);
+  ks_timing needed = on_devices == KS_TIMING_DEVICE && !has_records ? KS_TIMING_FENCE : on_devices;
   if (needed > KS_GET(ks_recorder.header->timing)) use(needed);
   pthread_mutex_unlock(&lock);
 }

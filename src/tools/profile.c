@@ -14,5 +14,6 @@ static void report(const ks_profile *profile, const ks_options *options) {
 const ks_tool ks_tool_profile = {
     .name = "profile",
     .summary = "Prints kscope's report of time and memory to standard error.",
+    .needs_times = true,
     .report = report,
 };

@@ -27,5 +27,6 @@ static void report(const ks_profile *profile, const ks_options *options) {
 const ks_tool ks_tool_space_time_stack = {
     .name = "space-time-stack",
     .summary = "Prints the report of the Kokkos Tools profiler to standard output.",
+    .needs_times = true,
     .report = report,
 };

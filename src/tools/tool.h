@@ -7,11 +7,14 @@
 // Each function is optional and runs under ks_guarded.
 typedef struct {
   const char *name, *summary;
+  bool needs_times; // of the work on a GPU, and not just of its launch
   // In each process, before the first event is recorded. A tool that fails is left out.
   bool (*start)(const ks_options *options, ks_error *error);
   // Brings the recorder up to date, since a profile is about to be taken.
   void (*flush)(void);
   void (*stop)(void);
+  // Runs for each process on its own profile, before any merge.
+  void (*report_own)(const ks_profile *profile, const ks_options *options);
   // Runs once for the whole job, on the merged profile: in rank 0, or in the launcher after a
   // crash.
   void (*report)(const ks_profile *profile, const ks_options *options);

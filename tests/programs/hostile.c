@@ -1,6 +1,6 @@
 // Calls the hooks in ways that the replayer cannot, and checks that the process is left as it was.
 // Usage: hostile CASE
-#include "runtime/kokkos.h"
+#include "base/kokkos.h"
 
 #include <errno.h>
 #include <locale.h>

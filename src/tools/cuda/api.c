@@ -74,5 +74,6 @@ const ks_tool ks_tool_cuda_api = {
     .name = "cuda-api",
     .summary =
         "Adds CUDA calls with the GPU work beneath them, allocation counters and kernel details.",
+    .needs_times = true,
     .start = start,
 };

@@ -24,7 +24,9 @@ static ks_thread *recording_thread(void) {
 
 static void launch(uint32_t correlation, bool is_expected) {
   const ks_thread *thread = recording_thread();
-  if (thread) ks_device_launch(thread->top, correlation, is_expected);
+  if (!thread) return;
+  static ks_timer skipped = {.kind = KS_FOR}; // in no tree, so its work only keeps the GPU busy
+  ks_device_launch(thread->top->skipped_by ? &skipped : thread->top, correlation, is_expected);
 }
 
 static uint64_t enter_call(const char *name) {

@@ -131,6 +131,7 @@ const ks_tool ks_tool_gpu_monitor = {
     .name = "gpu-monitor",
     .summary =
         "Samples the GPUs' use, memory, clocks, power and temperature, and adds up their energy.",
+    .needs_times = true,
     .start = start,
     .flush = flush,
     .stop = stop,

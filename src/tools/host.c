@@ -1,0 +1,40 @@
+#include "tools/host.h"
+
+#include "base/intern.h"
+#include "base/text.h"
+#include "record/recorder.h"
+#include "tools/deliver.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+ks_host_program ks_host;
+
+bool ks_variable_is_on(const char *name, bool if_unset) {
+  const char *value = getenv(name);
+  if (!value || !*value) return if_unset;
+  return strtol(value, NULL, 10) != 0 || ks_same_name(value, "true") || ks_same_name(value, "on") ||
+         ks_same_name(value, "yes");
+}
+
+const char *ks_host_and_pid(int pid) {
+  char host[HOST_NAME_MAX + 1] = "";
+  gethostname(host, HOST_NAME_MAX);
+  return ks_format("%s-%d", host, pid);
+}
+
+const char *ks_sequence_text(void) {
+  return ks_format("(sequence is %d, version: %llu)", ks_host.sequence,
+                   (unsigned long long)ks_host.version);
+}
+
+void ks_announce(const char *format, ...) {
+  if (KS_GET(ks_recorder.header->rank) != 0) return;
+  ks_buffer text = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  ks_vprintf(&text, format, arguments);
+  va_end(arguments);
+  ks_print(STDOUT_FILENO, &text);
+  ks_buffer_free(&text);
+}
