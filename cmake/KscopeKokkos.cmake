@@ -1,12 +1,9 @@
 # Defines kscope_kokkos if there is a C++ compiler and a Kokkos: the one under Kokkos_ROOT, or else the
 # one inside Debian's Trilinos packages, whose CMake files predate imported targets.
-include(CheckLanguage)
-check_language(CXX)
 if(NOT CMAKE_CXX_COMPILER)
   kscope_feature("Kokkos examples" "no C++ compiler")
   return()
 endif()
-enable_language(CXX)
 
 if(Kokkos_ROOT OR DEFINED ENV{Kokkos_ROOT})
   find_package(Kokkos REQUIRED)

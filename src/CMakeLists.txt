@@ -3,29 +3,42 @@ find_library(KSCOPE_JANSSON_LIBRARY jansson)
 
 file(GLOB_RECURSE stages CONFIGURE_DEPENDS
   base/*.c record/*.c profile/*.c analysis/*.c report/*.c catalog/*.c tools/*.c)
-list(FILTER stages EXCLUDE REGEX "(profile/load|\\.plugin)\\.c$")
-add_library(kscope_stages STATIC ${stages})
+list(FILTER stages EXCLUDE REGEX "(profile/load|linked_plugins|\\.plugin)\\.c$")
+include(KscopeChoices)
+kscope_choose_tools(${CMAKE_CURRENT_BINARY_DIR}/chosen_tools.def)
+set(system_libraries Threads::Threads m ${CMAKE_DL_LIBS})
+
+add_library(kscope_objects OBJECT ${stages})
+kscope_c_target(kscope_objects)
+set_property(SOURCE tools/tool.c PROPERTY COMPILE_DEFINITIONS
+  KS_CHOSEN_TOOLS="${CMAKE_CURRENT_BINARY_DIR}/chosen_tools.def")
+kscope_find_peer(CALIPER Caliper caliper)
+kscope_find_peer(APEX APEX apex)
+
+# As an archive, so that each user takes only the objects that it needs.
+add_library(kscope_stages STATIC $<TARGET_OBJECTS:kscope_objects> tools/linked_plugins.c)
 kscope_c_target(kscope_stages)
-target_link_libraries(kscope_stages PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(kscope_stages PUBLIC ${system_libraries})
 
 file(GLOB runtime CONFIGURE_DEPENDS runtime/*.c)
-add_library(kscope SHARED ${runtime})
-kscope_c_target(kscope)
+add_library(kscope_runtime OBJECT ${runtime})
+kscope_c_target(kscope_runtime)
+target_include_directories(kscope_runtime PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+add_library(kscope SHARED $<TARGET_OBJECTS:kscope_runtime>)
 target_link_libraries(kscope PRIVATE kscope_stages)
 # nodelete: exit handlers and MPI callbacks point into the library for the life of the process.
-target_link_options(kscope PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map LINKER:-z,nodelete)
+target_link_options(kscope PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map)
 set_target_properties(kscope PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${KSCOPE_LIB})
-install(TARGETS kscope LIBRARY DESTINATION lib)
-kscope_feature("libkscope.so" "")
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS catalog/presets.def)
-file(STRINGS catalog/presets.def presets REGEX "^KS_PRESET")
-foreach(preset IN LISTS presets)
-  string(REGEX REPLACE "^KS_PRESET\\(\"?([^,\"]+).*" "\\1" name "${preset}")
-  kscope_alias(lib lib${name}.so libkscope.so)
-  kscope_alias(lib ${name}.so libkscope.so)
-endforeach()
+add_library(kscope_static STATIC
+  $<TARGET_OBJECTS:kscope_runtime> $<TARGET_OBJECTS:kscope_objects> tools/linked_plugins.c)
+kscope_c_target(kscope_static)
+target_link_libraries(kscope_static INTERFACE pthread m ${CMAKE_DL_LIBS})
+set_target_properties(kscope_static PROPERTIES
+  OUTPUT_NAME kscope EXPORT_NAME static ARCHIVE_OUTPUT_DIRECTORY ${KSCOPE_LIB})
+kscope_feature("libkscope.so and libkscope.a" "")
 
 include(KscopePlugins)
 kscope_plugin(cupti TITLE "CUDA device timing and cuda-api" SOURCE tools/cuda/cupti.plugin.c
@@ -38,6 +51,10 @@ kscope_plugin(nvml TITLE "gpu-monitor for NVIDIA" SOURCE tools/gpu_monitor/nvml.
   HEADER nvml.h LIBRARY nvidia-ml HINTS ${KSCOPE_CUDA_HINTS})
 kscope_plugin(rocm_smi TITLE "gpu-monitor for AMD" SOURCE tools/gpu_monitor/rocm_smi.plugin.c
   HEADER rocm_smi/rocm_smi.h LIBRARY rocm_smi64 HINTS ${KSCOPE_ROCM_HINTS})
+
+kscope_plugin(pcre2 TITLE "the kernel filter" SOURCE tools/filter/pcre2.plugin.c
+  HEADER pcre2.h LIBRARY pcre2-8)
+include(KscopePackage)
 
 if(NOT KSCOPE_JANSSON_INCLUDE OR NOT KSCOPE_JANSSON_LIBRARY)
   kscope_feature("the kscope command" "needs Jansson (libjansson-dev)")
@@ -55,4 +72,6 @@ target_link_libraries(kscope_command PRIVATE kscope_load)
 set_target_properties(kscope_command PROPERTIES
   OUTPUT_NAME kscope RUNTIME_OUTPUT_DIRECTORY ${KSCOPE_BIN} INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kscope_command RUNTIME DESTINATION bin)
+kscope_alias(bin kp_reader kscope)
+kscope_alias(bin kp_json_writer kscope)
 kscope_feature("the kscope command" "")

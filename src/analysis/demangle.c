@@ -9,13 +9,15 @@
 
 typedef char *demangler(const char *name, char *buffer, size_t *length, int *status);
 
+extern demangler __cxa_demangle __attribute__((weak, visibility("default")));
+
 // A Kokkos program has a C++ runtime already; the command opens one if the machine has it.
 static demangler *find_demangler(void) {
   static const char *const runtimes[] = {"libstdc++.so.6", "libc++abi.so.1"};
   static _Atomic(demangler *) known;
   static _Atomic bool searched;
   if (KS_ACQUIRE(searched)) return KS_GET(known);
-  demangler *found = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+  demangler *found = __cxa_demangle ? __cxa_demangle : dlsym(RTLD_DEFAULT, "__cxa_demangle");
   for (size_t i = 0; !found && i < KS_COUNT(runtimes); i++) {
     void *runtime = dlopen(runtimes[i], RTLD_LAZY | RTLD_LOCAL);
     if (runtime) found = dlsym(runtime, "__cxa_demangle");

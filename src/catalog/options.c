@@ -112,6 +112,8 @@ static const ks_option *find(const char *name, unsigned uses, ks_error *error) {
 
 static bool set(ks_options *options, const ks_option *option, const char *value, ks_error *error) {
   if (!*value) return KS_FAIL(error, "--%s needs a value", ks_option_flag(option));
+  const char *earlier = options->given[option - ks_option_table];
+  if (option->type == KS_TYPE_LIBRARIES && earlier) value = ks_format("%s;%s", earlier, value);
   if (!store(options, option, value, error))
     return KS_FAIL(error, "--%s: %s", ks_option_flag(option), error->text);
   options->given[option - ks_option_table] = ks_intern(value);
@@ -142,8 +144,7 @@ static bool is_number(const char *word) {
   return end > word && (!*end || strcmp(end, "%") == 0);
 }
 
-bool ks_options_read_words(ks_options *options, const ks_strings *words) {
-  bool all_good = true;
+void ks_options_read_words(ks_options *options, const ks_strings *words, bool are_shared) {
   for (size_t at = 0; at < words->count;) {
     bool is_first = at == 0, good;
     const char *word = words->at[at];
@@ -153,11 +154,9 @@ bool ks_options_read_words(ks_options *options, const ks_strings *words) {
     else
       good = ks_options_take(options, words->at, words->count, &at, KS_FOR_RUN, &error);
     // Kokkos puts the program's name, or a placeholder, first on some routes and not on others.
-    if (good || (is_first && *word != '-' && !strchr(word, '='))) continue;
+    if (good || are_shared || (is_first && *word != '-' && !strchr(word, '='))) continue;
     ks_say("in the tool's arguments: %s", error.text);
-    all_good = false;
   }
-  return all_good;
 }
 
 bool ks_options_read_variables(ks_options *options, const char *prefix) {

@@ -9,14 +9,15 @@ typedef enum { KS_FOR_RUN = 1, KS_FOR_REPORT = 2, KS_INTERNAL = 4 } ks_option_us
 
 typedef enum {
   KS_TYPE_TEXT,
-  KS_TYPE_WORD, // letters, digits, '-' and '_'
+  KS_TYPE_WORD,      // letters, digits, '-' and '_'
+  KS_TYPE_LIBRARIES, // each setting adds to the list
   KS_TYPE_NUMBER,
   KS_TYPE_COUNT,
   KS_TYPE_SWITCH,
   KS_TYPE_CHOICE
 } ks_option_type;
 
-typedef const char *ks_option_TEXT, *ks_option_WORD;
+typedef const char *ks_option_TEXT, *ks_option_WORD, *ks_option_LIBRARIES;
 typedef double ks_option_NUMBER, ks_option_COUNT;
 typedef bool ks_option_SWITCH;
 typedef int ks_option_CHOICE;
@@ -61,6 +62,8 @@ bool ks_options_set(ks_options *options, const char *name, const char *value, un
 // Takes the option at words[*at], with its value, and moves *at past it even if it is bad.
 bool ks_options_take(ks_options *options, const char *const *words, size_t count, size_t *at,
                      unsigned uses, ks_error *error);
-// These two say what is wrong and carry on; false if anything was.
-bool ks_options_read_words(ks_options *options, const ks_strings *words);
+// Both say what is wrong and carry on. Words that are shared may be meant for another vendor's
+// tool.
+void ks_options_read_words(ks_options *options, const ks_strings *words, bool are_shared);
+// False if anything was wrong.
 bool ks_options_read_variables(ks_options *options, const char *prefix);

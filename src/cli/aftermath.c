@@ -79,6 +79,7 @@ static void rescue(const ks_live_arena *arena, const ks_child_end *end) {
   ks_profile profile = ks_live_arena_profile(arena, end->date);
   if (end->signal) ks_profile_warn(&profile, "signal", signal_name(end->signal), 1);
   ks_profile_set_rss(&profile, end->peak_rss);
+  if (!profile.run.complete) ks_print_own_reports(&profile, &arena->options);
   const char *path;
   if (profile.run.world_size == 1)
     ks_deliver(&profile, &arena->options);

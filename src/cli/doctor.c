@@ -59,6 +59,7 @@ static void check_machine(findings *found) {
 
 static void check_plugins(findings *found) {
   static const char *const plugins[][2] = {{"cupti", "CUDA programs get fence timing"},
+                                           {"pcre2", "there is no kernel filter"},
                                            {"nvml", "gpu-monitor cannot see NVIDIA GPUs"},
                                            {"rocm_smi", "gpu-monitor cannot see AMD GPUs"}};
   for (size_t i = 0; i < KS_COUNT(plugins); i++) {

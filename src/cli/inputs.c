@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "profile/load.h"
 #include "profile/merge.h"
 
@@ -35,7 +36,8 @@ bool ks_inputs_merge(ks_profile *merged, const ks_strings *files, ks_error *erro
     ks_profile more;
     good = ks_profile_load(&more, files->at[i], error);
     if (!good) break;
-    renumbered |= make_room(merged, &more, &shifts);
+    renumbered |=
+        make_room(merged, &more, &shifts) && !ks_starts_with(more.run_id, KS_TIMER_RUN_ID);
     good = ks_profile_merge(merged, &more, error) ||
            KS_FAIL(error, "%s: %s", files->at[i], error->text);
     ks_profile_free(&more);

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/timer_readers.h"
 #include "cli/verbs.h"
 
 #include <errno.h>
@@ -66,6 +67,11 @@ static int run_verb(const ks_verb *verb, command *line) {
 
 static void dispatch(void *argument) {
   command *line = argument;
+  if (line->count && ks_is_timer_reader(line->words[0])) {
+    line->status =
+        ks_run_timer_reader(&(ks_strings){.at = (const char **)line->words, .count = line->count});
+    return;
+  }
   const char *name = line->count > 1 ? line->words[1] : NULL;
   if (name && strcmp(name, "--version") == 0) {
     ks_buffer version = {0};

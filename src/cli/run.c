@@ -2,6 +2,8 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/job.h"
+#include "base/text.h"
+#include "catalog/presets.h"
 #include "cli/aftermath.h"
 #include "cli/mpirun.h"
 #include "cli/program.h"
@@ -10,6 +12,7 @@
 #include "tools/deliver.h"
 #include "tools/tool.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -25,19 +28,44 @@ static void set_option(ks_options *options, const char *name, const char *value)
   ks_options_set(options, name, value, KS_FOR_RUN | KS_INTERNAL, &cannot_fail);
 }
 
-static bool check_names(const ks_options *options, ks_error *error) {
+static bool check_tools(const ks_options *options, ks_error *error) {
   ks_tools tools = {0};
-  bool known =
+  bool good =
       ks_tools_named(&tools, options->tools, error) && ks_format_named(options->format, error);
+  if (good && (*options->filter || *options->filter_file))
+    good = ks_tools_named(&tools, "filter", error);
+  KS_EACH (tool, tools) good = good && (!(*tool)->check || (*tool)->check(options, error));
   free(tools.at);
-  return known;
+  return good;
+}
+
+// Other tools are not loaded here, since loading one may start it.
+static bool check_libraries(const ks_options *options, ks_error *error) {
+  ks_strings entries = ks_split(options->with, ";");
+  bool good = true;
+  KS_EACH (entry, entries)
+    if (good && strchr(*entry, '/') && access(*entry, R_OK) != 0)
+      good = KS_FAIL(error, "--with: cannot read %s: %s", *entry, strerror(errno));
+  free(entries.at);
+  return good;
+}
+
+// A tool that the user's environment names keeps running, after kscope.
+static void adopt_tools_of_environment(ks_options *flags) {
+  const char *modern = getenv("KOKKOS_TOOLS_LIBS"),
+             *list = modern ? modern : getenv("KOKKOS_PROFILE_LIBRARY");
+  ks_strings entries = ks_split(list ? list : "", ";");
+  KS_EACH (entry, entries)
+    if (ks_preset_of(*entry) != &ks_presets[0]) set_option(flags, "with", *entry);
+  free(entries.at);
 }
 
 static bool settle(launch *job, const char *program, ks_error *error) {
   ks_options *options = &job->options;
+  adopt_tools_of_environment(&job->flags);
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)
     if (job->flags.given[i]) set_option(options, ks_option_table[i].field, job->flags.given[i]);
-  if (!check_names(options, error)) return false;
+  if (!check_tools(options, error) || !check_libraries(options, error)) return false;
 
   if (!*options->run_id) set_option(options, "run-id", ks_job_run_id());
   set_option(&job->flags, "run-id", options->run_id);

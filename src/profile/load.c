@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/text.h"
+#include "profile/dat.h"
 #include "profile/merge.h"
 #include "profile/save.h"
 
@@ -321,11 +322,21 @@ static bool parse(ks_profile *profile, const ks_buffer *content, ks_error *error
   return loaded;
 }
 
+// The upper half of a first record's length is zero, which no JSON text has.
+static bool has_timer_record(const ks_buffer *content) {
+  const size_t at = sizeof(double) + 2;
+  return content->size > at + 1 && !content->bytes[at] && !content->bytes[at + 1];
+}
+
 bool ks_profile_load(ks_profile *profile, const char *path, ks_error *error) {
   *profile = ks_profile_empty();
   ks_buffer content = {0};
   bool loaded = ks_file_read(path, LARGEST_FILE + 1, &content, error);
-  if (loaded && !parse(profile, &content, error)) {
+  bool is_timer_file = ks_ends_with(path, ".dat") || has_timer_record(&content);
+  if (is_timer_file)
+    profile->run_id =
+        ks_format("%s%s", KS_TIMER_RUN_ID, ks_path_resolved(path) ? ks_path_resolved(path) : path);
+  if (loaded && !(is_timer_file ? ks_dat_parse : parse)(profile, &content, error)) {
     loaded = KS_FAIL(error, "%s: %s", ks_path_shown(path), error->text);
     ks_profile_free(profile);
   }

@@ -1,8 +1,12 @@
-// Reading a saved profile. This needs Jansson, so only the command links it.
+// Reading a saved profile or a kernel timer's .dat file. This needs Jansson, so only the command
+// links it.
 #pragma once
 
 #include "base/diagnostics.h"
 #include "profile/profile.h"
+
+// A kernel timer file names no run, so it gets this and its path as a run id.
+#define KS_TIMER_RUN_ID "timer:"
 
 // On failure the error names the file and the cause, and there is nothing to free.
 bool ks_profile_load(ks_profile *profile, const char *path, ks_error *error);

@@ -29,7 +29,7 @@ typedef struct {
 
 // One for each distinct text.
 typedef struct {
-  uint32_t number;
+  uint32_t hash;
   bool is_tool_fence;
   _Atomic uint8_t filter_verdict;
   _Atomic uint64_t sampler_count;

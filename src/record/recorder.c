@@ -56,7 +56,7 @@ static ks_name *add_name(const char *text, uint64_t hash) {
   ks_name *name = take(sizeof *name + length + KS_TEXT_MARGIN, _Alignof(ks_name));
   if (!name || !ks_table_add(&names, hash, name)) return NULL;
   memcpy(name->text, text, length);
-  name->number = (uint32_t)names.count;
+  name->hash = (uint32_t)hash;
   name->is_tool_fence = strstr(name->text, "Kokkos Profile Tool Fence") ||
                         strstr(name->text, "tool_invoked_fence: Tool Requested Fence");
   if (text[length]) ks_recorder_warn("label-cut", "");

@@ -15,6 +15,8 @@ const ks_format_entry ks_formats[] = {
     {"csv", "One row for each node, in seconds and bytes.", ks_report_csv},
     {"space-time-stack", "The layout of the Kokkos Tools profiler.", ks_report_space_time_stack},
     {"space-time-stack-json", "That profiler's JSON export.", ks_report_space_time_stack_json},
+    {"kernel-timer", "The table of the Kokkos Tools timer's kp_reader.", ks_report_kernel_timer},
+    {"kernel-timer-json", "The JSON of its kp_json_writer.", ks_report_kernel_timer_json},
     {0},
 };
 

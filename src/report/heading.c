@@ -46,6 +46,16 @@ static void put_setup(ks_page *page) {
     ks_page_say(page, KS_FAINT, "Times are those of the mean rank; counts cover all ranks.");
 }
 
+static void put_selection(ks_page *page) {
+  const char *filter = ks_profile_metadata(page->profile, "kscope filter");
+  const char *sampling = ks_profile_metadata(page->profile, "kscope sampling");
+  if (filter)
+    ks_page_say(page, KS_PLAIN, "Only kernels that match: %s",
+                ks_text_elided(ks_printable(filter), LONGEST_QUOTE));
+  if (sampling)
+    ks_page_say(page, KS_PLAIN, "Only a sample of kernel calls: %s", ks_printable(sampling));
+}
+
 void ks_put_ending(ks_page *page) {
   const ks_profile *profile = page->profile;
   if (profile->ranks.count < profile->run.world_size)
@@ -95,6 +105,7 @@ void ks_put_heading(ks_page *page) {
               ks_run_share(page, ks_kernel_cost(profile)).text);
   put_setup(page);
   put_gpu_summary(page);
+  put_selection(page);
   ks_put_ending(page);
 }
 

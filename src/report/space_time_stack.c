@@ -164,11 +164,17 @@ static void put_memory(ks_buffer *out, const ks_profile *profile) {
     if (title_of(space->name) == space->name) put_space(out, &names, space);
   ks_names_free(&names);
 
+  ks_put(out, "Host process high water mark memory consumption: ");
+  ks_put_peak_rss(out, profile, profile->run.world_size > 1);
+}
+
+void ks_put_peak_rss(ks_buffer *out, const ks_profile *profile, bool with_spread) {
   const ks_run *run = &profile->run;
-  ks_printf(out, "Host process high water mark memory consumption: %.0f kB\n", run->rss.max / 1024);
-  if (run->world_size > 1)
+  ks_printf(out, "%.0f kB\n", run->rss.max / 1024);
+  if (with_spread)
     ks_printf(out, "  Max: %.0f, Min: %.0f, Ave: %.0f kB\n", run->rss.max / 1024,
-              run->rss.min / 1024, floor(run->rss_sum / 1024 / profile->ranks.count));
+              run->rss.min / 1024, floor(run->rss_sum / 1024 / KS_MAX(run->rss.ranks, 1)));
+  ks_put(out, "\n");
 }
 
 void ks_report_space_time_stack(ks_buffer *out, const ks_profile *profile, const ks_style *style) {
@@ -185,7 +191,7 @@ void ks_report_space_time_stack(ks_buffer *out, const ks_profile *profile, const
   ks_printf(out, "BOTTOM-UP TIME TREE:\n%s <number of calls> <name> [type]\n", shared_columns);
   put_rows(out, &inverted, style->threshold, true);
   put_memory(out, profile);
-  ks_put(out, "\nEND KOKKOS PROFILING REPORT.\n");
+  ks_put(out, "END KOKKOS PROFILING REPORT.\n");
   ks_profile_free(&inverted);
   ks_profile_free(&tree);
 }

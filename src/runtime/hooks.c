@@ -131,7 +131,7 @@ void kokkosp_declare_metadata(const char *key, const char *value) {
 }
 
 void kokkosp_init_library(int sequence, uint64_t version, uint32_t device_count, void *devices) {
-  ks_host.sequence = sequence;
+  ks_host.own_sequence = KS_MAX(sequence, 0);
   ks_host.version = version;
   ks_session_load();
 }

@@ -16,7 +16,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const ks_options *options;
 static ks_profile profile;
-static bool is_taken, is_concluded;
+static bool wants_merge, is_taken, is_concluded;
 
 static ks_mpi mpi;
 static bool has_mpi;
@@ -36,6 +36,7 @@ static void take_profile(void) {
       ks_profile_warn(&profile, node->kind == KS_REGION ? "unclosed-region" : "unclosed-kernel",
                       node->name, 1);
   is_taken = true;
+  ks_print_own_reports(&profile, options);
 }
 
 // Under a launcher the parts are merged when the job ends. Without one, the user is told how.
@@ -63,6 +64,7 @@ static ks_outcome keep_part(bool in_mpi_finalize) {
 static void conclude(bool in_mpi_finalize) {
   is_concluded = true;
   take_profile();
+  if (!wants_merge) return;
   ks_outcome outcome = KS_DELIVERED;
   bool passed_on = in_mpi_finalize && ks_exchange(&mpi, &profile, options->merge_timeout);
   if (!passed_on && profile.ranks.count < profile.run.world_size)
@@ -112,7 +114,9 @@ static void join_mpi_if_running(bool may_search) {
     return;
   KS_SET(ks_recorder.header->rank, rank);
   KS_SET(ks_recorder.header->world_size, size);
-  KS_SET(watch, size > 1 && ks_mpi_on_finalize(&mpi, in_mpi_finalize) ? JOINED_MPI : IGNORING_MPI);
+  KS_SET(watch, size > 1 && wants_merge && ks_mpi_on_finalize(&mpi, in_mpi_finalize)
+                    ? JOINED_MPI
+                    : IGNORING_MPI);
 }
 
 static void look_for_mpi(bool insist) {
@@ -131,8 +135,8 @@ void ks_results_start(const ks_options *settled) {
   ks_job_place place = ks_job_place_from_environment();
   KS_SET(ks_recorder.header->rank, place.rank);
   KS_SET(ks_recorder.header->world_size, place.size);
-  if (!ks_wants_profile(settled)) return;
   options = settled;
+  wants_merge = ks_wants_merge(options);
   if (options->merge == KS_MERGE_BY_MPI) KS_SET(watch, WAITING_FOR_MPI);
   look_for_mpi(true);
 }

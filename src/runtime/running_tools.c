@@ -2,41 +2,50 @@
 
 #include "record/recorder.h"
 #include "tools/cuda/cuda.h"
-#include "tools/tool.h"
+#include "tools/foreign/foreign.h"
+#include "tools/host.h"
 
-static ks_tools running;
+static ks_chain running;
 
-void ks_running_tools_start(const ks_options *options) {
-  ks_tools chosen = {0};
-  ks_error error;
-  ks_tools_named(&chosen, options->tools, &error);
-  KS_EACH (tool, chosen) {
-    if (!(*tool)->start || (*tool)->start(options, &error))
-      KS_APPEND(running, *tool);
+static bool start_link(const ks_chain_link *link, const ks_options *options, ks_error *error) {
+  ks_host.sequence = link->sequence;
+  ks_error_set(error, "more than %d tools listen", KS_MAX_LISTENERS);
+  if (link->library) return ks_foreign_start(link->library, error);
+  return !link->tool->start || link->tool->start(options, error);
+}
+
+void ks_running_tools_start(const ks_chain *chain, const ks_options *options) {
+  KS_EACH (link, *chain) {
+    ks_error error;
+    if (start_link(link, options, &error))
+      KS_APPEND(running, *link);
     else if (KS_GET(ks_recorder.header->rank) == 0)
-      ks_say("%s is off: %s", (*tool)->name, error.text);
+      ks_say("%s is off: %s", link->tool ? link->tool->name : "another vendor's tool", error.text);
   }
-  free(chosen.at);
+  if (running.count && running.count == ks_recorder.selector_count && !*options->output)
+    ks_say("no tool follows the filter or sampler, so nothing will be reported");
 }
 
 bool ks_running_tools_need_times(void) {
-  KS_EACH (tool, running)
-    if ((*tool)->needs_times) return true;
+  KS_EACH (link, running)
+    if (link->tool && link->tool->needs_times) return true;
   return false;
 }
 
 static void flush(void *unused) {
   ks_cuda_flush();
-  KS_EACH (tool, running)
-    if ((*tool)->flush) (*tool)->flush();
+  KS_EACH (link, running)
+    if (link->tool && link->tool->flush) link->tool->flush();
 }
 
 static void stop(void *unused) {
   flush(NULL);
   ks_cuda_stop();
   while (running.count > 0) {
-    const ks_tool *tool = running.at[--running.count];
-    if (tool->stop) tool->stop();
+    const ks_chain_link *link = &running.at[--running.count];
+    if (link->tool && link->tool->stop) link->tool->stop();
+    // At a plain exit its static objects are gone, and Kokkos would not have called it either.
+    if (link->library && ks_kokkos_has_finalized()) ks_foreign_finalize(link->library);
   }
 }
 

@@ -1,9 +1,9 @@
 // Starts and stops the tools that this process was asked to run.
 #pragma once
 
-#include "catalog/options.h"
+#include "runtime/chain.h"
 
-void ks_running_tools_start(const ks_options *options);
+void ks_running_tools_start(const ks_chain *chain, const ks_options *options);
 bool ks_running_tools_need_times(void);
 void ks_running_tools_flush(void);
 // Flushes too; later calls of either do nothing.

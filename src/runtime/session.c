@@ -20,6 +20,7 @@ static _Atomic stage current;
 static pid_t owner;
 static ks_moment origin;
 static ks_options options;
+static ks_chain chain;
 
 // The child shares the arena's file with its parent, so it must never store to it.
 static void go_quiet_in_child(void) {
@@ -66,7 +67,7 @@ static void on_first_sight(ks_kind kind, uint32_t device) {
 }
 
 static void start(void *unused) {
-  options = ks_settings_settle();
+  options = ks_settings_settle(&chain);
   if (!open_recorder()) return;
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)
     if (options.given[i])
@@ -74,7 +75,7 @@ static void start(void *unused) {
                            options.given[i]);
   ks_recorder.on_first_sight = on_first_sight;
   ks_results_start(&options);
-  ks_running_tools_start(&options);
+  ks_running_tools_start(&chain, &options);
   ks_timing_start(options.timing, ks_running_tools_need_times());
   ks_recorder_activate();
 }

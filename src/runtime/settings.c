@@ -3,23 +3,23 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/job.h"
+#include "base/text.h"
 #include "catalog/help.h"
-#include "catalog/presets.h"
 #include "tools/deliver.h"
-#include "tools/tool.h"
+#include "tools/foreign/foreign.h"
+#include "tools/host.h"
 
-#include <dlfcn.h>
-#include <string.h>
+#include <errno.h>
 #include <unistd.h>
 
-static ks_strings arguments;
+static const char *chosen_tools, *chosen_words = "";
 
 // Kokkos sends the arguments twice, and frees them on return.
 static void keep(void *given) {
   const ks_strings *words = given;
-  arguments.count = 0;
+  ks_host.arguments.count = 0;
   KS_EACH (word, *words)
-    if (*word) KS_APPEND(arguments, ks_intern(*word));
+    if (*word) KS_APPEND(ks_host.arguments, ks_intern(*word));
 }
 
 void ks_settings_keep_arguments(int count, char **words) {
@@ -27,10 +27,19 @@ void ks_settings_keep_arguments(int count, char **words) {
              &(ks_strings){.at = (const char **)words, .count = count > 0 ? (size_t)count : 0});
 }
 
-static const char *preset_tools(void) {
-  Dl_info library;
-  const ks_preset *preset = dladdr(&arguments, &library) ? ks_preset_of(library.dli_fname) : NULL;
-  return preset ? preset->tools : ks_presets[0].tools;
+void ks_settings_choose(const char *tools, const char *words) {
+  chosen_tools = tools;
+  chosen_words = words;
+}
+
+static bool chose_foreign(void) { return chosen_tools && ks_foreign_is_named(chosen_tools); }
+
+static const char *default_tools(void) {
+  return chose_foreign() ? "," : chosen_tools ? chosen_tools : ks_chain_own_tools();
+}
+
+static const char *followers(void) {
+  return chose_foreign() ? chosen_tools : chosen_tools ? "" : ks_chain_followers();
 }
 
 static void print_help(void *program) {
@@ -40,21 +49,50 @@ static void print_help(void *program) {
   ks_printf(&help,
             "This is kscope, running: %s. A number alone is the threshold, in percent of the\n"
             "run. Each option is also a variable, such as KSCOPE_FULL_NAMES.\n\n",
-            preset_tools());
+            default_tools());
   ks_put_option_help(&help, KS_FOR_RUN);
   ks_print(STDOUT_FILENO, &help);
   ks_buffer_free(&help);
+
+  ks_chain chain = {0};
+  ks_chain_add_libraries(&chain, followers());
+  KS_EACH (link, chain)
+    if (link->library) ks_foreign_print_help(link->library, program);
+  free(chain.at);
 }
 
 void ks_settings_print_help(const char *program) { ks_guarded(print_help, (void *)program); }
 
-// A job should not run for nothing because the only tool that it names has a typo.
-static void check_tools(ks_options *options) {
-  ks_tools tools = {0};
+static void read_options(ks_options *options, bool shares_arguments) {
   ks_error error;
-  if (!ks_tools_named(&tools, options->tools, &error)) ks_say("%s", error.text);
-  if (!tools.count) ks_options_set(options, "tools", preset_tools(), KS_FOR_RUN, &error);
-  free(tools.at);
+  ks_options_set(options, "tools", default_tools(), KS_FOR_RUN, &error);
+  ks_strings words = ks_split(chosen_words, " \t");
+  if (chose_foreign() && *chosen_words) {
+    ks_host.arguments.count = 0;
+    KS_APPEND(ks_host.arguments, program_invocation_name);
+    KS_APPEND(ks_host.arguments, chosen_words);
+  } else {
+    ks_options_read_words(options, &words, false);
+  }
+  free(words.at);
+  ks_options_read_variables(options, KS_VARIABLE_PREFIX);
+  ks_options_read_words(options, &ks_host.arguments, shares_arguments);
+  ks_options_read_variables(options, KS_FLAG_PREFIX);
+}
+
+static void build_chain(ks_chain *chain, ks_options *options, const ks_chain *following) {
+  int first = ks_host.own_sequence;
+  if (*options->filter || *options->filter_file) ks_chain_add_tools(chain, "filter", first);
+  if (options->given[KS_OPTION_sample_skip] || options->given[KS_OPTION_sample_percent])
+    ks_chain_add_tools(chain, "sampler", first);
+  size_t selectors = chain->count;
+  ks_chain_add_tools(chain, options->tools, first);
+  // A job should not run for nothing because the only tool that it names has a typo.
+  if (chain->count == selectors) ks_chain_add_tools(chain, default_tools(), first);
+  KS_EACH (link, *following) ks_chain_add(chain, *link);
+  ks_chain_add_libraries(chain, options->with);
+  ks_error error;
+  ks_options_set(options, "tools", ks_chain_tool_names(chain), KS_FOR_RUN, &error);
 }
 
 static void settle_output(ks_options *options) {
@@ -68,14 +106,15 @@ static void settle_output(ks_options *options) {
   ks_options_set(options, "output", path, KS_FOR_RUN, &error);
 }
 
-ks_options ks_settings_settle(void) {
+ks_options ks_settings_settle(ks_chain *chain) {
   ks_options options = ks_options_defaults();
+  ks_chain following = {0};
+  ks_chain_add_libraries(&following, followers());
+  read_options(&options, ks_chain_has_foreign(&following) || getenv(KS_FLAG_PREFIX "WITH") ||
+                             getenv(KS_VARIABLE_PREFIX "WITH"));
+  build_chain(chain, &options, &following);
+  free(following.at);
   ks_error error;
-  ks_options_set(&options, "tools", preset_tools(), KS_FOR_RUN, &error);
-  ks_options_read_variables(&options, KS_VARIABLE_PREFIX);
-  ks_options_read_words(&options, &arguments);
-  ks_options_read_variables(&options, KS_FLAG_PREFIX);
-  check_tools(&options);
   if (!*options.run_id) ks_options_set(&options, "run-id", ks_job_run_id(), KS_FOR_RUN, &error);
   if (*options.output) settle_output(&options);
   return options;

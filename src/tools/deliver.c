@@ -57,27 +57,37 @@ void ks_print_layout(int descriptor, ks_layout *layout, const ks_profile *profil
   ks_buffer_free(&text);
 }
 
-static ks_tools reporting_tools(const ks_options *options) {
+static ks_tools tools_of(const ks_options *options) {
   ks_tools tools = {0};
   ks_error told_at_start;
   ks_tools_named(&tools, options->tools, &told_at_start);
-  size_t kept = 0;
-  KS_EACH (tool, tools)
-    if ((*tool)->report) tools.at[kept++] = *tool;
-  tools.count = kept;
   return tools;
 }
 
-bool ks_wants_profile(const ks_options *options) {
-  ks_tools tools = reporting_tools(options);
+bool ks_wants_merge(const ks_options *options) {
+  ks_tools tools = tools_of(options);
+  bool wanted = *options->output;
+  KS_EACH (tool, tools) wanted |= (*tool)->report != NULL;
   free(tools.at);
-  return tools.count > 0 || *options->output;
+  return wanted;
+}
+
+static void print_each(const ks_profile *profile, const ks_options *options, bool is_own) {
+  ks_tools tools = tools_of(options);
+  KS_EACH (tool, tools) {
+    void (*report)(const ks_profile *, const ks_options *) =
+        is_own ? (*tool)->report_own : (*tool)->report;
+    if (report) report(profile, options);
+  }
+  free(tools.at);
 }
 
 void ks_print_reports(const ks_profile *profile, const ks_options *options) {
-  ks_tools tools = reporting_tools(options);
-  KS_EACH (tool, tools) (*tool)->report(profile, options);
-  free(tools.at);
+  print_each(profile, options, false);
+}
+
+void ks_print_own_reports(const ks_profile *profile, const ks_options *options) {
+  print_each(profile, options, true);
 }
 
 bool ks_deliver(const ks_profile *profile, const ks_options *options) {

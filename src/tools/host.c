@@ -10,6 +10,8 @@
 
 ks_host_program ks_host;
 
+bool ks_kokkos_has_finalized(void) { return KS_GET(ks_recorder.header->finalize_date) > 0; }
+
 bool ks_variable_is_on(const char *name, bool if_unset) {
   const char *value = getenv(name);
   if (!value || !*value) return if_unset;

@@ -4,7 +4,8 @@
 #include "base/alloc.h"
 
 typedef struct {
-  int sequence; // the place in the list of libraries of the tool that is starting
+  int sequence;     // the place in the list of libraries of the tool that is starting
+  int own_sequence; // kscope's own place, which is 0 unless another tool has loaded it
   uint64_t version;
   _Atomic(void (*)(uint32_t device)) fence_action;
   ks_strings arguments;
@@ -18,6 +19,7 @@ static inline void ks_wish_for_device_fences(void) {
   if (ks_host.fence_wish == KS_NO_FENCES) ks_host.fence_wish = KS_FENCES_ON_DEVICES;
 }
 
+bool ks_kokkos_has_finalized(void);
 // Whether an upstream variable such as KOKKOS_TOOLS_GLOBALFENCES is set to something true.
 bool ks_variable_is_on(const char *name, bool if_unset);
 // "HOST-PID", as upstream names its files.

@@ -17,6 +17,7 @@ static const char *plugin_folder(void) {
 }
 
 const void *ks_plugin_open(const char *name, size_t size, ks_error *error) {
+  if (ks_linked_plugin(name)) return ks_linked_plugin(name);
   const char *path = ks_format("%s/%s.so", plugin_folder(), name);
   if (access(path, F_OK) != 0) {
     ks_error_set(error, "kscope was built without its %s plug-in", name);

@@ -13,5 +13,6 @@ enum { KS_PLUGIN_ABI = 1 };
 #define KS_PLUGIN_HEAD(type)                                                                       \
   { KS_PLUGIN_ABI, sizeof(type) }
 
+const ks_plugin *ks_linked_plugin(const char *wanted); // or NULL
 // The descriptor, or NULL. `size` is that of the type that the caller expects, or 0 for any.
 const void *ks_plugin_open(const char *name, size_t size, ks_error *error);

@@ -1,10 +1,12 @@
 #include "tools/tool.h"
 
+#include "base/intern.h"
 #include "base/text.h"
+#include "catalog/presets.h"
 
 const ks_tool *const ks_all_tools[] = {
 #define KS_TOOL(identifier) &ks_tool_##identifier,
-#include "tools/tools.def"
+#include KS_CHOSEN_TOOLS
 #undef KS_TOOL
     NULL};
 
@@ -14,12 +16,22 @@ static void add_once(ks_tools *tools, const ks_tool *tool) {
   KS_APPEND(*tools, tool);
 }
 
+// Upstream's names count too: "kernel-logger", "nvtx-connector", "highwater-mark".
+static const char *own_name_for(const char *name) {
+  for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
+    if ((*tool)->alias && ks_same_name(name, (*tool)->alias)) return (*tool)->name;
+  for (const ks_preset *preset = ks_presets; preset->name; preset++)
+    if (ks_same_name(name, preset->name) || ks_same_name(ks_format("kp_%s", name), preset->name))
+      return preset->tools;
+  return name;
+}
+
 bool ks_tools_named(ks_tools *tools, const char *list, ks_error *error) {
   ks_strings names = {0}, wanted = ks_split(list, ",; ");
   for (const ks_tool *const *tool = ks_all_tools; *tool; tool++) KS_APPEND(names, (*tool)->name);
   bool all_known = true;
   KS_EACH (name, wanted) {
-    int index = ks_name_index(*name, &names);
+    int index = ks_name_index(own_name_for(*name), &names);
     if (index >= 0)
       add_once(tools, ks_all_tools[index]);
     else

@@ -6,8 +6,10 @@
 
 // Each function is optional and runs under ks_guarded.
 typedef struct {
-  const char *name, *summary;
+  const char *name, *alias, *summary;
   bool needs_times; // of the work on a GPU, and not just of its launch
+  // In the launcher, so that a mistake is caught before the job starts.
+  bool (*check)(const ks_options *options, ks_error *error);
   // In each process, before the first event is recorded. A tool that fails is left out.
   bool (*start)(const ks_options *options, ks_error *error);
   // Brings the recorder up to date, since a profile is about to be taken.

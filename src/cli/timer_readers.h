@@ -1,0 +1,7 @@
+// kp_reader and kp_json_writer, which are other names of the kscope command.
+#pragma once
+
+#include "base/alloc.h"
+
+bool ks_is_timer_reader(const char *command);
+int ks_run_timer_reader(const ks_strings *words);

@@ -1,0 +1,120 @@
+#include "runtime/chain.h"
+
+#include "base/file.h"
+#include "base/intern.h"
+#include "base/job.h"
+#include "base/text.h"
+#include "catalog/presets.h"
+#include "tools/foreign/foreign.h"
+#include "tools/host.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+// Kokkos takes its option out of argv, but /proc still has the words.
+static const char *list_on_command_line(void) {
+  static const char *const options[] = {"--kokkos-tools-libs=", "--kokkos-tools-library="};
+  ks_buffer words = {0};
+  ks_error ignored;
+  ks_file_read("/proc/self/cmdline", SIZE_MAX, &words, &ignored);
+  const char *list = NULL;
+  for (size_t at = 0; at < words.size; at += strlen(words.bytes + at) + 1)
+    for (size_t i = 0; i < KS_COUNT(options); i++)
+      if (ks_starts_with(words.bytes + at, options[i]))
+        list = ks_intern(words.bytes + at + strlen(options[i]));
+  ks_buffer_free(&words);
+  return list;
+}
+
+static void *own_handle(const char **path) {
+  Dl_info own;
+  *path = dladdr((void *)own_handle, &own) ? own.dli_fname : "";
+  return dlopen(*path, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+// The user's list from this library on. It is just the library if it was loaded some other way.
+static ks_strings own_entry_and_followers(void) {
+  const char *path, *lists[] = {list_on_command_line(), getenv("KOKKOS_TOOLS_LIBS"),
+                                getenv("KOKKOS_PROFILE_LIBRARY")};
+  void *own = own_handle(&path);
+  size_t sequence = (size_t)ks_host.own_sequence;
+  ks_strings entries = {0};
+  for (size_t i = 0; i < KS_COUNT(lists) && !entries.count; i++) {
+    ks_strings all = ks_split(lists[i] ? lists[i] : "", ";");
+    if (own && sequence < all.count && dlopen(all.at[sequence], RTLD_LAZY | RTLD_NOLOAD) == own)
+      for (size_t at = sequence; at < all.count; at++) KS_APPEND(entries, all.at[at]);
+    free(all.at);
+  }
+  dlerror();
+  if (!entries.count) KS_APPEND(entries, path);
+  return entries;
+}
+
+const char *ks_chain_own_tools(void) {
+  ks_strings entries = own_entry_and_followers();
+  const ks_preset *preset = ks_preset_of(entries.at[0]);
+  free(entries.at);
+  return (preset ? preset : &ks_presets[0])->tools;
+}
+
+const char *ks_chain_followers(void) {
+  ks_strings entries = own_entry_and_followers();
+  const char *list = ks_join(&(ks_strings){.at = entries.at + 1, .count = entries.count - 1}, ";");
+  free(entries.at);
+  return list;
+}
+
+void ks_chain_add(ks_chain *chain, ks_chain_link link) {
+  KS_EACH (known, *chain)
+    if (known->tool == link.tool && known->library == link.library) return;
+  KS_APPEND(*chain, link);
+}
+
+void ks_chain_add_tools(ks_chain *chain, const char *list, int sequence) {
+  ks_tools tools = {0};
+  ks_error error;
+  if (!ks_tools_named(&tools, list, &error) && ks_job_leads_node()) ks_say("%s", error.text);
+  KS_EACH (tool, tools) ks_chain_add(chain, (ks_chain_link){.tool = *tool, .sequence = sequence});
+  free(tools.at);
+}
+
+// False if the entry will load the rest of the list by itself, as upstream's filter and sampler do.
+static bool add_library(ks_chain *chain, const char *entry, int sequence) {
+  const ks_preset *preset = ks_preset_of(entry);
+  ks_error error;
+  void *library = ks_foreign_open(entry, &error);
+  if (library && !dlsym(library, "kscope_get_event_set")) {
+    ks_chain_add(chain, (ks_chain_link){.library = library, .sequence = sequence});
+    return !preset ||
+           (strcmp(preset->tools, "filter") != 0 && strcmp(preset->tools, "sampler") != 0);
+  }
+  if (library || (preset && !strchr(entry, '/')))
+    ks_chain_add_tools(chain, (preset ? preset : &ks_presets[0])->tools, sequence);
+  else if (ks_job_leads_node())
+    ks_say("%s; the job runs on without it", error.text);
+  return true;
+}
+
+void ks_chain_add_libraries(ks_chain *chain, const char *list) {
+  ks_strings entries = ks_split(list, ";");
+  int sequence = ks_host.own_sequence;
+  KS_EACH (link, *chain) sequence = KS_MAX(sequence, link->sequence);
+  KS_EACH (entry, entries)
+    if (!add_library(chain, *entry, ++sequence)) break;
+  dlerror();
+  free(entries.at);
+}
+
+const char *ks_chain_tool_names(const ks_chain *chain) {
+  ks_buffer names = {0};
+  KS_EACH (link, *chain)
+    if (link->tool) ks_printf(&names, "%s,", link->tool->name);
+  if (!names.size) ks_put(&names, ",");
+  return ks_buffer_intern(&names);
+}
+
+bool ks_chain_has_foreign(const ks_chain *chain) {
+  KS_EACH (link, *chain)
+    if (link->library) return true;
+  return false;
+}

@@ -1,0 +1,110 @@
+// The kernel filter: only kernels whose whole label matches a pattern are recorded and passed on.
+#include "base/file.h"
+#include "base/intern.h"
+#include "base/text.h"
+#include "record/recorder.h"
+#include "tools/filter/patterns.h"
+#include "tools/host.h"
+#include "tools/tool.h"
+
+#define RULE "============================================================\n"
+
+enum { UNDECIDED, PASSES, REFUSED, LARGEST_FILE = 16 << 20 };
+
+static const ks_pattern_plugin *engine;
+static KS_ARRAY(void *) patterns;
+static ks_strings texts;
+static bool has_banners;
+
+static bool selects(ks_name *name) {
+  uint8_t verdict = KS_GET(name->filter_verdict);
+  if (verdict == UNDECIDED) {
+    verdict = REFUSED;
+    KS_EACH (pattern, patterns)
+      if (verdict == REFUSED && engine->matches(*pattern, name->text)) verdict = PASSES;
+    KS_SET(name->filter_verdict, verdict);
+  }
+  return verdict == PASSES;
+}
+
+static bool add_pattern(const char *text, ks_error *error) {
+  void *pattern = engine->compile(text, error);
+  if (!pattern) return false;
+  KS_APPEND(patterns, pattern);
+  KS_APPEND(texts, text);
+  return true;
+}
+
+// A bad line costs that line alone.
+static void add_lines(const char *path, const char *text) {
+  if (ks_starts_with(text, "\xef\xbb\xbf")) text += 3;
+  for (int line = 1; *text; line++) {
+    size_t length = strcspn(text, "\r\n\f"), kept = length;
+    while (kept > 0 && strchr(" \t", text[kept - 1]) && (kept < 2 || text[kept - 2] != '\\'))
+      kept--;
+    ks_error error;
+    if (kept > 0 && !add_pattern(ks_intern_bytes(text, kept), &error) &&
+        KS_GET(ks_recorder.header->rank) == 0)
+      ks_say("%s:%d: %s; this pattern is left out", path, line, error.text);
+    text += length;
+    text += ks_starts_with(text, "\r\n") ? 2 : *text != '\0';
+  }
+}
+
+static bool add_file(const char *path, ks_error *error) {
+  ks_buffer content = {0};
+  bool is_good = ks_file_read(path, LARGEST_FILE + 1, &content, error);
+  if (is_good && content.size > LARGEST_FILE)
+    is_good = KS_FAIL(error, "%s is larger than 16 MiB", path);
+  if (is_good && strlen(ks_buffer_text(&content)) < content.size)
+    is_good = KS_FAIL(error, "%s has zero bytes, as UTF-16 does; save it as UTF-8", path);
+  if (is_good) add_lines(path, ks_buffer_text(&content));
+  ks_buffer_free(&content);
+  return is_good;
+}
+
+static void announce(const char *path) {
+  ks_announce(RULE "KokkosP: Filter File: %s\n" RULE, ks_printable(path));
+  KS_EACH (text, texts) ks_announce("KokkosP: Filter [%s]\n", ks_printable(*text));
+  ks_announce("KokkosP: Kernel Filtering is %s\n" RULE, patterns.count ? "enabled" : "disabled");
+}
+
+static bool check(const ks_options *options, ks_error *error) {
+  if (!*options->filter && !*options->filter_file) return true;
+  engine = ks_plugin_open("pcre2", sizeof *engine, error);
+  if (engine && *options->filter && !add_pattern(options->filter, error))
+    return KS_FAIL(error, "--filter: %s", error->text);
+  ks_buffer unused = {0};
+  return engine &&
+         (!*options->filter_file || ks_file_read(options->filter_file, 0, &unused, error));
+}
+
+static bool start(const ks_options *options, ks_error *error) {
+  const char *variable = getenv("KOKKOSP_KERNEL_FILTER");
+  const char *path = *options->filter_file   ? options->filter_file
+                     : variable && *variable ? variable
+                                             : NULL;
+  if (!path && !*options->filter)
+    return KS_FAIL(error, "neither KOKKOSP_KERNEL_FILTER nor --filter is given");
+  engine = ks_plugin_open("pcre2", sizeof *engine, error);
+  if (!engine || !check(options, error) || (path && !add_file(path, error))) return false;
+  has_banners = path && path == variable;
+  if (has_banners) announce(path);
+  if (!patterns.count) return true;
+  ks_recorder_select((ks_selector){selects, (uint32_t)ks_host.sequence});
+  ks_recorder_set_pair(&ks_recorder.header->metadata, "kscope filter", ks_join(&texts, " or "));
+  return true;
+}
+
+static void stop(void) {
+  if (has_banners) ks_announce(RULE "KokkosP: Kernel filtering library, finalized.\n" RULE);
+}
+
+const ks_tool ks_tool_filter = {
+    .name = "filter",
+    .summary =
+        "Passes on only the kernels that match --filter, --filter-file or KOKKOSP_KERNEL_FILTER.",
+    .check = check,
+    .start = start,
+    .stop = stop,
+};
