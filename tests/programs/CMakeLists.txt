@@ -5,6 +5,13 @@ target_link_libraries(hostile PRIVATE kscope Threads::Threads)
 add_library(made_up_sensors MODULE made_up_sensors.c)
 kscope_c_target(made_up_sensors)
 
+foreach(settings "a;100;false" "b;200;false" "fencing;300;true")
+  list(POP_FRONT settings name first_id wants_fences)
+  add_library(tool_${name} MODULE other_tool.c)
+  kscope_c_target(tool_${name})
+  target_compile_definitions(tool_${name} PRIVATE NAME="${name}" FIRST_ID=${first_id} WANTS_FENCES=${wants_fences})
+endforeach()
+
 if(NOT TARGET kscope_kokkos)
   return()
 endif()
@@ -19,6 +26,14 @@ endif()
 add_executable(play play.c)
 kscope_c_target(play)
 target_link_libraries(play PRIVATE scenes)
+
+add_library(linked_in OBJECT linked_in.cpp)
+target_link_libraries(linked_in PUBLIC kscope_kokkos)
+target_include_directories(linked_in PRIVATE ${PROJECT_SOURCE_DIR}/include)
+foreach(library kscope static)
+  add_executable(linked_to_${library} $<TARGET_OBJECTS:linked_in>)
+  target_link_libraries(linked_to_${library} PRIVATE scenes kscope_kokkos kscope::${library})
+endforeach()
 
 # The same program against each MPI, which CMake's own FindMPI cannot do in one build.
 find_package(PkgConfig)
