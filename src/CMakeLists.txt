@@ -51,6 +51,25 @@ kscope_plugin(nvml TITLE "gpu-monitor for NVIDIA" SOURCE tools/gpu_monitor/nvml.
   HEADER nvml.h LIBRARY nvidia-ml HINTS ${KSCOPE_CUDA_HINTS})
 kscope_plugin(rocm_smi TITLE "gpu-monitor for AMD" SOURCE tools/gpu_monitor/rocm_smi.plugin.c
   HEADER rocm_smi/rocm_smi.h LIBRARY rocm_smi64 HINTS ${KSCOPE_ROCM_HINTS})
+kscope_plugin(itt TITLE "vtune and vtune-focused" SOURCE tools/connectors/itt.plugin.c
+  HEADER ittnotify.h LIBRARY ittnotify
+  HINTS ${VTune_ROOT} $ENV{VTUNE_HOME} $ENV{VTUNE_PROFILER_DIR} $ENV{VTUNE_PROFILER_DIR}/sdk)
+if(TARGET kscope_plugin_itt) # ittnotify is an archive, and the program may have its own copy
+  target_link_options(kscope_plugin_itt PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+kscope_plugin(nvtx TITLE "nvtx and nvtx-focused" SOURCE tools/connectors/nvtx.plugin.c
+  HEADER nvtx3/nvToolsExt.h HINTS ${KSCOPE_CUDA_HINTS})
+kscope_plugin(papi TITLE "papi" SOURCE tools/connectors/papi.plugin.c
+  HEADER papi.h LIBRARY papi HINTS ${PAPI_ROOT} $ENV{PAPI_ROOT} $ENV{PAPI_DIR})
+
+find_path(KSCOPE_SDT_INCLUDE sys/sdt.h)
+if(KSCOPE_SDT_INCLUDE)
+  set_source_files_properties(tools/connectors/systemtap.c PROPERTIES
+    COMPILE_DEFINITIONS KS_HAS_SDT COMPILE_OPTIONS -idirafter${KSCOPE_SDT_INCLUDE})
+  kscope_feature("systemtap" "")
+else()
+  kscope_feature("systemtap" "sys/sdt.h was not found")
+endif()
 
 kscope_plugin(pcre2 TITLE "the kernel filter" SOURCE tools/filter/pcre2.plugin.c
   HEADER pcre2.h LIBRARY pcre2-8)

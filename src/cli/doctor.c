@@ -61,7 +61,10 @@ static void check_plugins(findings *found) {
   static const char *const plugins[][2] = {{"cupti", "CUDA programs get fence timing"},
                                            {"pcre2", "there is no kernel filter"},
                                            {"nvml", "gpu-monitor cannot see NVIDIA GPUs"},
-                                           {"rocm_smi", "gpu-monitor cannot see AMD GPUs"}};
+                                           {"rocm_smi", "gpu-monitor cannot see AMD GPUs"},
+                                           {"itt", "vtune and vtune-focused are off"},
+                                           {"nvtx", "nvtx and nvtx-focused are off"},
+                                           {"papi", "papi is off"}};
   for (size_t i = 0; i < KS_COUNT(plugins); i++) {
     ks_error error;
     bool loads = ks_plugin_open(plugins[i][0], 0, &error);
