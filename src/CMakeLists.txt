@@ -55,20 +55,17 @@ kscope_plugin(itt TITLE "vtune and vtune-focused" SOURCE tools/connectors/itt.pl
   HEADER ittnotify.h LIBRARY ittnotify
   HINTS ${VTune_ROOT} $ENV{VTUNE_HOME} $ENV{VTUNE_PROFILER_DIR} $ENV{VTUNE_PROFILER_DIR}/sdk)
 if(TARGET kscope_plugin_itt) # ittnotify is an archive, and the program may have its own copy
-  target_link_options(kscope_plugin_itt PRIVATE LINKER:--exclude-libs,ALL)
+  target_link_options(kscope_plugin_itt_module PRIVATE LINKER:--exclude-libs,ALL)
 endif()
 kscope_plugin(nvtx TITLE "nvtx and nvtx-focused" SOURCE tools/connectors/nvtx.plugin.c
   HEADER nvtx3/nvToolsExt.h HINTS ${KSCOPE_CUDA_HINTS})
 kscope_plugin(papi TITLE "papi" SOURCE tools/connectors/papi.plugin.c
   HEADER papi.h LIBRARY papi HINTS ${PAPI_ROOT} $ENV{PAPI_ROOT} $ENV{PAPI_DIR})
 
-find_path(KSCOPE_SDT_INCLUDE sys/sdt.h)
-if(KSCOPE_SDT_INCLUDE)
+kscope_find_part(SYSTEMTAP missing TITLE "systemtap" HEADER sys/sdt.h)
+if(NOT missing)
   set_source_files_properties(tools/connectors/systemtap.c PROPERTIES
-    COMPILE_DEFINITIONS KS_HAS_SDT COMPILE_OPTIONS -idirafter${KSCOPE_SDT_INCLUDE})
-  kscope_feature("systemtap" "")
-else()
-  kscope_feature("systemtap" "sys/sdt.h was not found")
+    COMPILE_DEFINITIONS KS_HAS_SDT COMPILE_OPTIONS -idirafter${KSCOPE_SYSTEMTAP_INCLUDE})
 endif()
 
 kscope_plugin(pcre2 TITLE "the kernel filter" SOURCE tools/filter/pcre2.plugin.c
