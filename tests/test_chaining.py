@@ -249,3 +249,31 @@ def test_the_sampler_leaves_the_programs_random_numbers_alone(ks):
     ks.execute(
         ks.program("hostile"), "manners", env={"KSCOPE_SAMPLE_PERCENT": 50, "KSCOPE_SEED": 1}
     )
+
+
+def test_our_filter_stands_in_for_upstreams(ks, other, tmp_path):
+    theirs = shutil.copy(other("b"), tmp_path / FILTER)
+    Path("kernels.lst").write_text("Dot\n")
+    variables = {
+        "KOKKOS_TOOLS_LIBS": f"{theirs};{other('a')}",
+        "KOKKOSP_KERNEL_FILTER": "kernels.lst",
+    }
+    assert kernels_heard(ks.replay(KERNELS, env=variables), "a") == ["Dot"]
+
+
+def test_relative_paths_survive_a_change_of_directory(ks, other):
+    shutil.copy(other("a"), "mine.so")
+    Path("kernels.lst").write_text("AXPB\n")
+    done = ks.run(
+        "--with=./mine.so",
+        "--filter-file=kernels.lst",
+        "sh",
+        "-c",
+        f"cd /; {ks.program('play')} everything",
+    )
+    assert set(kernels_heard(done, "a")) == {"AXPB"}
+
+
+def test_the_launcher_adopts_a_tool_on_the_programs_command_line(ks, other):
+    done = ks.run(ks.program("play"), f"--kokkos-tools-library={other('a')}", "everything")
+    assert kernels_heard(done, "a").count("AXPB") == Profile().node("outer", "AXPB")["calls"] == 5

@@ -69,7 +69,7 @@ def test_reports_rank_by_device_time_and_show_waiting(ks):
         "60.0% 6.00 s 50.0 ms 50.0 ms 10 600 ms heavy [for]",
         "5.0% 500 ms 1 500 ms Memcpy HtoD [gpu-copy]",
         "5.0% 500 ms 150 ms 150 ms 1 500 ms light [for]",
-        "65.0% 6.50 s 6.50 s 1 6.50 s sync [fence: waiting]",
+        "65.0% 6.50 s 6.50 s 1 6.50 s sync [waiting]",
     ]
     assert rows(text, "Top kernels")[0] == "60.0% 6.00 s 10 600 ms 700 ms heavy [for]"
     assert rows(text, "Copies") == [
@@ -180,3 +180,8 @@ def test_energy_for_the_run_and_for_long_regions(ks):
         f"GPU {i} {what}" for i in (0, 1) for what in ("clock", "power")
     ]
     assert rows(report, "Counters")[0].endswith("1.98 GHz 1.98 GHz 1.98 GHz 0 Hz GPU 0 clock")
+
+
+def test_a_host_kernel_keeps_its_time_when_it_uses_the_gpu(ks):
+    nodes = [(None, "for", "k", 1, 8, 8, on_gpu(0.001, 1, 0, on_host=1))]
+    assert "80.0% of it in kernels" in ks("report", write_profile("p.json", nodes)).stdout

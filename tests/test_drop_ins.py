@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import socket
 import struct
 from pathlib import Path
@@ -86,7 +87,7 @@ def test_two_diffable_logs_of_real_kokkos_are_equal(ks):
 
 
 def test_log_lines_carry_the_rank(ks, mpi):
-    steps = "mpi kokkos work /kokkos /mpi".split()
+    steps = ["mpi", "kokkos", "work", "/kokkos", "/mpi"]
     log = ks.load_into("libkp_kernel_logger.so", mpi.launcher, "-np", 2, mpi.program, *steps).stdout
     assert all(f"[{rank}] KokkosP:       only on {rank}" in log for rank in (0, 1))
 
@@ -234,7 +235,7 @@ def test_the_timers_json_file_serves_old_and_new_readers(ks, library, variables)
 
 
 def test_each_rank_writes_its_own_dat_file_even_after_a_crash(ks, mpi):
-    steps = "mpi kokkos work /kokkos /mpi".split()
+    steps = ["mpi", "kokkos", "work", "/kokkos", "/mpi"]
     ks.load_into("libkp_kernel_timer.so", mpi.launcher, "-np", 2, mpi.program, *steps, env=BINARY)
     assert len(list(Path().glob("*.dat"))) == 2
     ks.replay(FAULTS / "killed.events", "--tools=kernel-timer", env=BINARY, status=137)
@@ -315,3 +316,43 @@ def test_hwm_mpi(ks, mpi, steps):
         FINAL_MARK + r"  Max: (\d+), Min: (\d+), Ave: (\d+) kB\n\n", text
     )
     assert int(peak) == int(most) >= int(mean) >= int(least) > 1000
+
+
+def test_streaming_tools_do_not_grow_with_labels(ks):
+    if ks.sanitizers:
+        pytest.skip("sanitizers have memory of their own")
+    peaks = []
+    for steps in (10, 30000):
+        variables = {"KSCOPE_TOOLS": "hwm,log,memory-events", "STEPS": steps}
+        # A child of Python would start from Python's peak.
+        text = ks.execute("/usr/bin/time", ks.program("hostile"), "steps", env=variables).stdout
+        assert text.count("Exiting profiling region: step") == steps
+        peaks.append(int(re.search(FINAL_MARK, text)[1]))
+    assert peaks[1] < peaks[0] + 500
+
+
+def test_the_log_goes_on_when_the_recorder_is_full(ks):
+    if ks.sanitizers:
+        pytest.skip("sanitizers need more addresses than the limit")
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (100 << 20, 100 << 20))
+
+    done = ks.run(
+        "--tools=log", ks.program("hostile"), "steps", env={"STEPS": 20000}, preexec_fn=limit
+    )
+    assert (
+        done.stdout.count("Exiting profiling region") == done.stdout.count("is completed") == 20000
+    )
+    assert [code for code, _ in Profile().warnings()] == ["dropped-events"]
+
+
+def test_kernels_after_mpi_finalize(ks, mpi):
+    job = [mpi.launcher, "-np", 2, mpi.program, "mpi", "kokkos", "work", "/mpi", "work", "/kokkos"]
+    assert (
+        "2 kernels ran on rank 0 after MPI_Finalize"
+        in ks.load_into("kp_kernel_timer.so", *job).stderr
+    )
+    ks.load_into("kp_kernel_timer.so;libkscope.so", *job, env=BINARY)
+    table = ks.execute(ks.build / "bin/kp_reader", *Path().glob("*.dat")).stdout
+    assert re.search(r"- common\n \(ParFor\) +[\d.]+ 4 ", table)

@@ -211,3 +211,8 @@ def test_the_example_shows_its_planted_inefficiency(ks):
     assert Profile().node("solve", "dot")["calls"] == 3 * iterations
     assert Profile().node("solve", "precondition")["allocations"] >= iterations
     assert "scaled residual in solve > precondition" in done.stderr
+
+
+def test_a_device_kernel_that_could_not_be_fenced_is_named(ks):
+    ks.replay(f"for|1|host;for|{HIP}|inner;queue|1000;/for;/for")
+    assert Profile().warnings() == {("unfenced-kernel", "inner"): 1}

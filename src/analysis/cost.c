@@ -3,7 +3,8 @@
 #include <math.h>
 
 static bool does_work(const ks_node *node) {
-  return ks_is_kernel(node->kind) || node->kind == KS_COPY || ks_is_gpu_work(node->kind);
+  return (ks_is_kernel(node->kind) && !node->is.on_host) || node->kind == KS_COPY ||
+         ks_is_gpu_work(node->kind);
 }
 
 // A region that only launches ends long before its work does, and one that waits lasts as long.

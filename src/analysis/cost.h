@@ -3,8 +3,8 @@
 
 #include "profile/profile.h"
 
-// Kernels and copies cost their time on the GPU if they have any. Others cost the longer of the
-// two.
+// Device kernels and copies cost their time on the GPU if they have any. Others cost the longer of
+// the two.
 bool ks_costs_device_time(const ks_node *node);
 // Summed over ranks.
 double ks_cost(const ks_node *node);

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,10 +17,16 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
+// The program may have made its output non-blocking.
+static bool has_room_soon(int descriptor) {
+  enum { PATIENCE_IN_MILLISECONDS = 10000 };
+  return poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, PATIENCE_IN_MILLISECONDS) != 0;
+}
+
 static bool write_fully(int descriptor, const char *bytes, size_t size) {
   while (size > 0) {
     ssize_t written = write(descriptor, bytes, size);
-    if (written < 0 && errno == EINTR) continue;
+    if (written < 0 && (errno == EINTR || (errno == EAGAIN && has_room_soon(descriptor)))) continue;
     if (written < 0) return false;
     bytes += written;
     size -= written;

@@ -35,3 +35,9 @@ const ks_preset *ks_preset_of(const char *library) {
   }
   return NULL;
 }
+
+const char *ks_tool_list_in(const char *word) {
+  bool names_tools = ks_starts_with(word, "--kokkos-tools-libs=") ||
+                     ks_starts_with(word, "--kokkos-tools-library=");
+  return names_tools ? ks_intern(strchr(word, '=') + 1) : NULL;
+}

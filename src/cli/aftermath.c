@@ -93,6 +93,7 @@ static void amend(const ks_live_arena *arena, const ks_child_end *end) {
   if (end->signal) {
     ks_profile own = ks_live_arena_profile(arena, end->date);
     ks_profile_warn(&own, "signal", signal_name(end->signal), 1);
+    ks_print_own_reports(&own, &arena->options);
     own.run.world_size = 1; // the other ranks are not missing
     ks_say("rank %d died after MPI_Finalize, where the profile ends", ks_ranks_first(&own.ranks));
     ks_print_layout(STDERR_FILENO, ks_report_notices, &own, &arena->options);

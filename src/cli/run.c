@@ -45,24 +45,41 @@ static bool check_libraries(const ks_options *options, ks_error *error) {
   bool good = true;
   KS_EACH (entry, entries)
     if (good && strchr(*entry, '/') && access(*entry, R_OK) != 0)
-      good = KS_FAIL(error, "--with: cannot read %s: %s", *entry, strerror(errno));
+      good = KS_FAIL(error, "--with: cannot read %s: %s", ks_path_shown(*entry), strerror(errno));
   free(entries.at);
   return good;
 }
 
-// A tool that the user's environment names keeps running, after kscope.
-static void adopt_tools_of_environment(ks_options *flags) {
-  const char *modern = getenv("KOKKOS_TOOLS_LIBS"),
-             *list = modern ? modern : getenv("KOKKOS_PROFILE_LIBRARY");
+// The program may start in another directory.
+static void add_libraries(ks_options *flags, const char *list) {
   ks_strings entries = ks_split(list ? list : "", ";");
   KS_EACH (entry, entries)
-    if (ks_preset_of(*entry) != &ks_presets[0]) set_option(flags, "with", *entry);
+    if (ks_preset_of(*entry) != &ks_presets[0])
+      set_option(flags, "with", strchr(*entry, '/') ? ks_path_absolute(*entry) : *entry);
   free(entries.at);
+}
+
+// A tool that the user gives Kokkos keeps running, after kscope. Returns the command without it.
+static ks_strings adopt_users_tools(ks_options *flags, const ks_strings *command) {
+  const char *list = getenv("KOKKOS_TOOLS_LIBS"), *asked_for = flags->with;
+  if (!list) list = getenv("KOKKOS_PROFILE_LIBRARY");
+  ks_strings rest = {0};
+  KS_EACH (word, *command) {
+    if (word > command->at && ks_tool_list_in(*word))
+      list = ks_tool_list_in(*word);
+    else
+      KS_APPEND(rest, *word);
+  }
+  flags->given[KS_OPTION_with] = NULL;
+  add_libraries(flags, asked_for);
+  add_libraries(flags, list);
+  return rest;
 }
 
 static bool settle(launch *job, const char *program, ks_error *error) {
   ks_options *options = &job->options;
-  adopt_tools_of_environment(&job->flags);
+  if (*job->flags.filter_file)
+    set_option(&job->flags, "filter-file", ks_path_absolute(job->flags.filter_file));
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)
     if (job->flags.given[i]) set_option(options, ks_option_table[i].field, job->flags.given[i]);
   if (!check_tools(options, error) || !check_libraries(options, error)) return false;
@@ -163,11 +180,7 @@ static const char *program_in(const ks_strings *command) {
   return program ? program : command->at[0];
 }
 
-static int run(ks_options *flags, const ks_strings *command) {
-  if (!command->count) {
-    ks_say("no program to run; usage: kscope run %s", ks_verb_run.usage);
-    return KS_EXIT_LAUNCHER_FAILED;
-  }
+static int launch_command(const ks_options *flags, const ks_strings *command) {
   launch job = {.flags = *flags, .options = ks_options_defaults()};
   if (!ks_options_read_variables(&job.options, KS_VARIABLE_PREFIX)) return KS_EXIT_LAUNCHER_FAILED;
   ks_error error;
@@ -178,6 +191,14 @@ static int run(ks_options *flags, const ks_strings *command) {
   int status =
       ks_is_job_launcher(command->at[0]) ? run_job(&job, command) : run_program(&job, command);
   ks_live_leave(&job.live);
+  return status;
+}
+
+static int run(ks_options *flags, const ks_strings *words) {
+  ks_strings command = adopt_users_tools(flags, words);
+  if (!command.count) ks_say("no program to run; usage: kscope run %s", ks_verb_run.usage);
+  int status = command.count ? launch_command(flags, &command) : KS_EXIT_LAUNCHER_FAILED;
+  free(command.at);
   return status;
 }
 

@@ -22,11 +22,13 @@ typedef struct __attribute__((packed)) {
 enum { SIZE_BESIDE_LABEL = sizeof(uint32_t) + sizeof(tail) };
 
 void ks_dat_put_record(ks_buffer *out, const ks_dat_record *record) {
-  uint32_t size = (uint32_t)strlen(record->label), type = 0; // older readers know a single as a for
+  const char *label =
+      *record->label ? record->label : "(empty label)"; // upstream's readers drop it
+  uint32_t size = (uint32_t)strlen(label), type = 0;    // older readers know a single as a for
   for (uint32_t i = 0; kinds[i] != KS_SINGLE; i++)
     if (kinds[i] == record->kind) type = i;
   ks_put_bytes(out, &(head){SIZE_BESIDE_LABEL + size, size}, sizeof(head));
-  ks_put(out, record->label);
+  ks_put(out, label);
   ks_put_bytes(out,
                &(tail){(uint64_t)record->calls, record->seconds, record->squared_seconds, type},
                sizeof(tail));

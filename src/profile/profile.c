@@ -22,6 +22,7 @@ const ks_field ks_node_fields[] = {
     FIELD(ks_figures, device_self, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_figures, device_calls, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_figures, device_max, KS_OPTIONAL, KS_MERGE_MAX),
+    FIELD(ks_figures, on_host, KS_OPTIONAL, KS_MERGE_MAX),
     {0},
 };
 

@@ -25,6 +25,7 @@ typedef struct {
   double running, running_rank;  // threads that were here when the run ended, and their lowest rank
   double device_time, device_self; // on a GPU: here and below, and here alone
   double device_calls, device_max; // GPU operations here and below, and the longest
+  double on_host;                  // 1 for a kernel that ran on the host and started GPU work
   ks_spread rank_time, rank_device_time;
   bool open;
 } ks_figures;

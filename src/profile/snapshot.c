@@ -126,6 +126,7 @@ static void read_timers(snapshot *s) {
     if (parent && place.is_open) parent->has_open_child = true;
     if (place.is_timed) place.node = add_node(s, place.node, timer);
     add_own_amounts(&figures, timer);
+    figures.on_host = place.is_timed && KS_GET(timer->on_host);
     if (place.node != KS_NO_NODE) ks_figures_add(&s->profile.nodes.at[place.node].is, &figures);
     KS_APPEND(s->timers, place);
   }
@@ -145,6 +146,7 @@ static void roll_up(snapshot *s) {
     node->is.rank_time = ks_spread_of(node->is.time, s->rank);
     if (node->is.device_time > 0)
       node->is.rank_device_time = ks_spread_of(node->is.device_time, s->rank);
+    if (node->is.device_time == 0) node->is.on_host = 0;
     if (node->parent == KS_NO_NODE) continue;
     children_time[node->parent] += node->is.time;
     ks_figures *parent = &s->profile.nodes.at[node->parent].is;

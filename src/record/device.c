@@ -11,6 +11,7 @@ typedef struct {
   ks_timer *frame;
   uint32_t correlation;
   bool is_awaited;
+  bool takes_kernels, takes_copies; // as its own time, and not as children
 } launch;
 
 // A ring in the order of ids: a launch appends, and work searches. One graph launch has much work,
@@ -30,14 +31,29 @@ static uint64_t oldest_position(void) {
 }
 static bool is_before(uint32_t a, uint32_t b) { return (int32_t)(a - b) < 0; } // ids wrap round
 
+// A Kokkos kernel on the GPU is its GPU kernel. The work of one that was filtered out stays with
+// the frame around it. Any other work is a child of the frame that launched it.
+static launch launch_from(ks_timer *frame) {
+  ks_timer *outer = frame;
+  while (outer->kind == KS_API || outer->kind == KS_FENCE) outer = outer->parent;
+  if (outer->skipped_by)
+    return (launch){.frame = outer->parent, .takes_kernels = true, .takes_copies = true};
+  return (launch){.frame = frame,
+                  .takes_kernels = ks_is_kernel(frame->kind) && !KS_GET(frame->on_host)};
+}
+
 void ks_device_launch(ks_timer *frame, uint32_t correlation, bool is_expected) {
+  while (frame->is_transient) frame = frame->parent;
+  launch added = launch_from(frame);
+  added.correlation = correlation;
+  added.is_awaited = is_expected;
   ks_spin_lock(&launches_lock);
   uint64_t position = launch_count++, oldest = oldest_position();
   // Another thread may have drawn its id later and got here first.
   for (; position > oldest && is_before(correlation, launch_at(position - 1)->correlation);
        position--)
     *launch_at(position) = *launch_at(position - 1);
-  *launch_at(position) = (launch){frame, correlation, is_expected};
+  *launch_at(position) = added;
   KS_ADD(ks_recorder.header->device_launches, is_expected);
   ks_spin_unlock(&launches_lock);
 }
@@ -59,16 +75,16 @@ static launch *find_launch(uint32_t correlation) {
   return launch_at(low);
 }
 
-static ks_timer *resolve(uint32_t correlation) {
+static launch resolve(uint32_t correlation) {
   ks_spin_lock(&launches_lock);
   launch *found = find_launch(correlation);
-  ks_timer *frame = found ? found->frame : NULL;
+  launch origin = found ? *found : (launch){0};
   if (found) {
     KS_ADD(ks_recorder.header->device_resolved, found->is_awaited);
     found->is_awaited = false;
   }
   ks_spin_unlock(&launches_lock);
-  return frame;
+  return origin;
 }
 
 void ks_device_launch_failed(uint32_t correlation) { resolve(correlation); }
@@ -86,14 +102,14 @@ static void add_to_busy(const ks_device_work *work) {
            ks_busy_add(*spans, (ks_span){work->start, work->end}));
 }
 
-// A Kokkos kernel is its GPU kernel. Any other work is a child of the frame that launched it.
-static ks_timer *timer_for(ks_timer *frame, const ks_device_work *work) {
+static ks_timer *timer_for(launch origin, const ks_device_work *work) {
+  ks_timer *frame = origin.frame;
   if (!frame) {
     ks_recorder_warn("gpu-records-unmatched", "");
     if (!root_of_unmatched) root_of_unmatched = ks_recorder_timer(NULL, KS_OTHER, "", NULL);
     if (!(frame = root_of_unmatched)) return NULL;
   }
-  if (work->kind == KS_GPU_KERNEL && ks_is_kernel(frame->kind)) return frame;
+  if (work->kind == KS_GPU_KERNEL ? origin.takes_kernels : origin.takes_copies) return frame;
   ks_timer *timer = ks_child_timer(&children, frame, work->kind, work->name, NULL);
   if (!timer) return frame;
   ks_timer_count(timer, 0);
@@ -103,10 +119,10 @@ static ks_timer *timer_for(ks_timer *frame, const ks_device_work *work) {
 
 ks_timer *ks_device_record(const ks_device_work *work) {
   if (!work->start || work->end < work->start) return NULL;
-  ks_timer *frame = resolve(work->correlation);
+  launch origin = resolve(work->correlation);
   pthread_mutex_lock(&work_lock);
   add_to_busy(work);
-  ks_timer *timer = timer_for(frame, work);
+  ks_timer *timer = timer_for(origin, work);
   if (timer) {
     uint64_t duration = work->end - work->start;
     KS_ADD(timer->device_calls, 1);

@@ -1,5 +1,7 @@
 #include "record/frames.h"
 
+#include "record/transient.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -68,11 +70,14 @@ static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
   ks_timer *timer = ks_hot_thread == thread ? NULL // the hot path has tried the guess
                                             : ks_guessed_timer(thread, kind, device, label, route);
   if (timer) return timer;
-  timer = ks_child_timer(&thread->children, thread->top, kind, label, route);
+  if (!ks_recorder.keeps_no_tree && !thread->top->is_transient)
+    timer = ks_child_timer(&thread->children, thread->top, kind, label, route);
+  if (!timer) timer = ks_transient_child(thread->top, kind, label);
   if (!timer || (kind == KS_FENCE && timer->name->is_tool_fence)) return NULL;
-  *ks_guess(thread, kind) = timer;
-  if (timer->signature != signature) {
+  if (!timer->is_transient) *ks_guess(thread, kind) = timer;
+  if (timer->signature != signature || timer->is_transient) {
     timer->signature = signature;
+    KS_SET(timer->on_host, ks_is_kernel(kind) && ks_backend_is_synchronous(device >> 24));
     ks_recorder.on_first_sight(kind, device);
   }
   return timer;

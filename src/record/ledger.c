@@ -165,7 +165,7 @@ static bool account(ks_timer *timer, ks_memory_event *event) {
     return true;
   }
 
-  ks_site *site = site_for(space, timer, event->label);
+  ks_site *site = site_for(space, timer, ks_recorder.keeps_no_tree ? "" : event->label);
   if (known && known->site == site && known->bytes == event->bytes) return true; // announced twice
   if (known) release(timer, known, &probe); // its release was never announced
   if (!site || !allocate(timer, site, event, hash)) return false;

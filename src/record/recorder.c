@@ -57,8 +57,7 @@ static ks_name *add_name(const char *text, uint64_t hash) {
   if (!name || !ks_table_add(&names, hash, name)) return NULL;
   memcpy(name->text, text, length);
   name->hash = (uint32_t)hash;
-  name->is_tool_fence = strstr(name->text, "Kokkos Profile Tool Fence") ||
-                        strstr(name->text, "tool_invoked_fence: Tool Requested Fence");
+  name->is_tool_fence = ks_is_tool_fence(name->text);
   if (text[length]) ks_recorder_warn("label-cut", "");
   return name;
 }

@@ -25,6 +25,7 @@ typedef struct {
   // Set from open until the results are taken, and never in a forked child.
   _Atomic bool active;
   ks_arena_header *header;
+  bool keeps_no_tree; // no tool will read it
 
   // Called for a new timer, and when a known one comes with another device id.
   void (*on_first_sight)(ks_kind kind, uint32_t device);
@@ -71,6 +72,11 @@ static inline void ks_recorder_warn(const char *code, const char *name) {
 }
 // Counts an event that could not be recorded.
 void ks_recorder_drop(void);
+
+static inline bool ks_is_tool_fence(const char *label) {
+  return strstr(label, "Kokkos Profile Tool Fence") ||
+         strstr(label, "tool_invoked_fence: Tool Requested Fence");
+}
 
 // Labels are the same if they agree as far as they are kept.
 static inline bool ks_same_label(const char *kept, const char *label) {

@@ -123,6 +123,8 @@ static const char *meaning_of(const char *code) {
       {"unknown-section", "a section id that was never created was ignored"},
       {"label-cut", "a label was cut to 16,384 bytes"},
       {"dropped-events", "events were dropped at the limit of depth, nodes or memory"},
+      {"unfenced-kernel",
+       "only the launch was timed, since a fence could hang while a host kernel runs"},
       {"crash-data-cut",
        "the file for crash reports could not grow, so labels seen after that are missing"},
       {"gpu-records-dropped", "CUPTI had no room for GPU records, whose time is missing"},

@@ -10,8 +10,7 @@
 ks_grid_row ks_row_for(ks_page *page, const ks_node *node, size_t depth) {
   const char *note =
       node->kind == KS_REGION ? "" : ks_format(" [%s]", ks_printable(node->kind_name));
-  if (node->kind == KS_FENCE && page->profile->run.timing == KS_TIMING_DEVICE)
-    note = " [fence: waiting]";
+  if (node->kind == KS_FENCE && page->profile->run.timing == KS_TIMING_DEVICE) note = " [waiting]";
   if (node->is.open && !page->profile->run.complete) note = ks_format("%s (open)", note);
   return (ks_grid_row){2 * depth, ks_name_of(&page->names, node), note};
 }

@@ -13,15 +13,12 @@
 
 // Kokkos takes its option out of argv, but /proc still has the words.
 static const char *list_on_command_line(void) {
-  static const char *const options[] = {"--kokkos-tools-libs=", "--kokkos-tools-library="};
   ks_buffer words = {0};
   ks_error ignored;
   ks_file_read("/proc/self/cmdline", SIZE_MAX, &words, &ignored);
   const char *list = NULL;
   for (size_t at = 0; at < words.size; at += strlen(words.bytes + at) + 1)
-    for (size_t i = 0; i < KS_COUNT(options); i++)
-      if (ks_starts_with(words.bytes + at, options[i]))
-        list = ks_intern(words.bytes + at + strlen(options[i]));
+    if (ks_tool_list_in(words.bytes + at)) list = ks_tool_list_in(words.bytes + at);
   ks_buffer_free(&words);
   return list;
 }
@@ -78,29 +75,26 @@ void ks_chain_add_tools(ks_chain *chain, const char *list, int sequence) {
   free(tools.at);
 }
 
-// False if the entry will load the rest of the list by itself, as upstream's filter and sampler do.
-static bool add_library(ks_chain *chain, const char *entry, int sequence) {
+static void add_library(ks_chain *chain, const char *entry, int sequence) {
   const ks_preset *preset = ks_preset_of(entry);
+  // Upstream's filter and sampler would look for the next entry by themselves, so ours stand in.
+  bool is_selector =
+      preset && (strcmp(preset->tools, "filter") == 0 || strcmp(preset->tools, "sampler") == 0);
   ks_error error;
-  void *library = ks_foreign_open(entry, &error);
-  if (library && !dlsym(library, "kscope_get_event_set")) {
+  void *library = is_selector ? NULL : ks_foreign_open(entry, &error);
+  if (library && !dlsym(library, "kscope_get_event_set"))
     ks_chain_add(chain, (ks_chain_link){.library = library, .sequence = sequence});
-    return !preset ||
-           (strcmp(preset->tools, "filter") != 0 && strcmp(preset->tools, "sampler") != 0);
-  }
-  if (library || (preset && !strchr(entry, '/')))
+  else if (library || is_selector || (preset && !strchr(entry, '/')))
     ks_chain_add_tools(chain, (preset ? preset : &ks_presets[0])->tools, sequence);
   else if (ks_job_leads_node())
     ks_say("%s; the job runs on without it", error.text);
-  return true;
 }
 
 void ks_chain_add_libraries(ks_chain *chain, const char *list) {
   ks_strings entries = ks_split(list, ";");
   int sequence = ks_host.own_sequence;
   KS_EACH (link, *chain) sequence = KS_MAX(sequence, link->sequence);
-  KS_EACH (entry, entries)
-    if (!add_library(chain, *entry, ++sequence)) break;
+  KS_EACH (entry, entries) add_library(chain, *entry, ++sequence);
   dlerror();
   free(entries.at);
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/job.h"
+#include "base/units.h"
 #include "profile/exchange.h"
 #include "profile/save.h"
 #include "profile/snapshot.h"
@@ -16,27 +17,49 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const ks_options *options;
 static ks_profile profile;
-static bool wants_merge, is_taken, is_concluded;
+static bool wants_merge, has_ended, is_concluded;
+static double kernel_calls_merged;
 
 static ks_mpi mpi;
 static bool has_mpi;
 static _Atomic enum { IGNORING_MPI, WAITING_FOR_MPI, JOINED_MPI } watch;
 
-static void take_profile(void) {
-  if (is_taken) return;
+static ks_profile profile_so_far(void) {
   ks_running_tools_flush();
-  profile = ks_snapshot((ks_arena_view){ks_recorder.header, ks_recorder_size()}, 0);
-  profile.run_id = options->run_id;
-  struct rusage usage;
-  if (getrusage(RUSAGE_SELF, &usage) == 0)
-    ks_profile_set_rss(&profile, (double)usage.ru_maxrss * 1024);
+  struct rusage usage = {0};
+  getrusage(RUSAGE_SELF, &usage); // before the profile adds to it
+  ks_profile own = ks_snapshot((ks_arena_view){ks_recorder.header, ks_recorder_size()}, 0);
+  own.run_id = options->run_id;
+  ks_profile_set_rss(&own, (double)usage.ru_maxrss * 1024);
   // Finalize has closed its own thread's frames, but cannot touch those of the others.
-  KS_EACH (node, profile.nodes)
-    if (node->is.open && profile.run.complete)
-      ks_profile_warn(&profile, node->kind == KS_REGION ? "unclosed-region" : "unclosed-kernel",
+  KS_EACH (node, own.nodes)
+    if (node->is.open && own.run.complete)
+      ks_profile_warn(&own, node->kind == KS_REGION ? "unclosed-region" : "unclosed-kernel",
                       node->name, 1);
-  is_taken = true;
-  ks_print_own_reports(&profile, options);
+  return own;
+}
+
+static double kernel_calls(const ks_profile *own) {
+  double calls = 0;
+  KS_EACH (node, own->nodes) calls += ks_is_kernel(node->kind) ? node->is.calls : 0;
+  return calls;
+}
+
+// Files of one process need no MPI, so they cover what came after MPI_Finalize too.
+static void take_last_profile(void) {
+  if (has_ended) return;
+  has_ended = true;
+  ks_profile own = profile_so_far();
+  ks_print_own_reports(&own, options);
+  if (!is_concluded) {
+    profile = own;
+    return;
+  }
+  double missed = kernel_calls(&own) - kernel_calls_merged;
+  if (missed > 0 && ks_ranks_first(&own.ranks) == 0)
+    ks_say("%.0f kernel%s ran on rank 0 after MPI_Finalize, where the merged report ends", missed,
+           ks_plural(missed));
+  ks_profile_free(&own);
 }
 
 // Under a launcher the parts are merged when the job ends. Without one, the user is told how.
@@ -62,8 +85,8 @@ static ks_outcome keep_part(bool in_mpi_finalize) {
 }
 
 static void conclude(bool in_mpi_finalize) {
+  if (is_concluded) return;
   is_concluded = true;
-  take_profile();
   if (!wants_merge) return;
   ks_outcome outcome = KS_DELIVERED;
   bool passed_on = in_mpi_finalize && ks_exchange(&mpi, &profile, options->merge_timeout);
@@ -75,8 +98,9 @@ static void conclude(bool in_mpi_finalize) {
 }
 
 static void conclude_with_all_ranks(void *unused) {
-  if (!is_taken) {
-    take_profile();
+  if (!has_ended) {
+    profile = profile_so_far();
+    kernel_calls_merged = kernel_calls(&profile);
     profile.run.complete = true;
     ks_profile_warn(&profile, "mpi-finalized-first", "", 1);
     // Whatever is live now may yet be freed.
@@ -85,24 +109,25 @@ static void conclude_with_all_ranks(void *unused) {
   conclude(true);
 }
 
-static void conclude_alone(void *unused) { conclude(false); }
-
-static void conclude_unless_mpi_will(void *unused) {
-  if (KS_GET(watch) == JOINED_MPI)
-    take_profile();
-  else
-    conclude(false);
+static void conclude_alone(void *unused) {
+  take_last_profile();
+  conclude(false);
 }
 
-static void run_unless_concluded(void (*step)(void *)) {
+static void conclude_unless_mpi_will(void *unused) {
+  take_last_profile();
+  if (KS_GET(watch) != JOINED_MPI) conclude(false);
+}
+
+static void run_step(void (*step)(void *)) {
   if (!options || getpid() != ks_recorder.header->pid) return;
   pthread_mutex_lock(&lock);
-  if (!is_concluded) ks_guarded(step, NULL);
+  ks_guarded(step, NULL);
   pthread_mutex_unlock(&lock);
 }
 
 static int in_mpi_finalize(ks_mpi_handle communicator, int key, void *value, void *state) {
-  run_unless_concluded(conclude_with_all_ranks);
+  run_step(conclude_with_all_ranks);
   return 0;
 }
 
@@ -143,12 +168,12 @@ void ks_results_start(const ks_options *settled) {
 
 void ks_results_at_finalize(void) {
   look_for_mpi(true);
-  run_unless_concluded(conclude_unless_mpi_will);
+  run_step(conclude_unless_mpi_will);
 }
 
 void ks_results_at_exit(void) {
   // exit may have been called from inside the merge, by MPI's own error handler.
   if (pthread_mutex_trylock(&lock) != 0) return;
   pthread_mutex_unlock(&lock);
-  run_unless_concluded(conclude_alone);
+  run_step(conclude_alone);
 }

@@ -22,6 +22,8 @@ void ks_running_tools_start(const ks_chain *chain, const ks_options *options) {
     else if (KS_GET(ks_recorder.header->rank) == 0)
       ks_say("%s is off: %s", link->tool ? link->tool->name : "another vendor's tool", error.text);
   }
+  ks_recorder.keeps_no_tree = !*options->output;
+  KS_EACH (link, running) ks_recorder.keeps_no_tree &= !link->tool || link->tool->needs_no_tree;
   if (running.count && running.count == ks_recorder.selector_count && !*options->output)
     ks_say("no tool follows the filter or sampler, so nothing will be reported");
 }

@@ -63,7 +63,7 @@ static bool open_recorder(void) {
 
 static void on_first_sight(ks_kind kind, uint32_t device) {
   ks_timing_note_device(kind, device);
-  ks_results_watch_mpi();
+  if (kind != KS_API) ks_results_watch_mpi(); // MPI itself may be making that call
 }
 
 static void start(void *unused) {

@@ -46,7 +46,10 @@ static void fence_if_safe(ks_edge edge, const ks_event *event) {
     host_kernels_here--;
     host_kernels_running--;
   }
-  if (!host_kernels_running && !is_host_kernel(event->timer->parent)) fence_unseen(event->device);
+  if (!host_kernels_running && !is_host_kernel(event->timer->parent))
+    fence_unseen(event->device);
+  else if (ks_is_kernel(event->timer->kind) && !on_host && edge == KS_BEFORE_END)
+    ks_recorder_warn("unfenced-kernel", event->timer->label);
   if (on_host && edge == KS_BEFORE_BEGIN) {
     host_kernels_here++;
     host_kernels_running++;

@@ -64,10 +64,14 @@ static ks_tools tools_of(const ks_options *options) {
   return tools;
 }
 
+static bool will_report(const ks_tool *tool) {
+  return tool->report && !(tool->skips_report && tool->skips_report());
+}
+
 bool ks_wants_merge(const ks_options *options) {
   ks_tools tools = tools_of(options);
   bool wanted = *options->output;
-  KS_EACH (tool, tools) wanted |= (*tool)->report != NULL;
+  KS_EACH (tool, tools) wanted |= will_report(*tool);
   free(tools.at);
   return wanted;
 }
@@ -75,9 +79,8 @@ bool ks_wants_merge(const ks_options *options) {
 static void print_each(const ks_profile *profile, const ks_options *options, bool is_own) {
   ks_tools tools = tools_of(options);
   KS_EACH (tool, tools) {
-    void (*report)(const ks_profile *, const ks_options *) =
-        is_own ? (*tool)->report_own : (*tool)->report;
-    if (report) report(profile, options);
+    if (is_own && (*tool)->report_own) (*tool)->report_own(profile, options);
+    if (!is_own && will_report(*tool)) (*tool)->report(profile, options);
   }
   free(tools.at);
 }

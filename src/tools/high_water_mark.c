@@ -28,6 +28,7 @@ const ks_tool ks_tool_hwm = {
     .name = "hwm",
     .alias = "highwater-mark",
     .summary = "Prints each process's peak resident memory.",
+    .needs_no_tree = true,
     .start = start,
     .report_own = report_own,
 };
@@ -36,6 +37,7 @@ const ks_tool ks_tool_hwm_mpi = {
     .name = "hwm-mpi",
     .alias = "highwater-mark-mpi",
     .summary = "Prints the highest, lowest and mean peak resident memory of the ranks.",
+    .needs_no_tree = true,
     .start = start,
     .report = report,
 };

@@ -12,6 +12,8 @@
 static bool wants_json(void) { return ks_variable_is_on("KOKKOS_TOOLS_TIMER_JSON", false); }
 static bool wants_binary(void) { return ks_variable_is_on("KOKKOS_TOOLS_TIMER_BINARY", false); }
 
+static bool writes_files(void) { return wants_binary() || wants_json(); }
+
 static bool start(const ks_options *options, ks_error *error) {
   ks_announce("KokkosP: Simple Kernel Timer Library Initialized %s\n", ks_sequence_text());
   return true;
@@ -56,7 +58,7 @@ static void report_own_as_json(const ks_profile *profile, const ks_options *opti
 }
 
 static void report(const ks_profile *profile, const ks_options *options) {
-  if (!wants_binary() && !wants_json()) print_table(profile);
+  print_table(profile);
   ks_print_layout(STDERR_FILENO, ks_report_notices, profile, options);
 }
 
@@ -68,6 +70,7 @@ const ks_tool ks_tool_kernel_timer = {
     .start = start,
     .report_own = report_own,
     .report = report,
+    .skips_report = writes_files,
 };
 
 const ks_tool ks_tool_kernel_timer_json = {

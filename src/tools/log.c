@@ -42,7 +42,8 @@ static void put_pointer(ks_buffer *text, const char *title, const void *pointer)
 
 // A pipe keeps only short writes whole, so threads take turns.
 static void emit(ks_buffer *text) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static pthread_mutex_t lock =
+      PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; // a signal handler may finalize
   if (!text->size) return;
   pthread_mutex_lock(&lock);
   ks_print(STDOUT_FILENO, text);
@@ -150,6 +151,7 @@ const ks_tool ks_tool_log = {
     .name = "log",
     .summary =
         "Prints each kernel, fence, region, allocation and copy to standard output as it happens.",
+    .needs_no_tree = true,
     .start = start,
     .stop = stop,
 };

@@ -20,7 +20,8 @@ typedef struct {
   int descriptor;           // -1 after a failure
 } log_file;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock =
+    PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; // a signal handler may finalize
 static KS_ARRAY(log_file) files;
 static const char *stem;
 static bool logs_events;
@@ -86,7 +87,9 @@ static void write_memory(void *argument) {
 
 static void write_push(void *label) {
   ks_buffer row = {0};
-  ks_printf(&row, "%lf PushRegion %s {\n", seconds_since_init(), ks_printable(label));
+  ks_printf(&row, "%lf PushRegion ", seconds_since_init());
+  ks_put_printable(&row, label);
+  ks_put(&row, " {\n");
   append(file_for(NULL), &row);
 }
 
@@ -128,11 +131,13 @@ static bool start_events(const ks_options *options, ks_error *error) {
 const ks_tool ks_tool_memory_usage = {
     .name = "memory-usage",
     .summary = "Writes each space's use over time to HOST-PID-SPACE.memspace_usage.",
+    .needs_no_tree = true,
     .start = start_usage,
 };
 
 const ks_tool ks_tool_memory_events = {
     .name = "memory-events",
     .summary = "Does the same, and writes each allocation and region to HOST-PID.mem_events.",
+    .needs_no_tree = true,
     .start = start_events,
 };

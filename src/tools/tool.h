@@ -7,7 +7,8 @@
 // Each function is optional and runs under ks_guarded.
 typedef struct {
   const char *name, *alias, *summary;
-  bool needs_times; // of the work on a GPU, and not just of its launch
+  bool needs_no_tree; // it streams events, or wants only facts about the run
+  bool needs_times;   // of the work on a GPU, and not just of its launch
   // In the launcher, so that a mistake is caught before the job starts.
   bool (*check)(const ks_options *options, ks_error *error);
   // In each process, before the first event is recorded. A tool that fails is left out.
@@ -20,6 +21,7 @@ typedef struct {
   // Runs once for the whole job, on the merged profile: in rank 0, or in the launcher after a
   // crash.
   void (*report)(const ks_profile *profile, const ks_options *options);
+  bool (*skips_report)(void); // and so needs no merge
 } ks_tool;
 
 #define KS_TOOL(identifier) extern const ks_tool ks_tool_##identifier;

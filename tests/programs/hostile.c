@@ -166,13 +166,28 @@ static void garbage(void) {
   kokkosp_finalize_library();
 }
 
+// Every label is new, as with "step 17".
+static void numbered_steps(void) {
+  start();
+  for (long step = strtol(getenv("STEPS") ? getenv("STEPS") : "0", NULL, 10); step > 0; step--) {
+    char label[64];
+    snprintf(label, sizeof label, "step %ld of a program that numbers its regions", step);
+    kokkosp_push_profile_region(label);
+    kokkosp_allocate_data(host, label, label, 8);
+    kernel(label);
+    kokkosp_deallocate_data(host, label, label, 8);
+    kokkosp_pop_profile_region();
+  }
+  kokkosp_finalize_library();
+}
+
 int main(int argc, char **argv) {
   static const struct {
     const char *name;
     void (*run)(void);
   } cases[] = {{"threads", threads}, {"straggle", straggle},    {"churn", churn},
                {"manners", manners}, {"early", early_and_late}, {"fork", with_fork},
-               {"garbage", garbage}};
+               {"garbage", garbage}, {"steps", numbered_steps}};
   for (size_t i = 0; argc > 1 && i < KS_COUNT(cases); i++) {
     if (strcmp(argv[1], cases[i].name) != 0) continue;
     cases[i].run();

@@ -24,7 +24,7 @@ static void enter_region(const char *label) {
 }
 
 static uint32_t launch_as(const char *label, uint32_t id) {
-  uint64_t frame = label ? ks_frame_begin(thread, KS_FOR, label, 0) : 0;
+  uint64_t frame = label ? ks_frame_begin(thread, KS_FOR, label, KS_CUDA << 24) : 0;
   ks_device_launch(thread->top, id, true);
   ks_frame_end(thread, frame);
   return id;
@@ -71,6 +71,25 @@ TEST(work_finds_its_frame_in_any_order_and_rolls_up) {
   assert_int_equal(KS_GET(ks_recorder.header->device_busy_nanoseconds), 10000);
 }
 
+TEST(work_from_a_host_kernel_is_a_child) {
+  enter_region("mixed");
+  ks_frame_begin(thread, KS_FOR, "on host", KS_OPENMP << 24);
+  finish(launch(NULL), 1000, 7);
+  assert_int_equal(device_nanoseconds("on host", "symbol"), 7);
+}
+
+static bool refuse_one(ks_name *name) { return strcmp(name->text, "refused") != 0; }
+
+TEST(work_of_a_filtered_kernel_stays_with_its_region_even_through_a_call) {
+  enter_region("filtered");
+  ks_recorder_select((ks_selector){.selects = refuse_one});
+  ks_frame_begin(thread, KS_FOR, "refused", KS_CUDA << 24);
+  ks_frame_begin(thread, KS_API, "cudaLaunchKernel", 0);
+  finish(launch(NULL), 1000, 7);
+  assert_int_equal(device_nanoseconds("", "filtered"), 7);
+  assert_int_equal(device_nanoseconds("cudaLaunchKernel", "symbol"), -1);
+}
+
 TEST(a_graph_has_much_work_under_one_launch) {
   enter_region("graph");
   uint32_t id = launch(NULL);
@@ -113,7 +132,8 @@ TEST(busy_time_is_the_union_of_the_work) {
   free(busy);
 }
 
-RUN_TESTS(T(work_finds_its_frame_in_any_order_and_rolls_up),
+RUN_TESTS(T(work_finds_its_frame_in_any_order_and_rolls_up), T(work_from_a_host_kernel_is_a_child),
+          T(work_of_a_filtered_kernel_stays_with_its_region_even_through_a_call),
           T(a_graph_has_much_work_under_one_launch),
           T(unfinished_work_stays_unresolved_and_a_failed_launch_does_not),
           T(work_whose_launch_was_forgotten_is_kept_at_the_top_and_memory_stays_flat),

@@ -24,9 +24,7 @@ static ks_thread *recording_thread(void) {
 
 static void launch(uint32_t correlation, bool is_expected) {
   const ks_thread *thread = recording_thread();
-  if (!thread) return;
-  static ks_timer skipped = {.kind = KS_FOR}; // in no tree, so its work only keeps the GPU busy
-  ks_device_launch(thread->top->skipped_by ? &skipped : thread->top, correlation, is_expected);
+  if (thread) ks_device_launch(thread->top, correlation, is_expected);
 }
 
 static uint64_t enter_call(const char *name) {
@@ -41,7 +39,8 @@ static void leave_call(uint64_t id) {
 
 static void work(const ks_device_work *done, const ks_kernel_shape *shape) {
   ks_timer *timer = ks_device_record(done);
-  if (timer && shape && client.wants_calls) ks_cuda_api_note_shape(timer, shape);
+  if (timer && timer->kind == KS_GPU_KERNEL && shape && client.wants_calls)
+    ks_cuda_api_note_shape(timer, shape);
 }
 
 static void dropped(uint64_t count) { ks_recorder_warn_times("gpu-records-dropped", "", count); }

@@ -1,0 +1,52 @@
+#include "record/transient.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef struct ks_transient {
+  struct ks_transient *next;
+  size_t label_room;
+  ks_timer *timer;
+} ks_transient;
+
+static ks_transient *all; // kept for good, so that leak checkers stay quiet
+
+static size_t size_of_timer(void) {
+  return sizeof(ks_timer) + ks_recorder.listener_count * sizeof(uint64_t);
+}
+
+static ks_transient *add_transient(void) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  ks_transient *added = calloc(1, sizeof *added + size_of_timer());
+  if (!added) return NULL;
+  added->timer = (ks_timer *)(added + 1);
+  pthread_mutex_lock(&lock);
+  added->next = all;
+  all = added;
+  pthread_mutex_unlock(&lock);
+  return added;
+}
+
+ks_timer *ks_transient_child(ks_timer *parent, ks_kind kind, const char *label) {
+  if (parent->depth == KS_MAX_DEPTH) return NULL;
+  if (!parent->transient_child) parent->transient_child = add_transient();
+  ks_transient *own = parent->transient_child;
+  if (!own) return NULL;
+  ks_timer *timer = own->timer;
+  size_t size = strlen(label) + 1;
+  if (size > own->label_room) {
+    ks_name *larger = realloc(timer->name, sizeof *larger + 2 * size);
+    if (!larger) return NULL;
+    timer->name = larger;
+    own->label_room = 2 * size;
+  }
+  *timer->name = (ks_name){.is_tool_fence = kind == KS_FENCE && ks_is_tool_fence(label)};
+  timer->label = memcpy(timer->name->text, label, size);
+  timer->parent = parent;
+  timer->kind = kind;
+  timer->depth = parent->depth + 1;
+  timer->is_transient = true;
+  timer->skipped_by = NULL;
+  memset(timer->notes, 0, size_of_timer() - sizeof *timer);
+  return timer;
+}
