@@ -277,3 +277,8 @@ def test_relative_paths_survive_a_change_of_directory(ks, other):
 def test_the_launcher_adopts_a_tool_on_the_programs_command_line(ks, other):
     done = ks.run(ks.program("play"), f"--kokkos-tools-library={other('a')}", "everything")
     assert kernels_heard(done, "a").count("AXPB") == Profile().node("outer", "AXPB")["calls"] == 5
+
+
+def test_labels_survive_the_fences_when_no_tree_is_kept(ks, other):
+    done = ks.replay_into(f"libkp_hwm.so;{other('fencing')}", "region|R;for|1|k;/for;/region")
+    assert heard(done, "fencing")[1:-1] == ["region R", "for k 300", "/for 300", "/region"]

@@ -17,7 +17,8 @@ static demangler *find_demangler(void) {
   static _Atomic(demangler *) known;
   static _Atomic bool searched;
   if (KS_ACQUIRE(searched)) return KS_GET(known);
-  demangler *found = __cxa_demangle ? __cxa_demangle : dlsym(RTLD_DEFAULT, "__cxa_demangle");
+  demangler *found =
+      __cxa_demangle ? __cxa_demangle : (demangler *)dlsym(RTLD_DEFAULT, "__cxa_demangle");
   for (size_t i = 0; !found && i < KS_COUNT(runtimes); i++) {
     void *runtime = dlopen(runtimes[i], RTLD_LAZY | RTLD_LOCAL);
     if (runtime) found = dlsym(runtime, "__cxa_demangle");

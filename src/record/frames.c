@@ -72,7 +72,8 @@ static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
   if (timer) return timer;
   if (!ks_recorder.keeps_no_tree && !thread->top->is_transient)
     timer = ks_child_timer(&thread->children, thread->top, kind, label, route);
-  if (!timer) timer = ks_transient_child(thread->top, kind, label);
+  // The hot path could end such a frame without giving it back, but then nobody listens anyway.
+  if (!timer && !KS_GET(ks_recorder.plain)) timer = ks_transient_child(thread->top, kind, label);
   if (!timer || (kind == KS_FENCE && timer->name->is_tool_fence)) return NULL;
   if (!timer->is_transient) *ks_guess(thread, kind) = timer;
   if (timer->signature != signature || timer->is_transient) {
@@ -113,6 +114,7 @@ static void close_top(ks_thread *thread) {
   timer->untracked = 0;
   thread->top = timer->parent;
   if (concerns_anyone(timer)) ks_notify_end(&event);
+  timer->is_taken = false;
 }
 
 static void close_abandoned_top(ks_thread *thread) {
@@ -190,6 +192,7 @@ void ks_frame_instant(ks_thread *thread, ks_kind kind, const char *label, const 
     const ks_listener *listener = &ks_recorder.listeners[i];
     if (listener->instant) listener->instant(listener->context, &event);
   }
+  timer->is_taken = false;
 }
 
 void ks_frames_close_all(ks_thread *thread) {

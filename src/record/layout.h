@@ -56,7 +56,7 @@ typedef struct ks_timer {
   const ks_route *route;
   struct ks_timer *next_spare; // of a destroyed section
   uint32_t number, depth;
-  bool is_transient;
+  bool is_transient, is_taken;
   _Atomic uint8_t on_host; // a kernel whose latest call was on a synchronous back end
   struct ks_transient *transient_child;
   const struct ks_selector *skipped_by; // while it is open but not timed

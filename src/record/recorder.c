@@ -232,8 +232,9 @@ void ks_recorder_select(ks_selector selector) {
 
 void ks_recorder_activate(void) {
   KS_PUBLISH(ks_recorder.active, true);
-  KS_SET(ks_recorder.plain, ks_clock_has_counter && !ks_recorder.listener_count &&
-                                !ks_recorder.selector_count && !KS_GET(ks_recorder.barrier));
+  KS_SET(ks_recorder.plain, ks_clock_has_counter && !ks_recorder.keeps_no_tree &&
+                                !ks_recorder.listener_count && !ks_recorder.selector_count &&
+                                !KS_GET(ks_recorder.barrier));
 }
 
 // Other threads leave the hot path at their next failed guess, as for any device id new to them.

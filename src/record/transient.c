@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 typedef struct ks_transient {
-  struct ks_transient *next;
+  struct ks_transient *next, *sibling;
   size_t label_room;
   ks_timer *timer;
 } ks_transient;
@@ -28,9 +28,12 @@ static ks_transient *add_transient(void) {
 }
 
 ks_timer *ks_transient_child(ks_timer *parent, ks_kind kind, const char *label) {
-  if (parent->depth == KS_MAX_DEPTH) return NULL;
-  if (!parent->transient_child) parent->transient_child = add_transient();
-  ks_transient *own = parent->transient_child;
+  if (parent->depth == KS_MAX_DEPTH || (kind == KS_FENCE && ks_is_tool_fence(label))) return NULL;
+  // A listener may begin a frame of its own while it hears of another with the same parent.
+  ks_transient **place = &parent->transient_child;
+  while (*place && (*place)->timer->is_taken) place = &(*place)->sibling;
+  if (!*place) *place = add_transient();
+  ks_transient *own = *place;
   if (!own) return NULL;
   ks_timer *timer = own->timer;
   size_t size = strlen(label) + 1;
@@ -40,12 +43,12 @@ ks_timer *ks_transient_child(ks_timer *parent, ks_kind kind, const char *label) 
     timer->name = larger;
     own->label_room = 2 * size;
   }
-  *timer->name = (ks_name){.is_tool_fence = kind == KS_FENCE && ks_is_tool_fence(label)};
+  *timer->name = (ks_name){0};
   timer->label = memcpy(timer->name->text, label, size);
   timer->parent = parent;
   timer->kind = kind;
   timer->depth = parent->depth + 1;
-  timer->is_transient = true;
+  timer->is_transient = timer->is_taken = true;
   timer->skipped_by = NULL;
   memset(timer->notes, 0, size_of_timer() - sizeof *timer);
   return timer;

@@ -4,5 +4,6 @@
 
 #include "record/recorder.h"
 
-// NULL at the limit of depth, or out of memory.
+// The timer is the caller's until it clears `is_taken`. NULL for a tool's fence, at the limit of
+// depth, or out of memory.
 ks_timer *ks_transient_child(ks_timer *parent, ks_kind kind, const char *label);
