@@ -219,12 +219,12 @@ def test_report_recovers_a_run_whose_launcher_was_killed(ks):
     run_id = fresh_run_id()
     job = start_hanging(ks, run_id)
     ks("report", status=None)
-    assert os.listdir() == [], "a running job is not an orphan"
+    assert live_folders(run_id), "a running job is not an orphan"
     job.kill()
     job.communicate(timeout=30)
-    wait_until(lambda: ks("report", status=None) and Path("p.json").exists())
+    wait_until(lambda: ks("report", status=None) and not live_folders(run_id))
+    assert Profile()["run_id"] == run_id
     assert "Running: solve > last" in ks("report", "p.json").stdout
-    assert live_folders(run_id) == []
 
 
 def test_doctor(ks):
