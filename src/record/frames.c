@@ -67,8 +67,9 @@ ks_timer *ks_child_timer(ks_table *children, ks_timer *parent, ks_kind kind, con
 static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
                            const ks_route *route, uint32_t device) {
   uint64_t signature = ks_signature(kind, device);
-  ks_timer *timer = ks_hot_thread == thread ? NULL // the hot path has tried the guess
-                                            : ks_guessed_timer(thread, kind, device, label, route);
+  ks_timer *timer = ks_hot_thread == thread
+                        ? NULL // the hot path has tried the guess
+                        : ks_guessed_timer(thread, kind, signature, label, route);
   if (timer) return timer;
   if (!ks_recorder.keeps_no_tree && !thread->top->is_transient)
     timer = ks_child_timer(&thread->children, thread->top, kind, label, route);
@@ -140,11 +141,14 @@ static void close_failed_copy(ks_thread *thread) {
 uint64_t ks_frame_begin(ks_thread *thread, ks_kind kind, const char *label, uint32_t device) {
   if (kind == KS_REGION) close_failed_copy(thread);
   ks_timer *timer = child_for(thread, kind, label, NULL, device);
-  if (timer)
-    open_frame(&(ks_event){.thread = thread, .timer = timer, .device = device});
-  else if (kind == KS_REGION)
-    thread->top->untracked++;
-  return (uintptr_t)timer;
+  if (!timer) {
+    thread->top->untracked += kind == KS_REGION;
+    return 0;
+  }
+  open_frame(&(ks_event){.thread = thread, .timer = timer, .device = device});
+  if (!timer->skipped_by) return (uintptr_t)timer;
+  if (ks_hot_thread == thread) timer->signature |= KS_REFUSED_SIGNATURE;
+  return (uintptr_t)timer | KS_REFUSED_ID;
 }
 
 void ks_frame_begin_copy(ks_thread *thread, const ks_copy *copy) {
@@ -161,7 +165,7 @@ void ks_frame_begin_copy(ks_thread *thread, const ks_copy *copy) {
 void ks_frame_end(ks_thread *thread, uint64_t id) {
   if (id == 0) return;
   const ks_timer *timer = thread->top;
-  while (timer && (uintptr_t)timer != id) timer = timer->parent;
+  while (timer && (uintptr_t)timer != (id & ~KS_REFUSED_ID)) timer = timer->parent;
   if (timer)
     close_down_to(thread, timer);
   else

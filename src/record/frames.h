@@ -9,6 +9,10 @@ KS_INLINE uint64_t ks_signature(ks_kind kind, uint32_t device) {
   return (uint64_t)kind << 32 | device;
 }
 
+// Marks in the signature and in the id of a kernel that the filter has refused.
+#define KS_REFUSED_SIGNATURE ((uint64_t)1 << 63)
+#define KS_REFUSED_ID ((uint64_t)1)
+
 // A counter that runs behind on another core must not turn into centuries.
 KS_INLINE uint64_t ks_ticks_between(uint64_t start, uint64_t end) {
   return KS_LIKELY(end > start) ? end - start : 0;
@@ -49,11 +53,10 @@ KS_INLINE bool ks_same_route(const ks_route *kept, const ks_route *route) {
 }
 
 // A copy is known by its route and anything else by its label.
-KS_INLINE ks_timer *ks_guessed_timer(ks_thread *thread, ks_kind kind, uint32_t device,
+KS_INLINE ks_timer *ks_guessed_timer(ks_thread *thread, ks_kind kind, uint64_t signature,
                                      const char *label, const ks_route *route) {
   ks_timer *timer = *ks_guess(thread, kind);
-  if (!KS_LIKELY(timer && timer->parent == thread->top &&
-                 timer->signature == ks_signature(kind, device)))
+  if (!KS_LIKELY(timer && timer->parent == thread->top && timer->signature == signature))
     return NULL;
   return KS_LIKELY(route ? ks_same_route(timer->route, route) : ks_same_text(timer->label, label))
              ? timer
@@ -64,7 +67,7 @@ KS_INLINE ks_timer *ks_frame_try_begin(ks_kind kind, uint32_t device, const char
                                        const ks_route *route) {
   ks_thread *thread = ks_hot_thread;
   uint64_t now = ks_clock_counter(); // first, so that the comparison overlaps the slow read
-  ks_timer *timer = ks_guessed_timer(thread, kind, device, label, route);
+  ks_timer *timer = ks_guessed_timer(thread, kind, ks_signature(kind, device), label, route);
   if (!timer) return NULL;
   ks_stack_push(thread, timer);
   KS_SET(timer->start, now);
@@ -82,6 +85,23 @@ KS_INLINE bool ks_frame_try_end(uint64_t id) {
   ks_thread *thread = ks_hot_thread;
   if (!KS_LIKELY((uintptr_t)thread->top == id)) return false;
   ks_frame_end_top(thread);
+  return true;
+}
+
+// Returns the id, or 0.
+KS_INLINE uint64_t ks_frame_try_begin_refused(ks_kind kind, uint32_t device, const char *label) {
+  ks_thread *thread = ks_hot_thread;
+  ks_timer *timer = ks_guessed_timer(
+      thread, kind, ks_signature(kind, device) | KS_REFUSED_SIGNATURE, label, NULL);
+  if (!timer) return 0;
+  ks_stack_push(thread, timer);
+  return (uintptr_t)timer | KS_REFUSED_ID;
+}
+
+KS_INLINE bool ks_frame_try_end_refused(uint64_t id) {
+  ks_thread *thread = ks_hot_thread;
+  if (((uintptr_t)thread->top | KS_REFUSED_ID) != id) return false;
+  thread->top = thread->top->parent;
   return true;
 }
 

@@ -50,6 +50,7 @@ typedef struct {
 typedef struct ks_selector {
   bool (*selects)(ks_name *name);
   uint32_t place;
+  bool is_constant; // for a label, so that the hot path may remember the answer
 } ks_selector;
 
 enum { KS_MAX_LISTENERS = 32, KS_MAX_SELECTORS = 2 };

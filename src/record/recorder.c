@@ -232,9 +232,11 @@ void ks_recorder_select(ks_selector selector) {
 
 void ks_recorder_activate(void) {
   KS_PUBLISH(ks_recorder.active, true);
-  KS_SET(ks_recorder.plain, ks_clock_has_counter && !ks_recorder.keeps_no_tree &&
-                                !ks_recorder.listener_count && !ks_recorder.selector_count &&
-                                !KS_GET(ks_recorder.barrier));
+  bool plain = ks_clock_has_counter && !ks_recorder.keeps_no_tree && !ks_recorder.listener_count &&
+               !KS_GET(ks_recorder.barrier);
+  for (size_t i = 0; i < ks_recorder.selector_count; i++)
+    plain &= ks_recorder.selectors[i].is_constant;
+  KS_SET(ks_recorder.plain, plain);
 }
 
 // Other threads leave the hot path at their next failed guess, as for any device id new to them.

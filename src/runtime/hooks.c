@@ -30,15 +30,17 @@ KS_INLINE const char *name_of(ks_space_handle *space) {
 
 static KS_NOINLINE void begin_generally(const char *label, uint32_t device, uint64_t *id,
                                         ks_kind kind) {
-  *id = 0;
-  RECORD(*id = ks_frame_begin(thread, kind, or_empty(label), device));
+  *id = ks_frame_try_begin_refused(kind, device, or_empty(label));
+  if (!*id) RECORD(*id = ks_frame_begin(thread, kind, or_empty(label), device));
 }
 
 static KS_NOINLINE void begin_copy_generally(const ks_copy *copy) {
   RECORD(ks_frame_begin_copy(thread, copy));
 }
 
-static KS_NOINLINE void end_generally(uint64_t id) { RECORD(ks_frame_end(thread, id)); }
+static KS_NOINLINE void end_generally(uint64_t id) {
+  if (!ks_frame_try_end_refused(id)) RECORD(ks_frame_end(thread, id));
+}
 static KS_NOINLINE void pop_generally(ks_kind kind) { RECORD(ks_frame_pop(thread, kind)); }
 
 KS_INLINE void begin(const char *label, uint32_t device, uint64_t *id, ks_kind kind) {

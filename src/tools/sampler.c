@@ -56,8 +56,9 @@ static bool start(const ks_options *options, ks_error *error) {
     ks_announce("KokkosP: Sampling rate set to: %s\n", rate);
   if (ks_variable_is_on("KOKKOS_TOOLS_GLOBALFENCES", false)) ks_host.fence_wish = KS_FENCES_ALWAYS;
   ks_recorder_set_pair(&ks_recorder.header->metadata, "kscope sampling", rate);
-  ks_recorder_select((ks_selector){is_periodic ? selects_periodically : selects_at_random,
-                                   (uint32_t)ks_host.sequence});
+  ks_recorder_select(
+      (ks_selector){.selects = is_periodic ? selects_periodically : selects_at_random,
+                    .place = (uint32_t)ks_host.sequence});
   return true;
 }
 

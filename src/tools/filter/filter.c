@@ -91,7 +91,8 @@ static bool start(const ks_options *options, ks_error *error) {
   has_banners = path && path == variable;
   if (has_banners) announce(path);
   if (!patterns.count) return true;
-  ks_recorder_select((ks_selector){selects, (uint32_t)ks_host.sequence});
+  ks_recorder_select(
+      (ks_selector){.selects = selects, .place = (uint32_t)ks_host.sequence, .is_constant = true});
   ks_recorder_set_pair(&ks_recorder.header->metadata, "kscope filter", ks_join(&texts, " or "));
   return true;
 }
