@@ -1,6 +1,7 @@
 """What is recorded, against plain reference models and real Kokkos."""
 
 import collections
+import itertools
 import random
 import re
 
@@ -216,3 +217,16 @@ def test_the_example_shows_its_planted_inefficiency(ks):
 def test_a_device_kernel_that_could_not_be_fenced_is_named(ks):
     ks.replay(f"for|1|host;for|{HIP}|inner;queue|1000;/for;/for")
     assert Profile().warnings() == {("unfenced-kernel", "inner"): 1}
+
+
+def test_the_timeline_shows_when_memory_was_held(ks):
+    ks.replay(
+        "sleep|50000;alloc|Host|1|1000|v;sleep|50000;free|Host|1|1000|v;sleep|50000;alloc|Host|1|100|w"
+    )
+    host = Profile().space("Host")
+    levels = [
+        (size, len(list(steps)) * host["timeline_step"])
+        for size, steps in itertools.groupby(host["timeline"])
+    ]
+    assert [size for size, _ in levels] == [0, 1000, 0, 100]
+    assert all(seconds > 0.04 for _, seconds in levels[:3])

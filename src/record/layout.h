@@ -30,7 +30,7 @@ typedef struct {
 // One for each distinct text.
 typedef struct {
   uint32_t hash;
-  bool is_tool_fence;
+  bool is_tool_fence, is_cut;
   _Atomic uint8_t filter_verdict;
   _Atomic uint64_t sampler_count;
   struct ks_timer *spare_section;
@@ -75,7 +75,8 @@ typedef struct {
   _Atomic(const ks_timer *) peak_timer;
   // The highest use in each step of 2^step_shift ticks. Steps double when the run outgrows them.
   _Atomic uint32_t step_shift, last_step;
-  uint64_t step_end; // in ticks
+  uint64_t step_end;      // in ticks
+  uint64_t untimed_bytes; // allocated or freed since the clock was last read
   _Atomic uint64_t timeline[KS_TIMELINE_STEPS];
 } ks_space_account;
 

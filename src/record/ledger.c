@@ -85,6 +85,15 @@ static KS_NOINLINE void advance_timeline(ks_space_account *space, uint64_t now) 
   space->step_end = origin + ((uint64_t)(step + 1) << shift);
 }
 
+// Most blocks are too small to show in a timeline, so the clock is read only when they add up.
+KS_INLINE void keep_time(ks_space_account *space, uint64_t bytes) {
+  space->untimed_bytes += bytes;
+  if (space->untimed_bytes <= KS_GET(space->peak) / KS_TIMELINE_STEPS) return;
+  space->untimed_bytes = 0;
+  uint64_t now = ks_clock_ticks();
+  if (now >= space->step_end) advance_timeline(space, now);
+}
+
 // Amounts wrap round to subtract.
 KS_INLINE void change_site(ks_site *site, uint64_t bytes, uint64_t block_count) {
   uint64_t peak_number = KS_GET(site->space->peak_number);
@@ -154,11 +163,11 @@ static bool account(ks_timer *timer, ks_memory_event *event) {
   if (!space || !ks_same_text(space->name, event->space)) space = look_up_space(event->space);
   if (!space) return false;
   if (!event->pointer) return true;
-  uint64_t now = ks_clock_ticks();
-  if (now >= space->step_end) advance_timeline(space, now);
+
   uint64_t hash = block_hash(space, event->pointer);
   ks_probe probe = ks_table_probe(&blocks, hash);
   block *known = find_block(&probe, space, event->pointer);
+  keep_time(space, event->bytes + (known ? known->bytes : 0));
   if (event->is_release) {
     if (known) release(timer, known, &probe);
     event->is_counted = known;

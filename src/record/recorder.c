@@ -58,7 +58,8 @@ static ks_name *add_name(const char *text, uint64_t hash) {
   memcpy(name->text, text, length);
   name->hash = (uint32_t)hash;
   name->is_tool_fence = ks_is_tool_fence(name->text);
-  if (text[length]) ks_recorder_warn("label-cut", "");
+  name->is_cut = text[length] != '\0';
+  if (name->is_cut) ks_recorder_warn("label-cut", "");
   return name;
 }
 

@@ -78,9 +78,11 @@ static inline bool ks_is_tool_fence(const char *label) {
          strstr(label, "tool_invoked_fence: Tool Requested Fence");
 }
 
-// Labels are the same if they agree as far as they are kept.
+// `kept` is the text of a ks_name. Labels are the same if they agree as far as they are kept.
 static inline bool ks_same_label(const char *kept, const char *label) {
-  return KS_LIKELY(ks_same_text(kept, label)) || strncmp(kept, label, KS_MAX_LABEL) == 0;
+  const ks_name *name = (const ks_name *)(kept - offsetof(ks_name, text));
+  return KS_LIKELY(ks_same_text(kept, label)) ||
+         (name->is_cut && strncmp(kept, label, KS_MAX_LABEL) == 0);
 }
 static inline uint64_t ks_label_hash(const char *label, uint64_t seed) {
   return ks_hash_bytes(label, strnlen(label, KS_MAX_LABEL), seed);
