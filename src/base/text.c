@@ -81,6 +81,15 @@ const char *ks_printable(const char *text) {
   return ks_buffer_intern(&buffer);
 }
 
+void ks_put_escaped(ks_buffer *buffer, const char *text, const char *reserved) {
+  while (*text) {
+    size_t length = strcspn(text, reserved);
+    ks_put_bytes(buffer, text, length);
+    text += length;
+    if (*text) ks_printf(buffer, "\\x%02x", (unsigned char)*text++);
+  }
+}
+
 // Steps over one character. wcwidth would depend on the program's locale.
 static size_t next_width(const char **text) {
   static const uint32_t wide[][2] = {{0x1100, 0x115f}, {0x2e80, 0xa4cf},   {0xac00, 0xd7a3},

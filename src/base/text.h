@@ -17,6 +17,8 @@ bool ks_utf8_is_valid(const char *text);
 // Adds text with control characters and invalid bytes spelled as \xNN.
 void ks_put_printable(ks_buffer *buffer, const char *text);
 const char *ks_printable(const char *text);
+// Adds printable text with these characters, which a format reserves, spelled as \xNN too.
+void ks_put_escaped(ks_buffer *buffer, const char *text, const char *reserved);
 // Terminal columns that printable text takes.
 size_t ks_text_width(const char *text);
 // Printable text in at most `width` columns, with "..." in place of its middle.

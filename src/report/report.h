@@ -24,6 +24,7 @@ const ks_format_entry *ks_format_named(const char *name, ks_error *error);
 
 ks_layout ks_report_text, ks_report_flat, ks_report_bottom_up, ks_report_csv;
 ks_layout ks_report_space_time_stack, ks_report_space_time_stack_json;
+ks_layout ks_report_folded, ks_report_dot, ks_report_hatchet;
 ks_layout ks_report_kernel_timer, ks_report_kernel_timer_json;
 // Only how the run ended and its warnings, to go with a layout that has no room for them.
 ks_layout ks_report_notices;

@@ -1,0 +1,32 @@
+#include "analysis/shown_tree.h"
+
+#include "analysis/cost.h"
+
+// These layouts repeat the path or nest, which costs the square of the depth or a reader's stack.
+enum { DEEPEST = 256 };
+
+ks_shown_tree ks_shown_tree_of(const ks_profile *profile, double threshold) {
+  const ks_node *nodes = profile->nodes.at;
+  ks_shown_tree tree = {ks_outline_of(profile, threshold, 0),
+                        ks_zeroed(profile->nodes.count, sizeof(double))};
+  bool *is_shown = ks_zeroed(profile->nodes.count, sizeof *is_shown);
+  size_t kept = 0;
+  KS_EACH (row, tree.outline.rows) {
+    if (row->depth >= DEEPEST || row->node->kind == KS_SECTION) continue;
+    is_shown[row->node - nodes] = true;
+    tree.outline.rows.at[kept++] = *row;
+  }
+  tree.outline.rows.count = kept;
+  for (size_t i = profile->nodes.count; i-- > 0;) {
+    tree.self_cost[i] += ks_self_cost(&nodes[i]);
+    if (!is_shown[i] && nodes[i].parent != KS_NO_NODE)
+      tree.self_cost[nodes[i].parent] += tree.self_cost[i];
+  }
+  free(is_shown);
+  return tree;
+}
+
+void ks_shown_tree_free(ks_shown_tree *tree) {
+  free(tree->outline.rows.at);
+  free(tree->self_cost);
+}
