@@ -133,7 +133,8 @@ static void send_arguments(void) {
   static char text[4096];
   char *words[256];
   int count = 0;
-  snprintf(text, sizeof text, "%s", getenv("KOKKOS_TOOLS_ARGS") ? getenv("KOKKOS_TOOLS_ARGS") : "");
+  const char *given = getenv("KOKKOS_TOOLS_ARGS");
+  snprintf(text, sizeof text, "%s", given ? given : "");
   for (char *word = strtok(text, " "); word && count < 256; word = strtok(NULL, " "))
     words[count++] = word;
   if (count) CALL(parse_args, count, words);

@@ -35,7 +35,9 @@ static bool solve() {
   return converged;
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char **argv) try {
   const Tpetra::ScopeGuard scope(&argc, &argv);
   return solve() ? 0 : 1;
+} catch (...) {
+  return 2;
 }

@@ -169,7 +169,8 @@ static void garbage(void) {
 // Every label is new, as with "step 17".
 static void numbered_steps(void) {
   start();
-  for (long step = strtol(getenv("STEPS") ? getenv("STEPS") : "0", NULL, 10); step > 0; step--) {
+  const char *steps = getenv("STEPS");
+  for (long step = steps ? strtol(steps, NULL, 10) : 0; step > 0; step--) {
     char label[64];
     snprintf(label, sizeof label, "step %ld of a program that numbers its regions", step);
     kokkosp_push_profile_region(label);

@@ -137,16 +137,18 @@ static void fence(uint32_t device) {
   if (action) action(device);
 }
 
-// Tools may write to their arguments.
+// Tools may write to their arguments, and some keep pointers to them.
 static void send_arguments(const hooks *tool) {
   size_t count = ks_host.arguments.count;
   if (!tool->parse_args || !count) return;
   char **words = ks_zeroed(count + 1, sizeof *words);
-  ks_buffer copies = {0};
-  KS_EACH (word, ks_host.arguments) ks_put_bytes(&copies, *word, strlen(*word) + 1);
-  for (size_t i = 0, at = 0; i < count; at += strlen(words[i++]) + 1) words[i] = copies.bytes + at;
+  for (size_t i = 0; i < count; i++) {
+    size_t size = strlen(ks_host.arguments.at[i]) + 1;
+    words[i] = ks_recorder_take(size);
+    if (!words[i]) ks_out_of_memory();
+    memcpy(words[i], ks_host.arguments.at[i], size);
+  }
   tool->parse_args((int)count, words);
-  ks_buffer_free(&copies);
   free(words);
 }
 
