@@ -34,7 +34,8 @@ ks_figure ks_amount(double value, const char *unit) {
   static const char *const prefixes[] = {" ", " k", " M", " G", " T", " P"};
   if (strcmp(unit, "B") == 0) return ks_bytes(value);
   if (strcmp(unit, "s") == 0) return ks_seconds(value);
-  bool takes_prefix = strcmp(unit, "W") == 0 || strcmp(unit, "J") == 0 || strcmp(unit, "Hz") == 0;
+  bool takes_prefix = strcmp(unit, "W") == 0 || strcmp(unit, "J") == 0 || strcmp(unit, "Hz") == 0 ||
+                      strstr(unit, "/s");
   ks_figure figure;
   if (takes_prefix && fabs(value) >= 999.5)
     snprintf(figure.text, sizeof figure.text, "%.20s%.8s",

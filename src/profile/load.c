@@ -100,8 +100,9 @@ static uint32_t node_index(reader *r, const json_t *object, const char *key) {
 static void read_fields(reader *r, const json_t *object, void *into, const ks_field *fields) {
   for (const ks_field *field = fields; field->key; field++) {
     const json_t *value = member(r, object, field->key, JSON_REAL, field->form == KS_REQUIRED);
-    *ks_field_in(into, field) = checked(r, field->key, json_number_value(value),
-                                        field->form == KS_SIGNED ? -LARGEST_FIGURE : 0);
+    *ks_field_in(into, field) = checked(
+        r, field->key, json_number_value(value),
+        field->form == KS_SIGNED || field->form == KS_OPTIONAL_SIGNED ? -LARGEST_FIGURE : 0);
   }
 }
 

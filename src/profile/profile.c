@@ -15,7 +15,7 @@ const ks_field ks_node_fields[] = {
     FIELD(ks_figures, bytes, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_figures, allocations, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_figures, allocated, KS_OPTIONAL, KS_MERGE_SUM),
-    FIELD(ks_figures, net_bytes, KS_SIGNED, KS_MERGE_SUM),
+    FIELD(ks_figures, net_bytes, KS_OPTIONAL_SIGNED, KS_MERGE_SUM),
     FIELD(ks_figures, peak_bytes, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_figures, running, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_figures, device_time, KS_OPTIONAL, KS_MERGE_SUM),
@@ -53,7 +53,7 @@ const ks_field ks_sample_fields[] = {
     FIELD(ks_sample, sum, KS_SIGNED, KS_MERGE_SUM),
     FIELD(ks_sample, min, KS_SIGNED, KS_MERGE_MIN),
     FIELD(ks_sample, max, KS_SIGNED, KS_MERGE_MAX),
-    FIELD(ks_sample, stddev, KS_OPTIONAL, KS_MERGE_MAX),
+    FIELD(ks_sample, stddev, KS_SIGNED, KS_MERGE_MAX),
     {0},
 };
 

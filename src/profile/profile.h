@@ -123,7 +123,8 @@ typedef struct {
 typedef struct {
   const char *key;
   size_t offset;
-  enum { KS_OPTIONAL, KS_REQUIRED, KS_SIGNED } form; // optional ones are left out when zero
+  // The first two are left out when zero; the signed ones may be negative.
+  enum { KS_OPTIONAL, KS_OPTIONAL_SIGNED, KS_REQUIRED, KS_SIGNED } form;
   ks_merge_rule rule;
 } ks_field;
 

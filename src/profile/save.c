@@ -11,7 +11,7 @@
 
 static void put_fields(ks_buffer *out, const void *object, const ks_field *fields) {
   for (const ks_field *field = fields; field->key; field++)
-    if (field->form == KS_REQUIRED || ks_field_of(object, field) != 0)
+    if (field->form >= KS_REQUIRED || ks_field_of(object, field) != 0)
       ks_json_number_member(out, field->key, ks_field_of(object, field));
 }
 
