@@ -19,7 +19,7 @@ KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread = &idle_thread;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static ks_arena arena;
 static ks_table names;
-static uint32_t timer_count, thread_count, warning_count;
+static uint32_t timer_count, warning_count;
 static ks_thread *all_threads, *spare_threads; // kept for good, so that leak checkers stay quiet
 static pthread_key_t thread_exit_key;
 static bool has_thread_exit_key;
@@ -167,7 +167,6 @@ static ks_thread *add_thread(void) {
   ks_thread *thread = root ? calloc(1, sizeof *thread) : NULL;
   if (!thread) return NULL;
   thread->top = root;
-  thread->number = thread_count++;
   thread->next = all_threads;
   return all_threads = thread;
 }
@@ -217,8 +216,9 @@ bool ks_recorder_open(const char *path, ks_moment origin, const char *program, k
   return true;
 }
 
-bool ks_recorder_listen(ks_listener listener) {
-  if (ks_recorder.listener_count == KS_MAX_LISTENERS) return false;
+bool ks_recorder_listen(ks_listener listener, ks_error *error) {
+  if (ks_recorder.listener_count == KS_MAX_LISTENERS)
+    return KS_FAIL(error, "more than %d tools listen", KS_MAX_LISTENERS);
   ks_recorder.listeners[ks_recorder.listener_count++] = listener;
   ks_recorder.has_ungoverned_listener |= listener.place > 0;
   return true;

@@ -11,7 +11,6 @@ enum { KS_GUESSES = 1 << 12 };
 struct ks_thread {
   ks_timer *top;    // the innermost open frame, or the thread's root
   uint32_t history; // the salts of the last three timers that began
-  uint32_t number;
   ks_table children;
   ks_thread *next, *next_spare;
   ks_timer *guesses[KS_GUESSES]; // what began the last time that the history was the same
@@ -48,7 +47,7 @@ extern KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread;
 // `path` names the file that backs the arena, or is NULL.
 bool ks_recorder_open(const char *path, ks_moment origin, const char *program, ks_error *error);
 // Listeners and selectors are added between open and activate.
-bool ks_recorder_listen(ks_listener listener);
+bool ks_recorder_listen(ks_listener listener, ks_error *error);
 void ks_recorder_select(ks_selector selector);
 void ks_recorder_activate(void);
 void ks_recorder_deactivate(void);

@@ -9,7 +9,6 @@ static ks_chain running;
 
 static bool start_link(const ks_chain_link *link, const ks_options *options, ks_error *error) {
   ks_host.sequence = link->sequence;
-  ks_error_set(error, "more than %d tools listen", KS_MAX_LISTENERS);
   if (link->library) return ks_foreign_start(link->library, error);
   return !link->tool->start || link->tool->start(options, error);
 }

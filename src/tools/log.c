@@ -140,7 +140,7 @@ static bool start(const ks_options *options, ks_error *error) {
       options->log_diffable || ks_variable_is_on("KOKKOS_TOOLS_LOGGER_SUPPRESS_COUNTS", false);
   ks_wish_for_device_fences(); // so that a kernel that faults is the last one begun
   write_line("Kernel Logger Library Initialized ", ks_sequence_text());
-  return ks_recorder_listen((ks_listener){.begin = begin, .end = end, .memory = memory});
+  return ks_recorder_listen((ks_listener){.begin = begin, .end = end, .memory = memory}, error);
 }
 
 static void stop(void) {

@@ -118,7 +118,7 @@ static void end(void *context, const ks_event *event, uint64_t *note) {
 static bool start_usage(const ks_options *options, ks_error *error) {
   if (stem) return true; // both tools are on
   stem = ks_path_absolute(ks_host_and_pid(getpid()));
-  return ks_recorder_listen((ks_listener){.begin = begin, .end = end, .memory = memory});
+  return ks_recorder_listen((ks_listener){.begin = begin, .end = end, .memory = memory}, error);
 }
 
 static bool start_events(const ks_options *options, ks_error *error) {

@@ -6,7 +6,7 @@
 #define RULE "-----------------------------------------------------------\n"
 
 bool ks_connector_listen(ks_listener listener, ks_connector_fencing fencing, ks_error *error) {
-  if (!ks_recorder_listen(listener)) return KS_FAIL(error, "too many tools are running");
+  if (!ks_recorder_listen(listener, error)) return false;
   if (ks_variable_is_on("KOKKOS_TOOLS_GLOBALFENCES", fencing == KS_FENCED_BY_DEFAULT))
     ks_wish_for_device_fences();
   return true;

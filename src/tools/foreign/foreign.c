@@ -169,8 +169,8 @@ bool ks_foreign_start(void *library, ks_error *error) {
                           .section = section,
                           .metadata = metadata,
                           .place = (uint32_t)ks_host.sequence};
-  if (!tool || !ks_recorder_listen(listener))
-    return KS_FAIL(error, "more than %d tools listen", KS_MAX_LISTENERS);
+  if (!tool) return KS_FAIL(error, "out of memory");
+  if (!ks_recorder_listen(listener, error)) return false;
   *tool = hooks_of(library);
   ks_rebind_own_hooks(any_hook(tool));
 

@@ -118,7 +118,7 @@ static bool start(const ks_options *options, ks_error *error) {
   energy = ks_gauge_create("Energy of the nodes' GPUs", "energy", "J", KS_MERGE_SUM);
   sample();
   return ks_ticker_start(&sampler, sample, options->period, error) &&
-         ks_recorder_listen((ks_listener){.begin = begin, .end = end});
+         ks_recorder_listen((ks_listener){.begin = begin, .end = end}, error);
 }
 
 static void flush(void) {
