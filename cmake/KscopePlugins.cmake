@@ -56,6 +56,17 @@ function(kscope_plugin name)
   install(TARGETS ${target} LIBRARY DESTINATION lib/kscope)
 endfunction()
 
+# kscope_source_library(name SOURCE...) builds lib/libkscope_name.so, which attaches to libkscope.so.
+function(kscope_source_library name)
+  add_library(kscope_${name} SHARED ${ARGN})
+  kscope_c_target(kscope_${name})
+  target_link_libraries(kscope_${name} PRIVATE kscope Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(kscope_${name} PRIVATE LINKER:-z,nodelete)
+  set_target_properties(kscope_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${KSCOPE_LIB} INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+  install(TARGETS kscope_${name} LIBRARY DESTINATION lib)
+endfunction()
+
 find_program(KSCOPE_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
 set(KSCOPE_CUDA_HINTS ${CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH})
 if(KSCOPE_NVCC)

@@ -3,7 +3,7 @@ find_library(KSCOPE_JANSSON_LIBRARY jansson)
 
 file(GLOB_RECURSE stages CONFIGURE_DEPENDS
   base/*.c record/*.c profile/*.c analysis/*.c report/*.c catalog/*.c tools/*.c)
-list(FILTER stages EXCLUDE REGEX "(profile/load|linked_plugins|\\.plugin)\\.c$")
+list(FILTER stages EXCLUDE REGEX "(profile/load|linked_plugins|\\.plugin|\\.library)\\.c$")
 include(KscopeChoices)
 kscope_choose_tools(${CMAKE_CURRENT_BINARY_DIR}/chosen_tools.def)
 set(system_libraries Threads::Threads m ${CMAKE_DL_LIBS})
@@ -68,6 +68,8 @@ if(NOT missing)
     COMPILE_DEFINITIONS KS_HAS_SDT COMPILE_OPTIONS -idirafter${KSCOPE_SYSTEMTAP_INCLUDE})
 endif()
 
+kscope_plugin(dw TITLE "source lines for addresses" SOURCE tools/symbols/dw.plugin.c
+  HEADER elfutils/libdwfl.h LIBRARY dw)
 kscope_plugin(pcre2 TITLE "the kernel filter" SOURCE tools/filter/pcre2.plugin.c
   HEADER pcre2.h LIBRARY pcre2-8)
 include(KscopePackage)

@@ -6,6 +6,7 @@
 #include <locale.h>
 #include <setjmp.h>
 
+KS_FAST_THREAD_LOCAL int ks_own_work;
 static _Thread_local jmp_buf *innermost_guard;
 
 static bool run_to_the_end(void (*work)(void *), void *argument, jmp_buf *guard) {
@@ -16,6 +17,7 @@ static bool run_to_the_end(void (*work)(void *), void *argument, jmp_buf *guard)
 
 bool ks_guarded(void (*work)(void *), void *argument) {
   int program_errno = errno;
+  ks_own_work++;
   locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   locale_t program_locale = uselocale(plain);
   jmp_buf guard, *outer_guard = innermost_guard;
@@ -27,6 +29,7 @@ bool ks_guarded(void (*work)(void *), void *argument) {
   innermost_guard = outer_guard;
   uselocale(program_locale);
   if (plain) freelocale(plain);
+  ks_own_work--;
   errno = program_errno;
   return finished;
 }

@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+// Above zero while this thread works for kscope, whose allocations and threads are not the
+// program's.
+extern KS_FAST_THREAD_LOCAL int ks_own_work;
+
 // Runs work in the C locale and keeps errno. False if it ran out of memory.
 bool ks_guarded(void (*work)(void *), void *argument);
 _Noreturn void ks_out_of_memory(void);

@@ -12,6 +12,9 @@
 #define KS_INLINE static inline __attribute__((always_inline))
 #define KS_NOINLINE __attribute__((noinline))
 
+// A few bytes fit the small reserve for this model in a library that is opened late.
+#define KS_FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
 #define KS_COUNT(array) (sizeof(array) / sizeof *(array))
 #define KS_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KS_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -4,8 +4,9 @@
 
 const char *ks_kind_name(ks_kind kind) {
   static const char *const names[KS_KIND_COUNT] = {
-      "other",   "region", "for",  "reduce", "scan", "single",     "fence",   "copy",
-      "section", "mark",   "sync", "modify", "api",  "gpu-kernel", "gpu-copy"};
+      "other",    "region",  "for",     "reduce", "scan",   "single", "fence",
+      "copy",     "section", "mark",    "sync",   "modify", "api",    "gpu-kernel",
+      "gpu-copy", "openmp",  "openacc", "raja",   "thread"};
   return names[kind];
 }
 

@@ -19,6 +19,10 @@ typedef enum {
   KS_API,        // a call of the GPU's runtime or driver
   KS_GPU_KERNEL, // work on a GPU, which takes no host time
   KS_GPU_COPY,   // likewise; a memset too
+  KS_OMP,
+  KS_ACC,
+  KS_RAJA,
+  KS_PTHREAD,
   KS_KIND_COUNT
 } ks_kind;
 
@@ -28,6 +32,7 @@ static inline bool ks_is_kernel(ks_kind kind) { return kind >= KS_FOR && kind <=
 static inline bool ks_is_gpu_work(ks_kind kind) {
   return kind == KS_GPU_KERNEL || kind == KS_GPU_COPY;
 }
+static inline bool ks_is_of_other_runtime(ks_kind kind) { return kind >= KS_API; }
 static inline bool ks_is_instant(ks_kind kind) { return kind >= KS_MARK && kind <= KS_MODIFY; }
 
 // The two ends of a deep copy.

@@ -1,5 +1,7 @@
 #include "base/ticker.h"
 
+#include "base/alloc.h"
+
 #include <math.h>
 #include <signal.h>
 #include <string.h>
@@ -9,6 +11,7 @@
 
 static void *run(void *argument) {
   ks_ticker *ticker = argument;
+  ks_own_work++;
   for (;;) {
     struct timespec due;
     clock_gettime(CLOCK_REALTIME, &due);

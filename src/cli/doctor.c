@@ -58,13 +58,15 @@ static void check_machine(findings *found) {
 }
 
 static void check_plugins(findings *found) {
-  static const char *const plugins[][2] = {{"cupti", "CUDA programs get fence timing"},
-                                           {"pcre2", "there is no kernel filter"},
-                                           {"nvml", "gpu-monitor cannot see NVIDIA GPUs"},
-                                           {"rocm_smi", "gpu-monitor cannot see AMD GPUs"},
-                                           {"itt", "vtune and vtune-focused are off"},
-                                           {"nvtx", "nvtx and nvtx-focused are off"},
-                                           {"papi", "papi is off"}};
+  static const char *const plugins[][2] = {
+      {"cupti", "CUDA programs get fence timing"},
+      {"pcre2", "there is no kernel filter"},
+      {"nvml", "gpu-monitor cannot see NVIDIA GPUs"},
+      {"rocm_smi", "gpu-monitor cannot see AMD GPUs"},
+      {"itt", "vtune and vtune-focused are off"},
+      {"nvtx", "nvtx and nvtx-focused are off"},
+      {"papi", "papi is off"},
+      {"dw", "addresses get no file and line, and few get a name"}};
   for (size_t i = 0; i < KS_COUNT(plugins); i++) {
     ks_error error;
     bool loads = ks_plugin_open(plugins[i][0], 0, &error);

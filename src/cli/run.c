@@ -28,13 +28,25 @@ static void set_option(ks_options *options, const char *name, const char *value)
   ks_options_set(options, name, value, KS_FOR_RUN | KS_INTERNAL, &cannot_fail);
 }
 
+static bool check_source(const ks_tool *tool, ks_error *error) {
+  if (!tool->source) return true;
+  const char *path = ks_installed_library(tool->source->library);
+  if (access(path, R_OK) != 0)
+    return KS_FAIL(error, "%s is off: kscope was built without %s", tool->name,
+                   tool->source->library);
+  return !strpbrk(path, ": ") || KS_FAIL(error, "%s cannot name %s, which has a ':' or a space",
+                                         tool->source->variable, path);
+}
+
 static bool check_tools(const ks_options *options, ks_error *error) {
   ks_tools tools = {0};
   bool good =
       ks_tools_named(&tools, options->tools, error) && ks_format_named(options->format, error);
   if (good && (*options->filter || *options->filter_file))
     good = ks_tools_named(&tools, "filter", error);
-  KS_EACH (tool, tools) good = good && (!(*tool)->check || (*tool)->check(options, error));
+  KS_EACH (tool, tools)
+    good =
+        good && check_source(*tool, error) && (!(*tool)->check || (*tool)->check(options, error));
   free(tools.at);
   return good;
 }
@@ -101,6 +113,19 @@ static bool settle(launch *job, const char *program, ks_error *error) {
   return true;
 }
 
+static void export_sources(const ks_options *options) {
+  ks_tools tools = {0};
+  ks_error checked;
+  ks_tools_named(&tools, options->tools, &checked);
+  KS_EACH (tool, tools) {
+    const ks_source *source = (*tool)->source;
+    if (!source) continue;
+    const char *path = ks_installed_library(source->library), *others = getenv(source->variable);
+    setenv(source->variable, others && *others ? ks_format("%s:%s", path, others) : path, true);
+  }
+  free(tools.at);
+}
+
 // Kokkos before 3.7 reads only the old variable; later ones warn about it, and abort if the two
 // differ.
 static void export_settings(const launch *job, ks_kokkos_sign kokkos) {
@@ -112,6 +137,7 @@ static void export_settings(const launch *job, ks_kokkos_sign kokkos) {
       unsetenv(variable);
   }
   setenv("KSCOPE_OUTPUT", job->options.output, true);
+  export_sources(&job->options);
   setenv("KOKKOS_TOOLS_LIBS", job->library, true);
   if (kokkos == KS_READS_NEW_VARIABLE)
     unsetenv("KOKKOS_PROFILE_LIBRARY");

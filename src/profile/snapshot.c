@@ -123,6 +123,10 @@ static void read_timers(snapshot *s) {
                          .node = parent ? parent->node : KS_NO_NODE,
                          .is_timed = figures.calls > 0,
                          .is_open = figures.open};
+    if (timer->stands_for) place.node = node_of(s, timer->stands_for);
+    // Another thread's time takes nothing from the parent's own.
+    if (parent && parent->timer->stands_for && parent->node != KS_NO_NODE)
+      s->profile.nodes.at[parent->node].is.self += figures.time;
     if (parent && place.is_open) parent->has_open_child = true;
     if (place.is_timed) place.node = add_node(s, place.node, timer);
     add_own_amounts(&figures, timer);
@@ -142,7 +146,7 @@ static void roll_up(snapshot *s) {
   double *children_time = ks_zeroed(s->profile.nodes.count, sizeof *children_time);
   for (size_t i = s->profile.nodes.count; i-- > 0;) {
     ks_node *node = &s->profile.nodes.at[i];
-    node->is.self = fmax(node->is.time - children_time[i], 0);
+    node->is.self = fmax(node->is.self + node->is.time - children_time[i], 0);
     node->is.rank_time = ks_spread_of(node->is.time, s->rank);
     if (node->is.device_time > 0)
       node->is.rank_device_time = ks_spread_of(node->is.device_time, s->rank);

@@ -107,6 +107,10 @@ static void open_frame(const ks_event *event) {
   if (!timer->skipped_by) KS_SET(timer->start, ks_clock_ticks());
 }
 
+static void leave_stand_in(ks_thread *thread) {
+  if (thread->top->stands_for) thread->top = thread->top->parent;
+}
+
 static void close_top(ks_thread *thread) {
   ks_timer *timer = thread->top;
   ks_event event = {.thread = thread, .timer = timer, .device = (uint32_t)timer->signature};
@@ -114,6 +118,7 @@ static void close_top(ks_thread *thread) {
   if (!timer->skipped_by) ks_timer_stop(timer, ks_clock_ticks());
   timer->untracked = 0;
   thread->top = timer->parent;
+  leave_stand_in(thread);
   if (concerns_anyone(timer)) ks_notify_end(&event);
   timer->is_taken = false;
 }
@@ -149,6 +154,28 @@ uint64_t ks_frame_begin(ks_thread *thread, ks_kind kind, const char *label, uint
   if (!timer->skipped_by) return (uintptr_t)timer;
   if (ks_hot_thread == thread) timer->signature |= KS_REFUSED_SIGNATURE;
   return (uintptr_t)timer | KS_REFUSED_ID;
+}
+
+static ks_timer *stand_in_for(ks_thread *thread, const ks_timer *other) {
+  ks_timer *timer;
+  uint64_t hash = ks_hash_mix((uintptr_t)thread->top, (uintptr_t)other);
+  for (ks_probe probe = ks_table_probe(&thread->children, hash); (timer = ks_table_next(&probe));)
+    if (timer->parent == thread->top && timer->stands_for == other) return timer;
+  timer = ks_recorder_timer(thread->top, KS_OTHER, "", NULL);
+  if (!timer || !ks_table_add(&thread->children, hash, timer)) return NULL;
+  timer->stands_for = other;
+  return timer;
+}
+
+uint64_t ks_frame_begin_under(ks_thread *thread, const ks_timer *other, ks_kind kind,
+                              const char *label) {
+  bool is_elsewhere =
+      other && other != thread->top && !other->is_transient && !thread->top->is_transient;
+  ks_timer *stand_in = is_elsewhere ? stand_in_for(thread, other) : NULL;
+  if (stand_in) thread->top = stand_in;
+  uint64_t id = ks_frame_begin(thread, kind, label, 0);
+  leave_stand_in(thread); // if the frame is not recorded
+  return id;
 }
 
 void ks_frame_begin_copy(ks_thread *thread, const ks_copy *copy) {

@@ -114,6 +114,10 @@ KS_INLINE bool ks_frame_try_pop(ks_kind kind) {
 
 // Returns the frame's id, or 0 for a frame that is not recorded.
 uint64_t ks_frame_begin(ks_thread *thread, ks_kind kind, const char *label, uint32_t device);
+// The same for work that this thread does for a frame of another, as a worker in a parallel region.
+// The profile shows it beneath that frame. It must be ended by ks_frame_end.
+uint64_t ks_frame_begin_under(ks_thread *thread, const ks_timer *other, ks_kind kind,
+                              const char *label);
 void ks_frame_begin_copy(ks_thread *thread, const ks_copy *copy);
 void ks_frame_end(ks_thread *thread, uint64_t id);
 // Ends the innermost region or copy, for which Kokkos passes no id.

@@ -54,7 +54,8 @@ typedef struct ks_timer {
 
   ks_name *name;
   const ks_route *route;
-  struct ks_timer *next_spare; // of a destroyed section
+  const struct ks_timer *stands_for; // another thread's, under which this thread works
+  struct ks_timer *next_spare;       // of a destroyed section
   uint32_t number, depth;
   bool is_transient, is_taken;
   _Atomic uint8_t on_host; // a kernel whose latest call was on a synchronous back end

@@ -38,8 +38,6 @@ typedef struct {
 } ks_recorder_state;
 
 extern ks_recorder_state ks_recorder;
-// These few bytes fit the small reserve for this model in a library that is opened late.
-#define KS_FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 extern KS_FAST_THREAD_LOCAL ks_thread *ks_this_thread;
 // The same while the recorder is plain. Otherwise it is an idle thread, whose guesses all fail.
 extern KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread;

@@ -8,6 +8,7 @@
 #include "runtime/settings.h"
 #include "runtime/timing.h"
 #include "tools/host.h"
+#include "tools/source.h"
 
 #include <errno.h>
 
@@ -15,8 +16,10 @@
 #define RECORD(statement)                                                                          \
   do {                                                                                             \
     int program_errno = errno;                                                                     \
+    ks_own_work++;                                                                                 \
     ks_thread *thread = ks_session_thread();                                                       \
     if (thread) (statement);                                                                       \
+    ks_own_work--;                                                                                 \
     errno = program_errno;                                                                         \
   } while (0)
 
@@ -155,3 +158,8 @@ void kokkosp_print_help(char *program) {
 }
 
 void kokkosp_finalize_library(void) { ks_session_finalize(); }
+
+const void *kscope_attach(const char *tool, size_t calls_size) {
+  KS_SET(ks_host.recording_thread, ks_session_thread);
+  return ks_source_attach(tool, calls_size);
+}

@@ -10,6 +10,7 @@ static ks_chain running;
 static bool start_link(const ks_chain_link *link, const ks_options *options, ks_error *error) {
   ks_host.sequence = link->sequence;
   if (link->library) return ks_foreign_start(link->library, error);
+  if (link->tool->source && !ks_source_check_loaded(link->tool->source, error)) return false;
   return !link->tool->start || link->tool->start(options, error);
 }
 

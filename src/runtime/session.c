@@ -7,6 +7,7 @@
 #include "runtime/running_tools.h"
 #include "runtime/settings.h"
 #include "runtime/timing.h"
+#include "tools/host.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -17,6 +18,7 @@ typedef enum { UNLOADED, LOADED, STARTING, RUNNING, OVER } stage;
 // Recursive, since what is started under it may call back into the hooks.
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static _Atomic stage current;
+static _Atomic bool has_kokkos;
 static pid_t owner;
 static ks_moment origin;
 static ks_options options;
@@ -40,6 +42,7 @@ static void load(void) {
 }
 
 void ks_session_load(void) {
+  KS_SET(has_kokkos, true);
   if (KS_GET(current) != UNLOADED) return;
   pthread_mutex_lock(&lock);
   load();
@@ -63,7 +66,7 @@ static bool open_recorder(void) {
 
 static void on_first_sight(ks_kind kind, uint32_t device) {
   ks_timing_note_device(kind, device);
-  if (kind != KS_API) ks_results_watch_mpi(); // MPI itself may be making that call
+  if (!ks_is_of_other_runtime(kind)) ks_results_watch_mpi(); // MPI itself may be making that call
 }
 
 static void start(void *unused) {
@@ -109,6 +112,7 @@ static bool claim_the_end(void) {
 
 void ks_session_finalize(void) {
   int program_errno = errno;
+  ks_own_work++;
   if (ks_session_start() && claim_the_end()) {
     ks_timing_finish();
     ks_thread *thread = ks_this_thread;
@@ -119,6 +123,7 @@ void ks_session_finalize(void) {
     ks_running_tools_stop();
     ks_results_at_finalize();
   }
+  ks_own_work--;
   errno = program_errno;
 }
 
@@ -130,10 +135,14 @@ void ks_session_cancel(void) {
 // A destructor runs after the program's exit handlers, from which Kokkos may still be finalized.
 __attribute__((destructor)) static void at_exit(void) {
   if (getpid() != owner) return;
+  ks_own_work++;
   if (KS_GET(current) == LOADED) ks_session_start();
+  // A program that a source has watched need not use Kokkos, and then this is its proper end.
+  if (KS_GET(ks_host.recording_thread) && !KS_GET(has_kokkos)) ks_session_finalize();
   if (claim_the_end()) {
     ks_recorder_deactivate();
     ks_running_tools_stop();
   }
   ks_results_at_exit();
+  ks_own_work--;
 }

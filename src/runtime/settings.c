@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 static const char *chosen_tools, *chosen_words = "";
+static _Atomic bool is_settled;
 
 // Kokkos sends the arguments twice, and frees them on return.
 static void keep(void *given) {
@@ -23,6 +24,12 @@ static void keep(void *given) {
 }
 
 void ks_settings_keep_arguments(int count, char **words) {
+  static bool has_told;
+  if (is_settled && count > 1 && !has_told && ks_job_leads_node()) {
+    ks_say("the tools-args came after another runtime had started kscope, and are ignored; "
+           "give them as flags or variables");
+    has_told = true;
+  }
   ks_guarded(keep,
              &(ks_strings){.at = (const char **)words, .count = count > 0 ? (size_t)count : 0});
 }
@@ -89,6 +96,9 @@ static void build_chain(ks_chain *chain, ks_options *options, const ks_chain *fo
   ks_chain_add_tools(chain, options->tools, first);
   // A job should not run for nothing because the only tool that it names has a typo.
   if (chain->count == selectors) ks_chain_add_tools(chain, default_tools(), first);
+  for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
+    if ((*tool)->source && ks_source_is_attached((*tool)->source))
+      ks_chain_add(chain, (ks_chain_link){.tool = *tool, .sequence = first});
   KS_EACH (link, *following) ks_chain_add(chain, *link);
   ks_chain_add_libraries(chain, options->with);
   ks_error error;
@@ -117,5 +127,6 @@ ks_options ks_settings_settle(ks_chain *chain) {
   ks_error error;
   if (!*options.run_id) ks_options_set(&options, "run-id", ks_job_run_id(), KS_FOR_RUN, &error);
   if (*options.output) settle_output(&options);
+  is_settled = true;
   return options;
 }

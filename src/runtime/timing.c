@@ -7,15 +7,13 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-static ks_timing on_devices;
+static ks_timing at_start, on_devices;
 static _Atomic bool global_fences_off;
 
 static _Atomic unsigned backend_shift = 24;
 
 static _Atomic int host_kernels_running;
 static _Thread_local int host_kernels_here;
-
-void ks_timing_note_global_fences_off(void) { KS_SET(global_fences_off, true); }
 
 void ks_timing_note_kokkos_version(const char *version) {
   if (strcmp(version, "3.6.0") == 0) KS_SET(backend_shift, 17); // a slip in that one release
@@ -40,7 +38,7 @@ static void fence_unseen(uint32_t device) {
 // A fence waits for the lock that a running host kernel holds, and this event may come from that
 // kernel's body, on any thread. From a fence's own event it would recurse.
 static void fence_if_safe(ks_edge edge, const ks_event *event) {
-  if (event->timer->kind == KS_FENCE || event->timer->kind == KS_API) return;
+  if (event->timer->kind == KS_FENCE || ks_is_of_other_runtime(event->timer->kind)) return;
   bool on_host = is_host_kernel(event->timer);
   if (on_host && edge == KS_BEFORE_END && host_kernels_here > 0) {
     host_kernels_here--;
@@ -65,9 +63,14 @@ static void use(ks_timing timing) {
   KS_SET(ks_recorder.header->timing, timing);
 }
 
+void ks_timing_note_global_fences_off(void) {
+  KS_SET(global_fences_off, true);
+  if (KS_ACQUIRE(ks_recorder.active)) use(at_start); // a source has started kscope before Kokkos
+}
+
 void ks_timing_start(ks_timing timing, bool needs_times) {
   if (timing == KS_TIMING_AUTO && ks_host.fence_wish == KS_FENCES_ALWAYS) timing = KS_TIMING_FENCE;
-  use(timing > KS_TIMING_DEVICE ? timing : KS_TIMING_HOST);
+  use(at_start = timing > KS_TIMING_DEVICE ? timing : KS_TIMING_HOST);
   // Host time round an asynchronous kernel is the launch, and the report must say so.
   on_devices = timing == KS_TIMING_HOST ? KS_TIMING_LAUNCH : timing;
   if (timing == KS_TIMING_AUTO)

@@ -9,6 +9,7 @@ typedef struct {
   uint64_t version;
   _Atomic(void (*)(uint32_t device)) fence_action;
   ks_strings arguments;
+  _Atomic(struct ks_thread *(*)(void)) recording_thread; // starts kscope if it is due
   // Set by a tool as it starts: that work on a GPU must have finished at each begin and end.
   enum { KS_NO_FENCES, KS_FENCES_ON_DEVICES, KS_FENCES_ALWAYS } fence_wish;
 } ks_host_program;

@@ -3,12 +3,14 @@
 
 #include "catalog/options.h"
 #include "profile/profile.h"
+#include "tools/source.h"
 
 // Each function is optional and runs under ks_guarded.
 typedef struct {
   const char *name, *alias, *summary;
-  bool needs_no_tree; // it streams events, or wants only facts about the run
-  bool needs_times;   // of the work on a GPU, and not just of its launch
+  bool needs_no_tree;      // it streams events, or wants only facts about the run
+  bool needs_times;        // of the work on a GPU, and not just of its launch
+  const ks_source *source; // if it needs a library of its own
   // In the launcher, so that a mistake is caught before the job starts.
   bool (*check)(const ks_options *options, ks_error *error);
   // In each process, before the first event is recorded. A tool that fails is left out.
