@@ -160,6 +160,7 @@ def main() -> None:
         Tool("floor", build / "bench/libfloor.so"),
         kscope,
         Tool("kscope run", library, launcher=[str(build / "bin/kscope"), "run"]),
+        Tool("kscope with trace", library, {"KSCOPE_TOOLS": "profile,trace"}),
         Tool("kscope, all filtered out", library, {"KSCOPE_FILTER": "no such kernel"}),
         *(Tool(peer.name, peer.resolve()) for peer in arguments.peer),
     ]

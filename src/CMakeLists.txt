@@ -2,7 +2,7 @@ find_path(KSCOPE_JANSSON_INCLUDE jansson.h)
 find_library(KSCOPE_JANSSON_LIBRARY jansson)
 
 file(GLOB_RECURSE stages CONFIGURE_DEPENDS
-  base/*.c record/*.c profile/*.c analysis/*.c report/*.c catalog/*.c tools/*.c)
+  base/*.c record/*.c profile/*.c trace/*.c analysis/*.c report/*.c catalog/*.c tools/*.c)
 list(FILTER stages EXCLUDE REGEX "(profile/load|linked_plugins|\\.plugin|\\.library)\\.c$")
 include(KscopeChoices)
 kscope_choose_tools(${CMAKE_CURRENT_BINARY_DIR}/chosen_tools.def)
@@ -70,6 +70,9 @@ endif()
 
 kscope_plugin(dw TITLE "source lines for addresses" SOURCE tools/symbols/dw.plugin.c
   HEADER elfutils/libdwfl.h LIBRARY dw)
+kscope_plugin(zlib TITLE "compressed timelines" SOURCE tools/trace/zlib.plugin.c HEADER zlib.h LIBRARY z)
+kscope_plugin(otf2 TITLE "OTF2 timelines" SOURCE tools/trace/otf2.plugin.c
+  HEADER otf2/otf2.h LIBRARY otf2 HINTS ${OTF2_ROOT} $ENV{OTF2_ROOT})
 kscope_plugin(pcre2 TITLE "the kernel filter" SOURCE tools/filter/pcre2.plugin.c
   HEADER pcre2.h LIBRARY pcre2-8)
 include(KscopePackage)
@@ -83,13 +86,14 @@ kscope_c_target(kscope_load)
 target_include_directories(kscope_load SYSTEM PRIVATE ${KSCOPE_JANSSON_INCLUDE})
 target_link_libraries(kscope_load PUBLIC kscope_stages ${KSCOPE_JANSSON_LIBRARY})
 
-file(GLOB verbs CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE verbs CONFIGURE_DEPENDS cli/*.c)
 add_executable(kscope_command ${verbs})
 kscope_c_target(kscope_command)
 target_link_libraries(kscope_command PRIVATE kscope_load)
 set_target_properties(kscope_command PROPERTIES
   OUTPUT_NAME kscope RUNTIME_OUTPUT_DIRECTORY ${KSCOPE_BIN} INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kscope_command RUNTIME DESTINATION bin)
-kscope_alias(bin kp_reader kscope)
-kscope_alias(bin kp_json_writer kscope)
+foreach(name kp_reader kp_json_writer apex_exec apex-treesummary.py counter_scatterplot.py task_scatterplot.py)
+  kscope_alias(bin ${name} kscope)
+endforeach()
 kscope_feature("the kscope command" "")

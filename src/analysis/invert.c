@@ -10,6 +10,7 @@ enum { FURTHEST_CALLER = 64 };
 ks_profile ks_profile_like(const ks_profile *profile) {
   ks_profile like = {.run_id = profile->run_id, .program = profile->program, .run = profile->run};
   KS_EACH (span, profile->ranks.spans) ks_ranks_add(&like.ranks, *span);
+  KS_EACH (metric, profile->metrics) ks_profile_add_metric(&like, *metric);
   like.run.complete = true; // what was open is told by the call tree
   return like;
 }
@@ -19,13 +20,24 @@ static uint32_t add_figures(ks_profile *tree, uint32_t parent, const ks_node *na
                             const ks_figures *figures) {
   uint32_t index = ks_profile_node(tree, parent, named->kind_name, named->name);
   ks_node *node = &tree->nodes.at[index];
+  double threads = KS_MAX(node->is.threads, figures->threads);
   double worst = node->is.rank_time.max + figures->rank_time.max;
   double worst_on_device = node->is.rank_device_time.max + figures->rank_device_time.max;
   ks_figures_add(&node->is, figures);
+  node->is.threads = threads;
   node->is.rank_time.max = worst;
   node->is.rank_device_time.max = worst_on_device;
   node->route = named->route;
   return index;
+}
+
+static void add_values(ks_profile *flat, uint32_t index, const ks_profile *profile,
+                       const ks_node *node) {
+  KS_EACH (metric, profile->metrics) {
+    const double *value =
+        ks_profile_value(profile, metric->name, (uint32_t)(node - profile->nodes.at));
+    if (value) ks_profile_add_value(flat, (ks_metric_value){metric->name, index, *value});
+  }
 }
 
 ks_profile ks_flattened(const ks_profile *profile) {
@@ -44,6 +56,7 @@ ks_profile ks_flattened(const ks_profile *profile) {
       sum->device_time = before.device_time;
     } else {
       outermost[index] = row->depth;
+      add_values(&flat, index, profile, row->node);
     }
     KS_APPEND(path, index);
   }

@@ -40,6 +40,12 @@ static entry entry_for(const ks_node *node, bool full) {
   return made;
 }
 
+const char *ks_name_alone(ks_kind kind, const char *label, bool full) {
+  entry made = entry_for(&(ks_node){.kind = kind, .name = label}, full);
+  const char *longer = made.type && !full ? in_form(made.type, WITH_ARGUMENTS) : made.shown;
+  return strlen(longer) <= LONGEST_HELPFUL ? longer : made.shown;
+}
+
 static void lengthen_clashes(entry_list *entries, form longer) {
   ks_map uses = {0};
   KS_EACH (item, *entries) ++*ks_map_at(&uses, text_key(item->shown));

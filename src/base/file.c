@@ -53,15 +53,6 @@ static bool cannot_write(const char *path, ks_error *error) {
   return KS_FAIL(error, "cannot write %s: %s", ks_path_shown(path), strerror(errno));
 }
 
-static bool write_and_close(int descriptor, const ks_buffer *content) {
-  if (descriptor < 0) return false;
-  bool written = ks_write_all(descriptor, content->bytes, content->size);
-  int cause = errno;
-  if (close(descriptor) != 0) return false;
-  errno = cause;
-  return written;
-}
-
 // Such a name may lead to a regular file, but to one that others are writing to.
 static int descriptor_named_by(const char *path) {
   if (strcmp(path, "/dev/stdout") == 0) return STDOUT_FILENO;
@@ -92,16 +83,48 @@ static int open_temporary(const char *beside, const char **temporary) {
   return open(*temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 
+bool ks_output_open(ks_output *output, const char *path, ks_error *error) {
+  *output = (ks_output){.path = path};
+  output->descriptor = ks_file_is_stream(path)
+                           ? open_stream(path)
+                           : open_temporary(final_target(path), &output->temporary);
+  return output->descriptor >= 0 || cannot_write(path, error);
+}
+
+static void write_out(ks_output *output, const ks_buffer *content) {
+  if (!output->failure && !ks_write_all(output->descriptor, content->bytes, content->size))
+    output->failure = errno;
+}
+
+static void write_pending(ks_output *output, bool is_last) {
+  if (output->filter) output->filter(output->filter_state, &output->pending, is_last);
+  write_out(output, &output->pending);
+  ks_buffer_cut(&output->pending, 0);
+}
+
+void ks_output_drain(ks_output *output) {
+  enum { MUCH = 1 << 18 };
+  if (output->pending.size >= MUCH) write_pending(output, false);
+}
+
+bool ks_output_close(ks_output *output, ks_error *error) {
+  write_pending(output, true);
+  ks_buffer_free(&output->pending);
+  if (close(output->descriptor) != 0 && !output->failure) output->failure = errno;
+  if (!output->failure && output->temporary &&
+      rename(output->temporary, final_target(output->path)) != 0)
+    output->failure = errno;
+  if (!output->failure) return true;
+  if (output->temporary) unlink(output->temporary);
+  errno = output->failure;
+  return cannot_write(output->path, error);
+}
+
 bool ks_file_write(const char *path, const ks_buffer *content, ks_error *error) {
-  if (ks_file_is_stream(path))
-    return write_and_close(open_stream(path), content) || cannot_write(path, error);
-  const char *target = final_target(path), *temporary;
-  if (write_and_close(open_temporary(target, &temporary), content) &&
-      rename(temporary, target) == 0)
-    return true;
-  cannot_write(path, error);
-  unlink(temporary);
-  return false;
+  ks_output output;
+  if (!ks_output_open(&output, path, error)) return false;
+  write_out(&output, content);
+  return ks_output_close(&output, error);
 }
 
 bool ks_file_check_writable(const char *path, ks_error *error) {
@@ -146,6 +169,23 @@ bool ks_is_folder(const char *path) {
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool ks_folder_make(const char *path, ks_error *error) {
+  for (const char *end = path; *end;) {
+    end += 1 + strcspn(end + 1, "/");
+    const char *part = ks_intern_bytes(path, end - path);
+    if (!ks_is_folder(part) && mkdir(part, 0777) != 0 && !(errno == EEXIST && ks_is_folder(part)))
+      return KS_FAIL(error, "cannot create %s: %s", ks_path_shown(part), strerror(errno));
+  }
+  return true;
+}
+
+void ks_folder_remove(const char *path) {
+  ks_strings files = ks_folder_list(path, "", "");
+  KS_EACH (file, files) unlink(*file);
+  free(files.at);
+  rmdir(path);
+}
+
 static int by_version(const void *a, const void *b) {
   return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -177,6 +217,17 @@ const char *ks_path_absolute(const char *path) {
   char here[PATH_MAX];
   if (*path == '/' || !getcwd(here, sizeof here)) return ks_intern(path);
   return ks_format("%s/%s", here, path);
+}
+
+const char *ks_path_tagged(const char *path, const char *tag) {
+  const char *dot = strrchr(ks_path_name(path), '.');
+  if (!dot) dot = path + strlen(path);
+  return ks_format("%.*s.%s%s", (int)(dot - path), path, tag, dot);
+}
+
+const char *ks_path_of_rank(const char *path, int rank, int world_size) {
+  return world_size > 1 && !ks_file_is_stream(path) ? ks_path_tagged(path, ks_format("%d", rank))
+                                                    : path;
 }
 
 const char *ks_path_resolved(const char *path) {

@@ -10,6 +10,21 @@ bool ks_write_all(int descriptor, const void *bytes, size_t size);
 
 // Writes the file whole or not at all. A device or a pipe is written in place.
 bool ks_file_write(const char *path, const ks_buffer *content, ks_error *error);
+// The same for a file that is too large to hold in memory.
+typedef struct ks_output {
+  ks_buffer pending;
+  // Replaces the pending bytes, as a compressor does. Optional.
+  void (*filter)(void *state, ks_buffer *bytes, bool are_last);
+  void *filter_state;
+  const char *path, *temporary;
+  int descriptor, failure;
+} ks_output;
+
+bool ks_output_open(ks_output *output, const char *path, ks_error *error);
+// Writes what is pending, if that is much. A failure is told at the close.
+void ks_output_drain(ks_output *output);
+bool ks_output_close(ks_output *output, ks_error *error);
+
 bool ks_file_is_stream(const char *path);
 // Whether ks_file_write could succeed.
 bool ks_file_check_writable(const char *path, ks_error *error);
@@ -18,12 +33,20 @@ bool ks_read_all(int descriptor, size_t limit, ks_buffer *content);
 bool ks_file_read(const char *path, size_t limit, ks_buffer *content, ks_error *error);
 
 bool ks_is_folder(const char *path);
+// With the folders above it. One that exists is fine.
+bool ks_folder_make(const char *path, ks_error *error);
+// For a folder of kscope's own, with nothing but files in it.
+void ks_folder_remove(const char *path);
 // The sorted paths in a folder whose names have this prefix and suffix.
 ks_strings ks_folder_list(const char *folder, const char *prefix, const char *suffix);
 
 const char *ks_path_name(const char *path);
 const char *ks_path_folder(const char *path);
 const char *ks_path_absolute(const char *path);
+// With ".TAG" before the name's extension.
+const char *ks_path_tagged(const char *path, const char *tag);
+// Tagged with the rank if the job has several, unless it is a device or a pipe.
+const char *ks_path_of_rank(const char *path, int rank, int world_size);
 // The path without symbolic links, or NULL if there is no such file.
 const char *ks_path_resolved(const char *path);
 // The path as the user would type it from the working directory.

@@ -162,3 +162,29 @@ const char *ks_unknown_name(const char *what, const char *name, const ks_strings
   }
   return ks_format("unknown %s '%s'; did you mean '%s'?", what, name, nearest);
 }
+
+void ks_put_markup_text(ks_buffer *buffer, const char *text) {
+  for (text = ks_printable(text); *text;) {
+    uint32_t code;
+    size_t length = ks_utf8_decode(text, &code);
+    if (code == 0xfffe || code == 0xffff) // valid UTF-8, but no XML reader takes them
+      ks_put(buffer, "&#xfffd;");
+    else if (strchr("<>&\"'", *text))
+      ks_printf(buffer, "&#%d;", *text);
+    else
+      ks_put_bytes(buffer, text, length);
+    text += length;
+  }
+}
+
+bool ks_list_has(const char *list, const char *name) {
+  ks_strings names = ks_split(list, ", ");
+  bool has = ks_name_index(name, &names) >= 0;
+  free(names.at);
+  return has;
+}
+
+bool ks_means_yes(const char *value) {
+  return strtol(value, NULL, 10) != 0 || ks_same_name(value, "true") || ks_same_name(value, "on") ||
+         ks_same_name(value, "yes");
+}

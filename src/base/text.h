@@ -19,6 +19,8 @@ void ks_put_printable(ks_buffer *buffer, const char *text);
 const char *ks_printable(const char *text);
 // Adds printable text with these characters, which a format reserves, spelled as \xNN too.
 void ks_put_escaped(ks_buffer *buffer, const char *text, const char *reserved);
+// Adds printable text as XML and HTML take it, in an element or a quoted attribute.
+void ks_put_markup_text(ks_buffer *buffer, const char *text);
 // Terminal columns that printable text takes.
 size_t ks_text_width(const char *text);
 // Printable text in at most `width` columns, with "..." in place of its middle.
@@ -26,6 +28,8 @@ const char *ks_text_elided(const char *text, size_t width);
 
 // Names ignore case and treat '-' and '_' alike.
 bool ks_same_name(const char *a, const char *b);
+bool ks_list_has(const char *list, const char *name); // with commas or blanks between
+bool ks_means_yes(const char *value);
 // The index of `name` among `names`, or -1.
 int ks_name_index(const char *name, const ks_strings *names);
 // "unknown WHAT 'name'; did you mean 'nearest'?"

@@ -5,7 +5,12 @@
 #include "base/alloc.h"
 #include "base/diagnostics.h"
 
-typedef enum { KS_FOR_RUN = 1, KS_FOR_REPORT = 2, KS_INTERNAL = 4 } ks_option_use;
+typedef enum {
+  KS_FOR_RUN = 1,
+  KS_FOR_REPORT = 2,
+  KS_INTERNAL = 4,
+  KS_FOR_TIMELINE = 8
+} ks_option_use;
 
 typedef enum {
   KS_TYPE_TEXT,

@@ -6,6 +6,7 @@
 #include "profile/load.h"
 #include "profile/save.h"
 #include "tools/deliver.h"
+#include "tools/trace/spool.h"
 
 #include <signal.h>
 #include <string.h>
@@ -34,6 +35,7 @@ static bool save(const ks_profile *profile, const ks_options *options, const cha
 }
 
 static bool save_arena(const ks_live_arena *arena, double end_date, const char **path) {
+  if (end_date > 0) ks_spools_rescue(arena->view, end_date); // its process is gone
   ks_profile profile = ks_live_arena_profile(arena, end_date);
   bool saved = save(&profile, &arena->options, path);
   ks_profile_free(&profile);
@@ -120,6 +122,7 @@ bool ks_aftermath_of_program(const ks_live *live, const ks_child_end *end) {
   ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
   const ks_live_arena *rank = NULL; // that left a part
   KS_EACH (arena, arenas) {
+    ks_spools_rescue(arena->view, end->date);
     if (outcome_of(arena) == KS_RECORDING) rescue(arena, end);
     if (outcome_of(arena) == KS_DELIVERED && world_size_of(arena) > 1 &&
         KS_GET(arena->view.header->finalize_date) == 0)

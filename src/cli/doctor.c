@@ -66,6 +66,8 @@ static void check_plugins(findings *found) {
       {"itt", "vtune and vtune-focused are off"},
       {"nvtx", "nvtx and nvtx-focused are off"},
       {"papi", "papi is off"},
+      {"zlib", "timelines cannot be compressed"},
+      {"otf2", "there are no OTF2 timelines"},
       {"dw", "addresses get no file and line, and few get a name"}};
   for (size_t i = 0; i < KS_COUNT(plugins); i++) {
     ks_error error;

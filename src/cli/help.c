@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/verbs.h"
 #include "report/report.h"
-#include "tools/tool.h"
+#include "tools/trace/timeline.h"
 
 #include <string.h>
 
@@ -21,6 +21,11 @@ static void put_formats(ks_buffer *out, entry_writer *put_entry) {
     put_entry(out, format->name, format->summary);
 }
 
+static void put_timeline_formats(ks_buffer *out, entry_writer *put_entry) {
+  for (const ks_timeline_format *format = ks_timeline_formats; format->name; format++)
+    put_entry(out, format->name, format->summary);
+}
+
 void ks_put_verb_help(ks_buffer *out, const ks_verb *verb) {
   ks_printf(out, "usage: kscope %s %s\n\n%s\n", verb->name, verb->usage, verb->summary);
   if (verb->option_uses) ks_put(out, "\nOptions:\n");
@@ -32,6 +37,10 @@ void ks_put_verb_help(ks_buffer *out, const ks_verb *verb) {
   if (verb->option_uses & (KS_FOR_RUN | KS_FOR_REPORT)) {
     ks_put(out, "\nFormats:\n");
     put_formats(out, ks_put_help_entry);
+  }
+  if (verb->option_uses & KS_FOR_TIMELINE) {
+    ks_put(out, "\nFormats:\n");
+    put_timeline_formats(out, ks_put_help_entry);
   }
 }
 
@@ -80,6 +89,8 @@ static void put_reference(ks_buffer *out) {
   put_tools(out, put_table_row);
   ks_put(out, "\n## Formats\n\n| Name | Layout |\n|---|---|\n");
   put_formats(out, put_table_row);
+  ks_put(out, "\n## Formats of a timeline\n\n| Name | Layout |\n|---|---|\n");
+  put_timeline_formats(out, put_table_row);
 }
 
 static void put_overview(ks_buffer *out) {

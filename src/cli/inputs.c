@@ -48,3 +48,11 @@ bool ks_inputs_merge(ks_profile *merged, const ks_strings *files, ks_error *erro
   ks_map_free(&shifts);
   return good;
 }
+
+bool ks_inputs_are_spared(const ks_strings *files, const char *output, ks_error *error) {
+  const char *target = ks_path_resolved(output);
+  KS_EACH (file, *files)
+    if (target && ks_path_resolved(*file) == target)
+      return KS_FAIL(error, "%s is both an input and the output", output);
+  return true;
+}

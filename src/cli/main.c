@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/apex/apex.h"
 #include "cli/timer_readers.h"
 #include "cli/verbs.h"
 
@@ -8,8 +9,19 @@
 #include <string.h>
 #include <unistd.h>
 
-const ks_verb *const ks_verbs[] = {&ks_verb_run, &ks_verb_report, &ks_verb_doctor, &ks_verb_help,
-                                   NULL};
+const ks_verb *const ks_verbs[] = {&ks_verb_run,    &ks_verb_report, &ks_verb_timeline,
+                                   &ks_verb_doctor, &ks_verb_help,   NULL};
+
+// The other names that this program is installed under.
+static const struct {
+  const char *name;
+  int (*run)(const ks_strings *words);
+} other_commands[] = {{"kp_reader", ks_run_timer_reader},
+                      {"kp_json_writer", ks_run_timer_reader},
+                      {"apex_exec", ks_run_apex_exec},
+                      {"apex-treesummary.py", ks_run_tree_summary},
+                      {"counter_scatterplot.py", ks_run_counter_scatterplot},
+                      {"task_scatterplot.py", ks_run_task_scatterplot}};
 
 const ks_verb *ks_verb_named(const char *name) {
   ks_strings names = {0};
@@ -67,9 +79,10 @@ static int run_verb(const ks_verb *verb, command *line) {
 
 static void dispatch(void *argument) {
   command *line = argument;
-  if (line->count && ks_is_timer_reader(line->words[0])) {
-    line->status =
-        ks_run_timer_reader(&(ks_strings){.at = (const char **)line->words, .count = line->count});
+  for (size_t i = 0; line->count && i < KS_COUNT(other_commands); i++) {
+    if (strcmp(ks_path_name(line->words[0]), other_commands[i].name) != 0) continue;
+    line->status = other_commands[i].run(
+        &(ks_strings){.at = (const char **)line->words, .count = line->count});
     return;
   }
   const char *name = line->count > 1 ? line->words[1] : NULL;

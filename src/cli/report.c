@@ -35,22 +35,14 @@ static int write_report(const ks_profile *profile, ks_layout *layout, const ks_o
   return written ? KS_EXIT_OK : KS_EXIT_BAD_INPUT;
 }
 
-// A table written over its own profile would lose the measurements.
-static bool spares_inputs(const ks_options *flags, const ks_strings *files, ks_error *error) {
-  const char *output = *flags->output ? ks_path_resolved(flags->output) : NULL;
-  KS_EACH (file, *files)
-    if (output && ks_path_resolved(*file) == output)
-      return KS_FAIL(error, "%s is both an input and the output", flags->output);
-  return true;
-}
-
 static int report(ks_options *flags, const ks_strings *named) {
   ks_error error;
   ks_strings files = {0};
   ks_profile profile;
   const ks_format_entry *format = ks_format_named(flags->format, &error);
   bool loaded = format && find_inputs(&files, named, &error) &&
-                spares_inputs(flags, &files, &error) && ks_inputs_merge(&profile, &files, &error);
+                ks_inputs_are_spared(&files, flags->output, &error) &&
+                ks_inputs_merge(&profile, &files, &error);
   free(files.at);
   if (!loaded) {
     ks_say("%s", error.text);

@@ -90,6 +90,8 @@ static ks_strings adopt_users_tools(ks_options *flags, const ks_strings *command
 
 static bool settle(launch *job, const char *program, ks_error *error) {
   ks_options *options = &job->options;
+  if (*job->flags.trace_output)
+    set_option(&job->flags, "trace-output", ks_path_absolute(job->flags.trace_output));
   if (*job->flags.filter_file)
     set_option(&job->flags, "filter-file", ks_path_absolute(job->flags.filter_file));
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)

@@ -15,10 +15,6 @@ static bool writes_json(const char *command) {
   return strcmp(ks_path_name(command), "kp_json_writer") == 0;
 }
 
-bool ks_is_timer_reader(const char *command) {
-  return writes_json(command) || strcmp(ks_path_name(command), "kp_reader") == 0;
-}
-
 static bool read_words(const ks_strings *words, ks_timer_table *table, ks_strings *files,
                        ks_error *error) {
   for (size_t at = 1; at < words->count; at++) {

@@ -3,5 +3,4 @@
 
 #include "base/alloc.h"
 
-bool ks_is_timer_reader(const char *command);
 int ks_run_timer_reader(const ks_strings *words);

@@ -16,7 +16,7 @@ typedef struct {
   int (*run)(ks_options *flags, const ks_strings *operands);
 } ks_verb;
 
-extern const ks_verb ks_verb_run, ks_verb_report, ks_verb_doctor, ks_verb_help;
+extern const ks_verb ks_verb_run, ks_verb_report, ks_verb_timeline, ks_verb_doctor, ks_verb_help;
 extern const ks_verb *const ks_verbs[]; // ends with NULL
 
 const ks_verb *ks_verb_named(const char *name); // says what is wrong if there is none

@@ -23,6 +23,8 @@ const ks_field ks_node_fields[] = {
     FIELD(ks_figures, device_calls, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_figures, device_max, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_figures, on_host, KS_OPTIONAL, KS_MERGE_MAX),
+    FIELD(ks_figures, threads, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_figures, device_id, KS_OPTIONAL, KS_MERGE_MAX),
     {0},
 };
 
@@ -32,6 +34,7 @@ const ks_field ks_run_fields[] = {
     FIELD(ks_run, date, KS_OPTIONAL, KS_MERGE_MIN),
     FIELD(ks_run, threads, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_run, workers, KS_OPTIONAL, KS_MERGE_MAX),
+    FIELD(ks_run, cores, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_run, rss_sum, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_run, device_busy, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_run, device_span, KS_OPTIONAL, KS_MERGE_SUM),

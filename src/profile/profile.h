@@ -26,6 +26,8 @@ typedef struct {
   double device_time, device_self; // on a GPU: here and below, and here alone
   double device_calls, device_max; // GPU operations here and below, and the longest
   double on_host;                  // 1 for a kernel that ran on the host and started GPU work
+  double threads;                  // that were here, over all ranks
+  double device_id;                // Kokkos's, the highest of the latest calls
   ks_spread rank_time, rank_device_time;
   bool open;
 } ks_figures;
@@ -99,7 +101,7 @@ typedef struct {
   uint32_t backends; // a bit for each ks_backend
   double date, elapsed, elapsed_sum;
   double threads, workers; // the most on any rank: those that called Kokkos, and OpenMP's
-  double rss_sum;
+  double cores, rss_sum;
   double device_busy, device_span; // seconds with work, and in all, over every GPU of every rank
   double device_launches, device_unresolved;
   ks_spread rss;

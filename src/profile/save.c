@@ -231,8 +231,7 @@ const char *ks_parts_folder(const char *output, const char *run_id) {
 }
 
 bool ks_profile_save_part(const ks_profile *profile, const char *folder, ks_error *error) {
-  if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-    return KS_FAIL(error, "cannot create %s: %s", ks_path_shown(folder), strerror(errno));
+  if (!ks_folder_make(folder, error)) return false;
   int first = ks_ranks_first(&profile->ranks), others = profile->ranks.count - 1;
   const char *path = others ? ks_format("%s/rank%d+%d.json", folder, first, others)
                             : ks_format("%s/rank%d.json", folder, first);

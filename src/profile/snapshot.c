@@ -21,49 +21,17 @@ typedef struct {
   KS_ARRAY(timer_place) timers; // by timer number
 } snapshot;
 
-// The reader's address for a pointer of the writer's, or NULL if it does not fit in the arena.
-static const void *relocate(ks_arena_view view, const void *pointer, size_t size,
-                            size_t alignment) {
-  uintptr_t offset = (uintptr_t)pointer - view.header->base;
-  if (!pointer || offset >= view.size || size > view.size - offset || offset % alignment)
-    return NULL;
-  return (const char *)view.header + offset;
-}
-
-#define FOLLOW(view, type, pointer)                                                                \
-  ((const type *)relocate(view, pointer, sizeof(type), _Alignof(type)))
-
-// Items only ever follow their predecessors in the arena, which rules out a cycle.
-static const void *next_item(ks_arena_view view, const ks_link *link, size_t size) {
-  const void *next = relocate(view, KS_ACQUIRE(link->next), size, _Alignof(ks_link));
-  return (uintptr_t)next > (uintptr_t)link ? next : NULL;
-}
-
-#define EACH_LISTED(type, item, view, list)                                                        \
-  for (const type *item = next_item(view, &(view).header->list.head, sizeof *item); item;          \
-       item = next_item(view, &item->link, sizeof *item))
-
-static const char *text_at(ks_arena_view view, const char *pointer) {
-  const char *text = FOLLOW(view, char, pointer);
-  if (!text) return ks_intern("");
-  return ks_intern_bytes(text, view.size - (text - (const char *)view.header));
-}
-
-bool ks_arena_view_is_valid(ks_arena_view view) {
-  return view.size >= sizeof *view.header && KS_ACQUIRE(view.header->magic) == KS_ARENA_MAGIC;
-}
-
 static ks_setting setting_of(ks_arena_view view, const ks_pair *pair) {
-  return (ks_setting){text_at(view, pair->key), text_at(view, KS_ACQUIRE(pair->value))};
+  return (ks_setting){ks_arena_text(view, pair->key), ks_arena_text(view, KS_ACQUIRE(pair->value))};
 }
 
 void ks_snapshot_settings(ks_arena_view view, void (*visit)(void *context, ks_setting setting),
                           void *context) {
-  EACH_LISTED (ks_pair, pair, view, settings) visit(context, setting_of(view, pair));
+  KS_EACH_LISTED (ks_pair, pair, view, settings) visit(context, setting_of(view, pair));
 }
 
 static timer_place *place_of(const snapshot *s, const ks_timer *pointer) {
-  const ks_timer *timer = FOLLOW(s->view, ks_timer, pointer);
+  const ks_timer *timer = KS_FOLLOW(s->view, ks_timer, pointer);
   return timer && timer->number < s->timers.count ? &s->timers.at[timer->number] : NULL;
 }
 
@@ -106,17 +74,17 @@ static void add_own_amounts(ks_figures *figures, const ks_timer *timer) {
 static uint32_t add_node(snapshot *s, uint32_t parent, const ks_timer *timer) {
   ks_kind kind = timer->kind < KS_KIND_COUNT ? timer->kind : KS_OTHER;
   uint32_t node = ks_profile_node(&s->profile, parent, ks_intern(ks_kind_name(kind)),
-                                  text_at(s->view, timer->label));
-  const ks_route *route = FOLLOW(s->view, ks_route, timer->route);
+                                  ks_arena_text(s->view, timer->label));
+  const ks_route *route = KS_FOLLOW(s->view, ks_route, timer->route);
   if (route)
-    s->profile.nodes.at[node].route =
-        (ks_route){text_at(s->view, route->to_space), text_at(s->view, route->to_label),
-                   text_at(s->view, route->from_space), text_at(s->view, route->from_label)};
+    s->profile.nodes.at[node].route = (ks_route){
+        ks_arena_text(s->view, route->to_space), ks_arena_text(s->view, route->to_label),
+        ks_arena_text(s->view, route->from_space), ks_arena_text(s->view, route->from_label)};
   return node;
 }
 
 static void read_timers(snapshot *s) {
-  EACH_LISTED (ks_timer, timer, s->view, timers) {
+  KS_EACH_LISTED (ks_timer, timer, s->view, timers) {
     timer_place *parent = place_of(s, timer->parent);
     ks_figures figures = timed_figures(s, timer);
     timer_place place = {.timer = timer,
@@ -131,6 +99,8 @@ static void read_timers(snapshot *s) {
     if (place.is_timed) place.node = add_node(s, place.node, timer);
     add_own_amounts(&figures, timer);
     figures.on_host = place.is_timed && KS_GET(timer->on_host);
+    figures.threads = place.is_timed;
+    figures.device_id = place.is_timed ? KS_GET(timer->device) : 0;
     if (place.node != KS_NO_NODE) ks_figures_add(&s->profile.nodes.at[place.node].is, &figures);
     KS_APPEND(s->timers, place);
   }
@@ -166,8 +136,8 @@ static void roll_up(snapshot *s) {
 }
 
 static void read_spaces(snapshot *s) {
-  EACH_LISTED (ks_space_account, account, s->view, spaces) {
-    ks_space *space = ks_profile_space(&s->profile, text_at(s->view, account->name));
+  KS_EACH_LISTED (ks_space_account, account, s->view, spaces) {
+    ks_space *space = ks_profile_space(&s->profile, ks_arena_text(s->view, account->name));
     space->live = (double)KS_GET(account->live);
     space->allocations = (double)KS_GET(account->allocations);
     space->allocated = (double)KS_GET(account->allocated);
@@ -193,11 +163,11 @@ static void add_at_peak(ks_map *places, ks_space *space, ks_holder holder) {
 
 static void read_sites(snapshot *s) {
   ks_map places = {0};
-  EACH_LISTED (ks_site, site, s->view, sites) {
-    const ks_space_account *account = FOLLOW(s->view, ks_space_account, site->space);
+  KS_EACH_LISTED (ks_site, site, s->view, sites) {
+    const ks_space_account *account = KS_FOLLOW(s->view, ks_space_account, site->space);
     if (!account) continue;
-    ks_space *space = ks_profile_space(&s->profile, text_at(s->view, account->name));
-    ks_holder holder = {text_at(s->view, site->label), node_of(s, site->timer),
+    ks_space *space = ks_profile_space(&s->profile, ks_arena_text(s->view, account->name));
+    ks_holder holder = {ks_arena_text(s->view, site->label), node_of(s, site->timer),
                         (double)KS_GET(site->bytes), (double)KS_GET(site->blocks)};
     if (holder.count > 0) ks_profile_add_left_live(&s->profile, space, holder);
     if (KS_GET(site->peak_number) == KS_GET(account->peak_number)) {
@@ -221,7 +191,7 @@ static void read_run(snapshot *s, double end_date) {
   s->rank = KS_MIN(KS_MAX(KS_GET(header->rank), 0), KS_MAX_RANK - 1);
 
   ks_ranks_add(&s->profile.ranks, (ks_rank_span){s->rank, s->rank});
-  s->profile.program = text_at(s->view, header->program);
+  s->profile.program = ks_arena_text(s->view, header->program);
   s->profile.run = (ks_run){.complete = finalize_date > 0,
                             .pid = header->pid,
                             .world_size = KS_MAX(KS_GET(header->world_size), s->rank + 1),
@@ -231,7 +201,8 @@ static void read_run(snapshot *s, double end_date) {
                             .elapsed = elapsed,
                             .elapsed_sum = elapsed,
                             .threads = KS_GET(header->threads),
-                            .workers = KS_GET(header->workers)};
+                            .workers = KS_GET(header->workers),
+                            .cores = header->cores};
 }
 
 static void read_devices(snapshot *s) {
@@ -245,24 +216,24 @@ static void read_devices(snapshot *s) {
 }
 
 static void read_measures(snapshot *s) {
-  EACH_LISTED (ks_gauge, gauge, s->view, gauges)
-    ks_profile_add_metric(&s->profile,
-                          (ks_metric){text_at(s->view, gauge->name), text_at(s->view, gauge->unit),
-                                      text_at(s->view, gauge->group),
-                                      gauge->rule % KS_MERGE_RULE_COUNT});
-  EACH_LISTED (ks_reading, reading, s->view, readings) {
-    const ks_gauge *gauge = FOLLOW(s->view, ks_gauge, reading->gauge);
+  KS_EACH_LISTED (ks_gauge, gauge, s->view, gauges)
+    ks_profile_add_metric(&s->profile, (ks_metric){ks_arena_text(s->view, gauge->name),
+                                                   ks_arena_text(s->view, gauge->unit),
+                                                   ks_arena_text(s->view, gauge->group),
+                                                   gauge->rule % KS_MERGE_RULE_COUNT});
+  KS_EACH_LISTED (ks_reading, reading, s->view, readings) {
+    const ks_gauge *gauge = KS_FOLLOW(s->view, ks_gauge, reading->gauge);
     const timer_place *place = place_of(s, reading->timer);
     if (gauge && (!reading->timer || (place && place->is_timed)))
       ks_profile_add_value(&s->profile,
-                           (ks_metric_value){text_at(s->view, gauge->name),
+                           (ks_metric_value){ks_arena_text(s->view, gauge->name),
                                              node_of(s, reading->timer), KS_GET(reading->value)});
   }
-  EACH_LISTED (ks_series, series, s->view, series) {
+  KS_EACH_LISTED (ks_series, series, s->view, series) {
     double count = KS_GET(series->count);
     if (count > 0)
-      ks_profile_counter(&s->profile, text_at(s->view, series->name),
-                         text_at(s->view, series->unit))
+      ks_profile_counter(&s->profile, ks_arena_text(s->view, series->name),
+                         ks_arena_text(s->view, series->unit))
           ->sample =
           (ks_sample){count, count * KS_GET(series->mean), KS_GET(series->min), KS_GET(series->max),
                       sqrt(KS_GET(series->squared_deviations) / count)};
@@ -270,11 +241,11 @@ static void read_measures(snapshot *s) {
 }
 
 static void read_notes(snapshot *s) {
-  EACH_LISTED (ks_pair, pair, s->view, metadata)
+  KS_EACH_LISTED (ks_pair, pair, s->view, metadata)
     ks_profile_add_metadata(&s->profile, setting_of(s->view, pair));
-  EACH_LISTED (ks_warning_count, warning, s->view, warnings)
-    ks_profile_warn(&s->profile, text_at(s->view, warning->code), text_at(s->view, warning->name),
-                    (double)KS_GET(warning->count));
+  KS_EACH_LISTED (ks_warning_count, warning, s->view, warnings)
+    ks_profile_warn(&s->profile, ks_arena_text(s->view, warning->code),
+                    ks_arena_text(s->view, warning->name), (double)KS_GET(warning->count));
   uint64_t dropped = KS_GET(s->view.header->dropped);
   if (dropped) ks_profile_warn(&s->profile, "dropped-events", "", (double)dropped);
 }

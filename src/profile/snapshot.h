@@ -1,16 +1,9 @@
-// Turns a recorder's arena into a profile: this process's own, or the file of another process,
-// which may still be running or may have died in the middle of a store.
+// Turns a recorder's arena into a profile.
 #pragma once
 
+#include "profile/arena_view.h"
 #include "profile/profile.h"
-#include "record/layout.h"
 
-typedef struct {
-  const ks_arena_header *header;
-  size_t size;
-} ks_arena_view;
-
-bool ks_arena_view_is_valid(ks_arena_view view);
 // The options that the recording process settled on, as they were typed.
 void ks_snapshot_settings(ks_arena_view view, void (*visit)(void *context, ks_setting setting),
                           void *context);

@@ -130,5 +130,6 @@ ks_timer *ks_device_record(const ks_device_work *work) {
     if (duration > KS_GET(timer->device_longest)) KS_SET(timer->device_longest, duration);
   }
   pthread_mutex_unlock(&work_lock);
+  if (timer) KS_NOTIFY(work, work, timer);
   return timer;
 }

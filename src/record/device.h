@@ -8,12 +8,13 @@
 // Work that comes after this many later launches no longer finds its frame.
 enum { KS_REMEMBERED_LAUNCHES = 1 << 18, KS_MOST_DEVICES = 64 };
 
-typedef struct {
+typedef struct ks_device_work {
   uint32_t correlation, device;
   ks_kind kind; // KS_GPU_KERNEL or KS_GPU_COPY
   const char *name;
-  uint64_t start, end; // in nanoseconds; zero if the work never finished
+  uint64_t start, end; // as ks_clock_nanoseconds; zero if the work never finished
   uint64_t bytes;
+  uint32_t stream;
 } ks_device_work;
 
 // `is_expected` if the launch counts as unresolved until some work comes under its id.

@@ -17,6 +17,13 @@ void ks_notify_begin(const ks_event *event) {
   }
 }
 
+void ks_notify_began(const ks_event *event) {
+  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
+    const ks_listener *listener = &ks_recorder.listeners[i];
+    if (listener->began) listener->began(listener->context, event, &event->timer->notes[i]);
+  }
+}
+
 void ks_notify_end(const ks_event *event) {
   for (size_t i = ks_recorder.listener_count; i-- > 0;) {
     const ks_listener *listener = &ks_recorder.listeners[i];
@@ -79,6 +86,7 @@ static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
   if (!timer->is_transient) *ks_guess(thread, kind) = timer;
   if (timer->signature != signature || timer->is_transient) {
     timer->signature = signature;
+    KS_SET(timer->device, device);
     KS_SET(timer->on_host, ks_is_kernel(kind) && ks_backend_is_synchronous(device >> 24));
     ks_recorder.on_first_sight(kind, device);
   }
@@ -96,7 +104,7 @@ static bool concerns_anyone(const ks_timer *timer) {
 }
 
 // A skipped kernel still gets a frame, so that its end is recognised; it just reads no clock.
-static void open_frame(const ks_event *event) {
+static void open_frame(ks_event *event) {
   ks_timer *timer = event->timer;
   if (ks_is_kernel(timer->kind)) timer->skipped_by = first_to_refuse(timer->name);
   if (concerns_anyone(timer)) {
@@ -104,7 +112,9 @@ static void open_frame(const ks_event *event) {
     ks_notify_begin(event);
   }
   ks_stack_push(event->thread, timer);
-  if (!timer->skipped_by) KS_SET(timer->start, ks_clock_ticks());
+  if (timer->skipped_by) return;
+  KS_SET(timer->start, event->ticks = ks_clock_ticks());
+  ks_notify_began(event);
 }
 
 static void leave_stand_in(ks_thread *thread) {
@@ -115,7 +125,7 @@ static void close_top(ks_thread *thread) {
   ks_timer *timer = thread->top;
   ks_event event = {.thread = thread, .timer = timer, .device = (uint32_t)timer->signature};
   if (concerns_anyone(timer)) wait_at(KS_BEFORE_END, &event);
-  if (!timer->skipped_by) ks_timer_stop(timer, ks_clock_ticks());
+  if (!timer->skipped_by) ks_timer_stop(timer, event.ticks = ks_clock_ticks());
   timer->untracked = 0;
   thread->top = timer->parent;
   leave_stand_in(thread);
@@ -219,10 +229,7 @@ void ks_frame_instant(ks_thread *thread, ks_kind kind, const char *label, const 
   ks_timer_count(timer, 0);
   ks_remember(thread, timer);
   ks_event event = {.thread = thread, .timer = timer, .device = on_device, .pointer = pointer};
-  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
-    const ks_listener *listener = &ks_recorder.listeners[i];
-    if (listener->instant) listener->instant(listener->context, &event);
-  }
+  KS_NOTIFY(instant, &event);
   timer->is_taken = false;
 }
 

@@ -132,4 +132,5 @@ ks_timer *ks_child_timer(ks_table *children, ks_timer *parent, ks_kind kind, con
                          const ks_route *route);
 
 void ks_notify_begin(const ks_event *event);
+void ks_notify_began(const ks_event *event);
 void ks_notify_end(const ks_event *event);

@@ -14,6 +14,7 @@ enum {
   KS_MAX_WARNINGS = 100,
   KS_ARENA_LIMIT = 1 << 29,
   KS_TIMELINE_STEPS = 128,
+  KS_SPOOL_SIZE = 1 << 16,
 
 };
 
@@ -59,6 +60,7 @@ typedef struct ks_timer {
   uint32_t number, depth;
   bool is_transient, is_taken;
   _Atomic uint8_t on_host; // a kernel whose latest call was on a synchronous back end
+  _Atomic uint32_t device; // as in the signature, for readers
   struct ks_transient *transient_child;
   const struct ks_selector *skipped_by; // while it is open but not timed
   _Atomic uint64_t copied;
@@ -129,6 +131,15 @@ typedef struct {
   _Atomic uint64_t count;
 } ks_warning_count;
 
+// Trace records on their way to the file, kept here so that a launcher can add them after a crash.
+// Positions count on through each reuse of `bytes`.
+typedef struct {
+  ks_link link;
+  uint32_t stream;
+  _Atomic uint64_t filled, written;
+  uint8_t bytes[KS_SPOOL_SIZE];
+} ks_spool;
+
 // How far the process got with its results, which tells a launcher what is left to do.
 typedef enum {
   KS_RECORDING,
@@ -141,7 +152,7 @@ typedef enum {
 typedef struct {
   _Atomic uint64_t magic; // written last
   uintptr_t base;
-  int32_t pid;
+  int32_t pid, cores;
   ks_moment origin;
   const char *program;
   _Atomic int32_t rank, world_size;
@@ -152,7 +163,9 @@ typedef struct {
   _Atomic double finalize_date; // zero until Kokkos finalizes
   _Atomic ks_outcome outcome;
   _Atomic bool has_outgrown_file;
-  ks_list timers, spaces, sites, gauges, readings, series, metadata, settings, warnings;
+  _Atomic(const char *) trace_path; // NULL unless the file is open
+  _Atomic uint64_t trace_size;
+  ks_list timers, spaces, sites, gauges, readings, series, metadata, settings, warnings, spools;
 } ks_arena_header;
 
 #define KS_ARENA_MAGIC                                                                             \

@@ -193,8 +193,5 @@ void ks_ledger_record(ks_thread *thread, ks_memory_event *event) {
   }
   ks_spin_unlock(&lock);
   if (!recorded) ks_recorder_drop();
-  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
-    const ks_listener *listener = &ks_recorder.listeners[i];
-    if (listener->memory) listener->memory(listener->context, event);
-  }
+  KS_NOTIFY(memory, event);
 }

@@ -6,6 +6,7 @@
 #include "record/layout.h"
 
 typedef struct ks_thread ks_thread;
+struct ks_device_work;
 
 typedef struct {
   ks_route route;
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
   ks_thread *thread;
   ks_timer *timer;
+  uint64_t ticks;      // when the frame's clock was read; zero at `begin`, which comes before that
   uint32_t device;     // for a DualView, whether the device side is meant
   const ks_copy *copy; // at the begin of a copy
   const void *pointer; // of a DualView
@@ -36,12 +38,18 @@ typedef struct {
 typedef struct {
   void *context;
   void (*begin)(void *context, const ks_event *event, uint64_t *note);
+  // Just after the clock was read, and so inside the frame's time: for a few stores only.
+  void (*began)(void *context, const ks_event *event, uint64_t *note);
   void (*end)(void *context, const ks_event *event, uint64_t *note);
   void (*instant)(void *context, const ks_event *event);
   void (*memory)(void *context, const ks_memory_event *event);
   // A section's starts and stops come as begins and ends, perhaps from different threads.
   void (*section)(void *context, const ks_event *event, uint64_t *note, bool is_created);
   void (*metadata)(void *context, const char *key, const char *value);
+  void (*sample)(void *context, const ks_series *series, double value);
+  // Work for a GPU: on the launching thread, and later on any, with the timer that it was added to.
+  void (*launch)(void *context, ks_thread *thread, uint32_t correlation);
+  void (*work)(void *context, const struct ks_device_work *work, const ks_timer *timer);
   // Selectors from this place in the chain on do not govern the listener. Zero: they all do.
   uint32_t place;
 } ks_listener;

@@ -55,4 +55,5 @@ void ks_series_record(ks_series *series, double value) {
   if (count == 1 || value > KS_GET(series->max)) KS_SET(series->max, value);
   KS_SET(series->count, count);
   pthread_mutex_unlock(&lock);
+  KS_NOTIFY(sample, series, value);
 }

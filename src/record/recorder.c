@@ -208,6 +208,7 @@ bool ks_recorder_open(const char *path, ks_moment origin, const char *program, k
   ks_arena_header *header = ks_recorder.header = ks_recorder_take(sizeof *header);
   header->base = (uintptr_t)arena.base;
   header->pid = getpid();
+  header->cores = (int32_t)sysconf(_SC_NPROCESSORS_ONLN);
   header->origin = origin;
   header->program = ks_recorder_text(program);
   KS_SET(header->world_size, 1);
@@ -219,7 +220,8 @@ bool ks_recorder_open(const char *path, ks_moment origin, const char *program, k
 bool ks_recorder_listen(ks_listener listener, ks_error *error) {
   if (ks_recorder.listener_count == KS_MAX_LISTENERS)
     return KS_FAIL(error, "more than %d tools listen", KS_MAX_LISTENERS);
-  ks_recorder.listeners[ks_recorder.listener_count++] = listener;
+  ks_recorder.listeners[ks_recorder.listener_count] = listener;
+  ks_recorder.listener_count++;
   ks_recorder.has_ungoverned_listener |= listener.place > 0;
   return true;
 }

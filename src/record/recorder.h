@@ -13,6 +13,7 @@ struct ks_thread {
   uint32_t history; // the salts of the last three timers that began
   ks_table children;
   ks_thread *next, *next_spare;
+  void *notes[KS_MAX_LISTENERS]; // one for each listener
   ks_timer *guesses[KS_GUESSES]; // what began the last time that the history was the same
 };
 
@@ -31,13 +32,19 @@ typedef struct {
   // Waits for asynchronous work, just before a frame's clock is read.
   _Atomic(void (*)(ks_edge edge, const ks_event *event)) barrier;
   ks_listener listeners[KS_MAX_LISTENERS];
-  size_t listener_count;
+  _Atomic size_t listener_count; // a tool that samples may be running while the next one starts
   ks_selector selectors[KS_MAX_SELECTORS];
   size_t selector_count;
   bool has_ungoverned_listener;
 } ks_recorder_state;
 
 extern ks_recorder_state ks_recorder;
+
+// Calls one function of every listener that has it.
+#define KS_NOTIFY(function, ...)                                                                   \
+  for (const ks_listener *listener = ks_recorder.listeners;                                        \
+       listener < ks_recorder.listeners + KS_ACQUIRE(ks_recorder.listener_count); listener++)      \
+    if (listener->function) listener->function(listener->context, __VA_ARGS__)
 extern KS_FAST_THREAD_LOCAL ks_thread *ks_this_thread;
 // The same while the recorder is plain. Otherwise it is an idle thread, whose guesses all fail.
 extern KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread;

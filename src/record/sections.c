@@ -75,13 +75,16 @@ static ks_timer *set_running(uint32_t id, bool running, bool must_change) {
 
 static ks_timer *stop(ks_thread *thread, uint32_t id, bool must_be_running) {
   ks_timer *timer = set_running(id, false, must_be_running);
-  if (timer) ks_notify_end(&(ks_event){.thread = thread, .timer = timer});
+  if (timer)
+    ks_notify_end(&(ks_event){.thread = thread, .timer = timer, .ticks = ks_clock_ticks()});
   return timer;
 }
 
 void ks_section_start(ks_thread *thread, uint32_t id) {
   ks_timer *timer = set_running(id, true, true);
-  if (timer) ks_notify_begin(&(ks_event){.thread = thread, .timer = timer});
+  if (!timer) return;
+  ks_notify_begin(&(ks_event){.thread = thread, .timer = timer});
+  ks_notify_began(&(ks_event){.thread = thread, .timer = timer, .ticks = ks_clock_ticks()});
 }
 
 void ks_section_stop(ks_thread *thread, uint32_t id) { stop(thread, id, true); }

@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { FIELD_COLUMNS = 14 }; // scripts count on the places of the columns that follow
+
 void ks_put_csv_text(ks_buffer *out, const char *text) {
   text = ks_printable(text);
   char first = text[strspn(text, " ")];
@@ -36,8 +38,7 @@ static void put_row(ks_buffer *out, const ks_node *node, ks_names *names) {
                             is->stddev,        ks_spread_min(&is->rank_time, profile),
                             is->rank_time.max, is->rank_time.max_rank,
                             is->open};
-  for (const ks_field *field = ks_node_fields; field->key; field++)
-    put_number(out, ks_field_of(is, field));
+  for (size_t i = 0; i < FIELD_COLUMNS; i++) put_number(out, ks_field_of(is, &ks_node_fields[i]));
   for (size_t i = 0; i < KS_COUNT(figures); i++) put_number(out, figures[i]);
   KS_EACH (metric, profile->metrics) {
     const double *value =
@@ -50,8 +51,7 @@ static void put_row(ks_buffer *out, const ks_node *node, ks_names *names) {
 
 void ks_report_csv(ks_buffer *out, const ks_profile *profile, const ks_style *style) {
   ks_put(out, "id,parent,kind,name,display_name");
-  for (const ks_field *field = ks_node_fields; field->key; field++)
-    ks_printf(out, ",%s", field->key);
+  for (size_t i = 0; i < FIELD_COLUMNS; i++) ks_printf(out, ",%s", ks_node_fields[i].key);
   ks_put(out, ",min,max,stddev,rank_min,rank_max,max_rank,open");
   KS_EACH (metric, profile->metrics) {
     ks_put(out, ",");

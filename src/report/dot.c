@@ -1,16 +1,16 @@
 // The call tree for Graphviz, darker where more of the run is spent.
-#include "report/report.h"
+#include "report/dot.h"
 
 #include "analysis/cost.h"
 #include "analysis/names.h"
 #include "analysis/outline.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "report/report.h"
 
 enum { WIDEST_NAME = 100 };
 
-// Graphviz reads backslash escapes and HTML entities in a label.
-static void put_label_text(ks_buffer *out, const char *text) {
+void ks_put_dot_text(ks_buffer *out, const char *text) {
   for (; *text; text++) {
     if (*text == '"' || *text == '\\') ks_put(out, "\\");
     ks_put_bytes(out, text, 1);
@@ -24,9 +24,9 @@ static void put_node(ks_buffer *out, ks_names *names, const ks_node *node, const
   const char *name = ks_name_of(names, node);
   ks_printf(out, "  n%td [fillcolor=\"0.58 %.2f 1\", label=\"", node - profile->nodes.at,
             0.7 * share);
-  put_label_text(out, style->full_names ? name : ks_text_elided(name, WIDEST_NAME));
+  ks_put_dot_text(out, style->full_names ? name : ks_text_elided(name, WIDEST_NAME));
   ks_put(out, "\\l");
-  put_label_text(out, ks_printable(node->kind_name));
+  ks_put_dot_text(out, ks_printable(node->kind_name));
   ks_printf(out, ", %s call%s\\l%s, %s\\l\"];\n", ks_count(node->is.calls).text,
             ks_plural(node->is.calls), ks_seconds(ks_cost(node) / profile->ranks.count).text,
             ks_percent(ks_cost(node), profile->run.elapsed_sum).text);

@@ -20,6 +20,13 @@ const ks_format_entry ks_formats[] = {
     {"space-time-stack-json", "That profiler's JSON export.", ks_report_space_time_stack_json},
     {"kernel-timer", "The table of the Kokkos Tools timer's kp_reader.", ks_report_kernel_timer},
     {"kernel-timer-json", "The JSON of its kp_json_writer.", ks_report_kernel_timer_json},
+    {"tau", "A TAU profile with call paths, to be named profile.0.0.0.", ks_report_tau},
+    {"apex", "APEX's screen.", ks_report_apex},
+    {"apex-details", "The same, with a column for each further measure.", ks_report_apex_details},
+    {"apex-csv", "apex_profiles.csv.", ks_report_apex_csv},
+    {"apex-tasktree-csv", "apex_tasktree.csv.", ks_report_apex_tree_csv},
+    {"tasktree", "APEX's tasktree.txt.", ks_report_task_tree},
+    {"taskgraph", "APEX's graph of callers, for Graphviz.", ks_report_task_graph},
     {0},
 };
 

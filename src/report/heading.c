@@ -130,6 +130,7 @@ static const char *meaning_of(const char *code) {
       {"gpu-records-dropped", "CUPTI had no room for GPU records, whose time is missing"},
       {"gpu-records-unmatched",
        "GPU work came too long after its launch, and is shown at the top level"},
+      {"trace-cut", "the trace could not be written to its end"},
       {"signal", NULL},
       {"mpi-finalized-first", NULL},
   };

@@ -25,6 +25,8 @@ const ks_format_entry *ks_format_named(const char *name, ks_error *error);
 ks_layout ks_report_text, ks_report_flat, ks_report_bottom_up, ks_report_csv;
 ks_layout ks_report_space_time_stack, ks_report_space_time_stack_json;
 ks_layout ks_report_folded, ks_report_dot, ks_report_hatchet;
+ks_layout ks_report_apex, ks_report_apex_details, ks_report_apex_csv, ks_report_apex_tree_csv;
+ks_layout ks_report_task_tree, ks_report_task_graph, ks_report_tau;
 ks_layout ks_report_kernel_timer, ks_report_kernel_timer_json;
 // Only how the run ended and its warnings, to go with a layout that has no room for them.
 ks_layout ks_report_notices;

@@ -99,10 +99,7 @@ bool ks_session_start(void) {
 void ks_session_declare(const char *key, const char *value) {
   if (strcmp(key, "Kokkos Version") == 0) ks_timing_note_kokkos_version(value);
   ks_recorder_set_pair(&ks_recorder.header->metadata, key, value);
-  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
-    const ks_listener *listener = &ks_recorder.listeners[i];
-    if (listener->metadata) listener->metadata(listener->context, key, value);
-  }
+  KS_NOTIFY(metadata, key, value);
 }
 
 static bool claim_the_end(void) {

@@ -57,19 +57,12 @@ void ks_print_layout(int descriptor, ks_layout *layout, const ks_profile *profil
   ks_buffer_free(&text);
 }
 
-static ks_tools tools_of(const ks_options *options) {
-  ks_tools tools = {0};
-  ks_error told_at_start;
-  ks_tools_named(&tools, options->tools, &told_at_start);
-  return tools;
-}
-
 static bool will_report(const ks_tool *tool) {
   return tool->report && !(tool->skips_report && tool->skips_report());
 }
 
 bool ks_wants_merge(const ks_options *options) {
-  ks_tools tools = tools_of(options);
+  ks_tools tools = ks_tools_of(options);
   bool wanted = *options->output;
   KS_EACH (tool, tools) wanted |= will_report(*tool);
   free(tools.at);
@@ -77,7 +70,7 @@ bool ks_wants_merge(const ks_options *options) {
 }
 
 static void print_each(const ks_profile *profile, const ks_options *options, bool is_own) {
-  ks_tools tools = tools_of(options);
+  ks_tools tools = ks_tools_of(options);
   KS_EACH (tool, tools) {
     if (is_own && (*tool)->report_own) (*tool)->report_own(profile, options);
     if (!is_own && will_report(*tool)) (*tool)->report(profile, options);

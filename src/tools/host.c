@@ -14,9 +14,7 @@ bool ks_kokkos_has_finalized(void) { return KS_GET(ks_recorder.header->finalize_
 
 bool ks_variable_is_on(const char *name, bool if_unset) {
   const char *value = getenv(name);
-  if (!value || !*value) return if_unset;
-  return strtol(value, NULL, 10) != 0 || ks_same_name(value, "true") || ks_same_name(value, "on") ||
-         ks_same_name(value, "yes");
+  return value && *value ? ks_means_yes(value) : if_unset;
 }
 
 const char *ks_host_and_pid(int pid) {

@@ -41,3 +41,10 @@ bool ks_tools_named(ks_tools *tools, const char *list, ks_error *error) {
   free(wanted.at);
   return all_known;
 }
+
+ks_tools ks_tools_of(const ks_options *options) {
+  ks_tools tools = {0};
+  ks_error told_at_start;
+  ks_tools_named(&tools, options->tools, &told_at_start);
+  return tools;
+}

@@ -8,8 +8,9 @@
 // Each function is optional and runs under ks_guarded.
 typedef struct {
   const char *name, *alias, *summary;
-  bool needs_no_tree;      // it streams events, or wants only facts about the run
-  bool needs_times;        // of the work on a GPU, and not just of its launch
+  bool needs_no_tree; // it streams events, or wants only facts about the run
+  bool needs_times;   // of the work on a GPU, and not just of its launch
+  enum { KS_NO_TRACE, KS_CONVERTS_TRACE, KS_KEEPS_TRACE } trace_use;
   const ks_source *source; // if it needs a library of its own
   // In the launcher, so that a mistake is caught before the job starts.
   bool (*check)(const ks_options *options, ks_error *error);
@@ -36,3 +37,5 @@ typedef KS_ARRAY(const ks_tool *) ks_tools;
 
 // The tools that a list names, each once. False if a name is unknown; the others are still chosen.
 bool ks_tools_named(ks_tools *tools, const char *list, ks_error *error);
+// Those of options that have been checked.
+ks_tools ks_tools_of(const ks_options *options);

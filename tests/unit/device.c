@@ -34,7 +34,7 @@ static uint32_t launch(const char *label) { return launch_as(label, next_id += 3
 
 static void finish(uint32_t id, uint64_t start, uint64_t nanoseconds) {
   ks_device_record(
-      &(ks_device_work){id, 0, KS_GPU_KERNEL, "symbol", start, start + nanoseconds, 0});
+      &(ks_device_work){id, 0, KS_GPU_KERNEL, "symbol", start, start + nanoseconds, 0, 0});
 }
 
 // Of the node with this name under a parent with that one.

@@ -1,7 +1,11 @@
 #include "tools/connectors/connector.h"
 
+#include "base/intern.h"
 #include "record/recorder.h"
+#include "tools/deliver.h"
 #include "tools/host.h"
+
+#include <unistd.h>
 
 #define RULE "-----------------------------------------------------------\n"
 
@@ -12,10 +16,19 @@ bool ks_connector_listen(ks_listener listener, ks_connector_fencing fencing, ks_
   return true;
 }
 
+void ks_connector_print_banner(const char *text) {
+  ks_buffer banner = {0};
+  ks_printf(&banner, RULE "KokkosP: %s\n" RULE, text);
+  ks_print(STDOUT_FILENO, &banner);
+  ks_buffer_free(&banner);
+}
+
 void ks_connector_greet(const char *title) {
-  ks_announce(RULE "KokkosP: %s %s\n" RULE, title, ks_sequence_text());
+  if (KS_GET(ks_recorder.header->rank) == 0)
+    ks_connector_print_banner(ks_format("%s %s", title, ks_sequence_text()));
 }
 
 void ks_connector_take_leave(const char *title) {
-  ks_announce(RULE "KokkosP: Finalization of %s. Complete.\n" RULE, title);
+  if (KS_GET(ks_recorder.header->rank) == 0)
+    ks_connector_print_banner(ks_format("Finalization of %s. Complete.", title));
 }

@@ -23,8 +23,10 @@ static ks_thread *recording_thread(void) {
 }
 
 static void launch(uint32_t correlation, bool is_expected) {
-  const ks_thread *thread = recording_thread();
-  if (thread) ks_device_launch(thread->top, correlation, is_expected);
+  ks_thread *thread = recording_thread();
+  if (!thread) return;
+  ks_device_launch(thread->top, correlation, is_expected);
+  KS_NOTIFY(launch, thread, correlation);
 }
 
 static uint64_t enter_call(const char *name) {

@@ -22,6 +22,7 @@ static const ks_cuda_client *client;
 static CUpti_SubscriberHandle subscriber;
 static uint8_t roles[MOST_DRIVER_CALLS];
 static _Atomic int buffers_out;
+static uint64_t clock_offset;
 // A launch into a graph that is being captured does no work until the graph is launched.
 static _Thread_local int captures;
 
@@ -56,10 +57,12 @@ static void CUPTIAPI on_call(void *unused, CUpti_CallbackDomain domain, CUpti_Ca
   if (role == END_CAPTURE && captures > 0) captures--;
 }
 
+static uint64_t on_our_clock(uint64_t time) { return time ? time + clock_offset : 0; }
+
 #define WORK_OF(record, work_kind, work_name, byte_count)                                          \
   (ks_device_work) {                                                                               \
-    (record)->correlationId, (record)->deviceId, work_kind, work_name, (record)->start,            \
-        (record)->end, byte_count                                                                  \
+    (record)->correlationId, (record)->deviceId, work_kind, work_name,                             \
+        on_our_clock((record)->start), on_our_clock((record)->end), byte_count, (record)->streamId \
   }
 
 static void report_kernel(const CUpti_ActivityKernel9 *kernel) {
@@ -202,11 +205,21 @@ static void stop(void) {
   cuptiUnsubscribe(subscriber);
 }
 
+// The highest of a few tries is the one that was interrupted least.
+static void compare_clocks(void) {
+  for (int try = 0; try < 4; try++) {
+    uint64_t ours = ks_clock_nanoseconds(), theirs = 0;
+    cuptiGetTimestamp(&theirs);
+    if (!try || (int64_t)(ours - theirs - clock_offset) > 0) clock_offset = ours - theirs;
+  }
+}
+
 // Subscribing comes first, since only it fails when another profiler is there.
 static bool start(const ks_cuda_client *given, ks_error *error) {
   client = given;
   if (!versions_agree(error) || !succeeded(cuptiSubscribe(&subscriber, on_call, NULL), error))
     return false;
+  compare_clocks();
   if (enable_callbacks(error) && enable_activities(error)) return true;
   stop();
   return false;

@@ -1,0 +1,10 @@
+// The commands that come with APEX. Each takes its whole command line and returns the exit status.
+#pragma once
+#include "base/alloc.h"
+
+enum { KS_APEX_FAILURE = 1 };
+
+int ks_run_apex_exec(const ks_strings *words);
+int ks_run_tree_summary(const ks_strings *words);
+int ks_run_counter_scatterplot(const ks_strings *words);
+int ks_run_task_scatterplot(const ks_strings *words);

@@ -1,0 +1,94 @@
+// kscope timeline: converts traces for other viewers.
+#include "tools/trace/timeline.h"
+
+#include "analysis/names.h"
+#include "base/intern.h"
+#include "base/text.h"
+#include "cli/inputs.h"
+#include "cli/verbs.h"
+
+#include <unistd.h>
+
+static ks_trace_label short_name(ks_kind kind, const char *label, uint32_t device) {
+  return (ks_trace_label){kind, ks_kind_name(kind), ks_name_alone(kind, label, false)};
+}
+
+static ks_trace_label full_name(ks_kind kind, const char *label, uint32_t device) {
+  return (ks_trace_label){kind, ks_kind_name(kind), ks_name_alone(kind, label, true)};
+}
+
+// By --format, or else by the output's name.
+static const ks_timeline_format *format_for(const ks_options *flags, ks_error *error) {
+  ks_strings names = {0};
+  int index = 0;
+  for (const ks_timeline_format *format = ks_timeline_formats; format->name; format++) {
+    if (strstr(ks_path_name(flags->output), format->suffix)) index = (int)names.count;
+    KS_APPEND(names, format->name);
+  }
+  if (flags->given[KS_OPTION_format]) index = ks_name_index(flags->format, &names);
+  if (index < 0)
+    ks_error_set(error, "%s (%s)", ks_unknown_name("format", flags->format, &names),
+                 ks_join(&names, "|"));
+  free(names.at);
+  return index < 0 ? NULL : &ks_timeline_formats[index];
+}
+
+// The name that a job was given stands for the files of its ranks.
+static void expand(ks_strings *files, const char *path) {
+  size_t before = files->count;
+  if (access(path, F_OK) != 0) {
+    const char *name = ks_path_name(ks_path_tagged(path, "\n")), *tag = strchr(name, '\n');
+    ks_strings near =
+        ks_folder_list(ks_path_folder(path), ks_intern_bytes(name, tag - name), tag + 1);
+    KS_EACH (file, near) {
+      const char *digits = ks_path_name(*file) + (tag - name);
+      size_t count = strspn(digits, "0123456789");
+      if (count && strcmp(digits + count, tag + 1) == 0) KS_APPEND(*files, *file);
+    }
+    free(near.at);
+  }
+  if (files->count == before) KS_APPEND(*files, path);
+}
+
+static const char *default_output(const char *trace, const ks_timeline_format *format) {
+  const char *name = ks_path_name(trace), *dot = strrchr(name, '.');
+  const char *stem = ks_intern_bytes(name, dot ? (size_t)(dot - name) : strlen(name));
+  const char *path = ks_format("%s.timeline%s", stem, format->suffix);
+  for (int number = 2; access(path, F_OK) == 0; number++)
+    path = ks_format("%s.timeline%d%s", stem, number, format->suffix);
+  return path;
+}
+
+static bool convert(const ks_options *flags, const ks_strings *named, ks_error *error) {
+  const ks_timeline_format *format = format_for(flags, error);
+  if (!format) return false;
+  if (!named->count) return KS_FAIL(error, "name a trace; kscope run --tools trace makes one");
+  ks_strings files = {0};
+  KS_EACH (path, *named) expand(&files, *path);
+  const char *output = *flags->output ? flags->output : default_output(named->at[0], format);
+  ks_traces traces = {0};
+  bool converted =
+      ks_inputs_are_spared(&files, output, error) &&
+      ks_traces_open(&traces, &files, flags->full_names ? full_name : short_name, error) &&
+      format->write(&traces, output, error);
+  if (converted && !*flags->output) ks_say("saved the timeline as %s", output);
+  ks_traces_close(&traces);
+  free(files.at);
+  return converted;
+}
+
+static int timeline(ks_options *flags, const ks_strings *named) {
+  ks_error error;
+  if (convert(flags, named, &error)) return KS_EXIT_OK;
+  ks_say("%s", error.text);
+  return KS_EXIT_BAD_INPUT;
+}
+
+const ks_verb ks_verb_timeline = {
+    .name = "timeline",
+    .usage = "[OPTION...] TRACE...",
+    .summary = "Converts the traces of one or many ranks for a viewer.",
+    .option_uses = KS_FOR_TIMELINE,
+    .failure_status = KS_EXIT_BAD_INPUT,
+    .run = timeline,
+};

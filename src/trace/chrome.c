@@ -1,0 +1,123 @@
+// The Trace Event Format of chrome://tracing, which Perfetto's viewer reads too.
+#include "trace/layouts.h"
+
+#include "base/json.h"
+
+typedef struct {
+  ks_output *out;
+  bool has_event;
+  const char *separator;
+} writer;
+
+// By hand, since printf would take most of the time.
+static void put_decimal(ks_buffer *out, uint64_t number, int fraction_digits) {
+  char digits[24], *at = digits + sizeof digits;
+  for (int count = 0; number || count <= fraction_digits; count++, number /= 10) {
+    if (count && count == fraction_digits) *--at = '.';
+    *--at = (char)('0' + number % 10);
+  }
+  ks_put_bytes(out, at, (size_t)(digits + sizeof digits - at));
+}
+
+static void put_member(ks_buffer *out, const char *key, uint64_t number, int fraction_digits) {
+  ks_put(out, key);
+  put_decimal(out, number, fraction_digits);
+}
+
+// Leaves the object open.
+static ks_buffer *start_event(writer *w, const char *phase, const char *name, int rank) {
+  ks_output_drain(w->out);
+  ks_buffer *out = &w->out->pending;
+  ks_put(out, w->has_event ? w->separator : "\n");
+  w->has_event = true;
+  ks_put(out, "{\"name\":");
+  ks_json_string(out, name);
+  ks_put(out, ",\"ph\":\"");
+  ks_put(out, phase);
+  put_member(out, "\",\"pid\":", (uint64_t)rank, 0);
+  return out;
+}
+
+static ks_buffer *start_timed(writer *w, const char *phase, const ks_trace_event *event,
+                              ks_trace_label label, uint64_t time) {
+  ks_buffer *out = start_event(w, phase, label.name, event->track->process->rank);
+  put_member(out, ",\"tid\":", event->track->number + 1, 0); // viewers take 0 for the idle task
+  put_member(out, ",\"ts\":", time, 3);
+  ks_put(out, ",\"cat\":");
+  ks_json_string(out, label.category);
+  return out;
+}
+
+static void put_description(writer *w, int rank, const ks_track *track, const char *name) {
+  ks_buffer *out = start_event(w, "M", track ? "thread_name" : "process_name", rank);
+  put_member(out, ",\"tid\":", track ? track->number + 1 : 0, 0);
+  ks_put(out, ",\"args\":{\"name\":");
+  ks_json_string(out, name);
+  ks_put(out, "}}");
+  out = start_event(w, "M", track ? "thread_sort_index" : "process_sort_index", rank);
+  put_member(out, ",\"tid\":", track ? track->number + 1 : 0, 0);
+  put_member(out, ",\"args\":{\"sort_index\":", track ? track->type : (uint64_t)rank, 0);
+  ks_put(out, "}}");
+}
+
+static void put_process(void *w, const ks_trace_process *process) {
+  put_description(w, process->rank, NULL, process->name);
+}
+
+static void put_track(void *w, const ks_track *track) {
+  if (track->type != KS_COUNTER_TRACK) put_description(w, track->process->rank, track, track->name);
+}
+
+static void put_frame(writer *w, const ks_trace_event *event) {
+  ks_buffer *out = start_timed(w, "X", event, event->label, event->start);
+  put_member(out, ",\"dur\":", event->time - event->start, 3);
+  if (event->bytes || event->is_unfinished) ks_put(out, ",\"args\":{");
+  if (event->bytes) ks_json_number_member(out, "bytes", (double)event->bytes);
+  if (event->is_unfinished) ks_json_number_member(out, "unfinished", 1);
+  ks_put(out, event->bytes || event->is_unfinished ? "}}" : "}");
+}
+
+static void put_arrow_end(writer *w, const char *phase, const ks_trace_event *event) {
+  ks_trace_label label = {.category = "launch", .name = "launch"};
+  ks_buffer *out = start_timed(w, phase, event, label, event->time);
+  put_member(out, ",\"id\":", event->flow, 0);
+  ks_put(out, *phase == 'f' ? ",\"bp\":\"e\"}" : "}");
+}
+
+static void put_sample(writer *w, const ks_trace_event *event) {
+  ks_trace_label label = {.category = "counter", .name = event->track->name};
+  ks_buffer *out = start_timed(w, "C", event, label, event->time);
+  ks_put(out, ",\"args\":{");
+  ks_json_number_member(out, "value", event->value);
+  ks_put(out, "}}");
+}
+
+static void put_event(void *w, const ks_trace_event *event) {
+  if (event->type == KS_ENDS) put_frame(w, event);
+  if (event->type == KS_ENDS && event->flow)
+    put_arrow_end(
+        w, "f",
+        &(ks_trace_event){.track = event->track, .time = event->start, .flow = event->flow});
+  if (event->type == KS_LAUNCHES) put_arrow_end(w, "s", event);
+  if (event->type == KS_IS_SAMPLED) put_sample(w, event);
+  if (event->type == KS_HAPPENS)
+    ks_put(start_timed(w, "i", event, event->label, event->time), ",\"s\":\"t\"}");
+}
+
+void ks_trace_as_chrome(ks_output *out, const ks_traces *traces) {
+  writer w = {.out = out, .separator = ",\n"};
+  ks_put(&out->pending, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+  ks_traces_play(traces, &(ks_trace_sink){&w, put_process, put_track, put_event});
+  ks_put(&out->pending, "\n]}\n");
+}
+
+static void put_only_frames(void *w, const ks_trace_event *event) {
+  if (event->type == KS_ENDS) put_frame(w, event);
+}
+
+void ks_trace_as_chrome_array(ks_output *out, const ks_traces *traces) {
+  writer w = {.out = out, .separator = "\n,\n"};
+  ks_put(&out->pending, "[");
+  ks_traces_play(traces, &(ks_trace_sink){.context = &w, .event = put_only_frames});
+  ks_put(&out->pending, "\n]\n");
+}

@@ -1,0 +1,115 @@
+#include "trace/read.h"
+
+#include "base/file.h"
+#include "trace/decode.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_at(int descriptor, void *into, size_t size, uint64_t offset) {
+  return pread(descriptor, into, size, (off_t)offset) == (ssize_t)size;
+}
+
+static bool read_block(int descriptor, uint64_t offset, uint64_t file_size, ks_trace_block *block) {
+  return read_at(descriptor, block, sizeof *block, offset) && block->size > 0 &&
+         block->size <= KS_TRACE_LARGEST_BLOCK && offset + sizeof *block + block->size <= file_size;
+}
+
+// The last block gives the best measure of a tick.
+static void survey(int descriptor, uint64_t file_size, ks_trace_file *file) {
+  file->tick_length = 1;
+  file->size = file->header.header_size;
+  for (ks_trace_block block; read_block(descriptor, file->size, file_size, &block);) {
+    file->size += sizeof block + block.size;
+    if (!block.ticks || !block.nanoseconds) continue;
+    file->tick_length = (double)block.nanoseconds / (double)block.ticks;
+    file->end_ticks = block.ticks;
+  }
+}
+
+static bool read_header(int descriptor, ks_trace_file *file, ks_error *error) {
+  ks_trace_header *header = &file->header;
+  struct stat status;
+  if (descriptor < 0 || fstat(descriptor, &status) != 0)
+    return KS_FAIL(error, "cannot read %s: %s", ks_path_shown(file->path), strerror(errno));
+  if (!read_at(descriptor, header, sizeof *header, 0) ||
+      memcmp(header->magic, KS_TRACE_MAGIC, sizeof header->magic) != 0 ||
+      header->header_size < sizeof *header || header->rank < 0)
+    return KS_FAIL(error, "%s is not a kscope trace; kscope run --tools trace makes one",
+                   ks_path_shown(file->path));
+  if (header->version > KS_TRACE_VERSION)
+    return KS_FAIL(error, "%s is a trace of version %u, and this kscope reads up to %d",
+                   ks_path_shown(file->path), header->version, KS_TRACE_VERSION);
+  header->run_id[sizeof header->run_id - 1] = header->host[sizeof header->host - 1] =
+      header->program[sizeof header->program - 1] = '\0';
+  survey(descriptor, (uint64_t)status.st_size, file);
+  return true;
+}
+
+static int by_rank(const void *a, const void *b) {
+  return ks_descending(((const ks_trace_file *)b)->header.rank,
+                       ((const ks_trace_file *)a)->header.rank);
+}
+
+static bool check_ranks(const ks_traces *traces, ks_error *error) {
+  bool is_one_run = true;
+  for (size_t i = 1; i < traces->files.count; i++) {
+    const ks_trace_file *file = &traces->files.at[i], *before = file - 1;
+    if (file->header.rank == before->header.rank)
+      return KS_FAIL(error, "%s and %s are both traces of rank %d", ks_path_shown(before->path),
+                     ks_path_shown(file->path), file->header.rank);
+    is_one_run &= strcmp(file->header.run_id, before->header.run_id) == 0;
+  }
+  if (!is_one_run) ks_say("the traces come from different runs");
+  return true;
+}
+
+bool ks_traces_open(ks_traces *traces, const ks_strings *paths, ks_trace_namer *name,
+                    ks_error *error) {
+  *traces = (ks_traces){.origin_date = UINT64_MAX, .name = name};
+  bool good = true;
+  for (size_t i = 0; good && i < paths->count; i++) {
+    ks_trace_file file = {.path = paths->at[i]};
+    int descriptor = open(file.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    good = read_header(descriptor, &file, error);
+    if (descriptor >= 0) close(descriptor);
+    KS_APPEND(traces->files, file);
+    traces->origin_date = KS_MIN(traces->origin_date, file.header.origin_date);
+  }
+  KS_SORT(traces->files, by_rank);
+  good = good && check_ranks(traces, error);
+  if (!good) ks_traces_close(traces);
+  return good;
+}
+
+static void play(const ks_trace_file *file, ks_decoder *decoder) {
+  uint8_t *bytes = ks_zeroed(KS_TRACE_LARGEST_BLOCK, 1);
+  int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
+  uint64_t offset = file->header.header_size;
+  for (ks_trace_block block; read_block(descriptor, offset, file->size, &block) &&
+                             read_at(descriptor, bytes, block.size, offset + sizeof block) &&
+                             ks_decoder_take(decoder, &block, bytes);)
+    offset += sizeof block + block.size;
+  bool is_finished = ks_decoder_close(decoder);
+  if (offset < file->size)
+    ks_say("%s is damaged after byte %llu, and is taken up to there", ks_path_shown(file->path),
+           (unsigned long long)offset);
+  else if (!is_finished)
+    ks_say("%s ends before its run did; frames that were open end with it",
+           ks_path_shown(file->path));
+  if (descriptor >= 0) close(descriptor);
+  free(bytes);
+}
+
+void ks_traces_play(const ks_traces *traces, const ks_trace_sink *sink) {
+  uint32_t track_count = 0;
+  KS_EACH (file, traces->files) play(file, ks_decoder_open(traces, file, sink, &track_count));
+}
+
+void ks_traces_close(ks_traces *traces) {
+  free(traces->files.at);
+  *traces = (ks_traces){0};
+}
