@@ -75,6 +75,7 @@ kscope_plugin(otf2 TITLE "OTF2 timelines" SOURCE tools/trace/otf2.plugin.c
   HEADER otf2/otf2.h LIBRARY otf2 HINTS ${OTF2_ROOT} $ENV{OTF2_ROOT})
 kscope_plugin(pcre2 TITLE "the kernel filter" SOURCE tools/filter/pcre2.plugin.c
   HEADER pcre2.h LIBRARY pcre2-8)
+include(KscopeWrappers)
 include(KscopePackage)
 
 if(NOT KSCOPE_JANSSON_INCLUDE OR NOT KSCOPE_JANSSON_LIBRARY)

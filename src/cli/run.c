@@ -94,6 +94,8 @@ static bool settle(launch *job, const char *program, ks_error *error) {
     set_option(&job->flags, "trace-output", ks_path_absolute(job->flags.trace_output));
   if (*job->flags.filter_file)
     set_option(&job->flags, "filter-file", ks_path_absolute(job->flags.filter_file));
+  if (*job->flags.heap_report)
+    set_option(&job->flags, "heap-report", ks_path_absolute(job->flags.heap_report));
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)
     if (job->flags.given[i]) set_option(options, ks_option_table[i].field, job->flags.given[i]);
   if (!check_tools(options, error) || !check_libraries(options, error)) return false;
@@ -112,6 +114,7 @@ static bool settle(launch *job, const char *program, ks_error *error) {
     return KS_FAIL(error, "%s is missing, or has a ';' in its path", job->library);
   if (!ks_live_join(&job->live, options->run_id, error)) return false;
   set_option(&job->flags, "live-prefix", job->live.prefix);
+  set_option(&job->flags, "launcher", "-1"); // a script's interpreter or mpirun is not the program
   return true;
 }
 
@@ -157,6 +160,7 @@ static ks_child_end run_watched(launch *job, const ks_strings *command) {
 static int run_program(launch *job, const ks_strings *command) {
   const char *path = ks_program_find(command->at[0]);
   ks_program program = path ? ks_program_inspect(path) : (ks_program){0};
+  if (program.is_binary) set_option(&job->flags, "launcher", ks_format("%ld", (long)getpid()));
   export_settings(job, program.kokkos);
   ks_child_end end = run_watched(job, command);
   if (end.started && !ks_aftermath_of_program(&job->live, &end) &&

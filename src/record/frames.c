@@ -135,11 +135,12 @@ static void close_top(ks_thread *thread) {
 
 static void close_abandoned_top(ks_thread *thread) {
   ks_kind kind = thread->top->kind;
-  ks_recorder_warn(kind == KS_REGION  ? "unclosed-region"
-                   : kind == KS_COPY  ? "unclosed-copy"
-                   : kind == KS_FENCE ? "unclosed-fence"
-                                      : "unclosed-kernel",
-                   thread->top->label);
+  if (kind != KS_PTHREAD) // a thread may exit, or be cancelled, at any depth
+    ks_recorder_warn(kind == KS_REGION  ? "unclosed-region"
+                     : kind == KS_COPY  ? "unclosed-copy"
+                     : kind == KS_FENCE ? "unclosed-fence"
+                                        : "unclosed-kernel",
+                     thread->top->label);
   close_top(thread);
 }
 

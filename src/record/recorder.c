@@ -1,5 +1,6 @@
 #include "record/recorder.h"
 
+#include "base/alloc.h"
 #include "base/arena.h"
 #include "record/frames.h"
 
@@ -194,7 +195,9 @@ ks_thread *ks_recorder_thread(void) {
 static void retire_thread(void *exiting) {
   ks_thread *thread = exiting;
   if (!KS_ACQUIRE(ks_recorder.active)) return;
+  ks_own_work++;
   ks_frames_close_all(thread);
+  ks_own_work--;
   ks_this_thread = NULL;
   ks_hot_thread = &idle_thread;
   pthread_mutex_lock(&lock);

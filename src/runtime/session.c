@@ -36,7 +36,7 @@ static void load(void) {
   owner = getpid();
   pthread_atfork(NULL, NULL, go_quiet_in_child);
   ks_clock_choose();
-  origin = ks_clock_moment();
+  origin = !has_kokkos && ks_host.program_start.date ? ks_host.program_start : ks_clock_moment();
   KS_SET(current, LOADED);
   errno = program_errno;
 }

@@ -25,6 +25,8 @@ if(TARGET kscope_plugin_nvtx)
   target_include_directories(nvtx_injection SYSTEM PRIVATE ${KSCOPE_NVTX_INCLUDE})
 endif()
 
+add_subdirectory(wrappers)
+
 if(NOT TARGET kscope_kokkos)
   return()
 endif()

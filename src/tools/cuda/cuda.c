@@ -23,26 +23,36 @@ static ks_thread *recording_thread(void) {
 }
 
 static void launch(uint32_t correlation, bool is_expected) {
+ks_own_work++;
   ks_thread *thread = recording_thread();
-  if (!thread) return;
+  if (thread) {
   ks_device_launch(thread->top, correlation, is_expected);
   KS_NOTIFY(launch, thread, correlation);
+  }
+  ks_own_work--;
 }
 
 static uint64_t enter_call(const char *name) {
+  ks_own_work++;
   ks_thread *thread = calls_are_hidden ? NULL : recording_thread();
-  return thread ? ks_frame_begin(thread, KS_API, name, 0) : 0;
+  uint64_t id = thread ? ks_frame_begin(thread, KS_API, name, 0) : 0;
+  ks_own_work--;
+  return id;
 }
 
 static void leave_call(uint64_t id) {
+  ks_own_work++;
   ks_thread *thread = id ? recording_thread() : NULL;
   if (thread) ks_frame_end(thread, id);
+  ks_own_work--;
 }
 
 static void work(const ks_device_work *done, const ks_kernel_shape *shape) {
+  ks_own_work++;
   ks_timer *timer = ks_device_record(done);
   if (timer && timer->kind == KS_GPU_KERNEL && shape && client.wants_calls)
     ks_cuda_api_note_shape(timer, shape);
+  ks_own_work--;
 }
 
 static void dropped(uint64_t count) { ks_recorder_warn_times("gpu-records-dropped", "", count); }

@@ -31,6 +31,8 @@ static const ks_dw_plugin *elfutils(void) {
   return plugin;
 }
 
+void ks_symbols_open(void) { elfutils(); }
+
 // An offset, unlike an address, is the same on every rank.
 static const char *name_from_loader(const char *address) {
   Dl_info found;

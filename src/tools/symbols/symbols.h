@@ -8,6 +8,8 @@ typedef struct {
   int line;
 } ks_place;
 
+// Opens what the lookups need, which they otherwise do by themselves.
+void ks_symbols_open(void);
 // Where the call is that would return to this address. The texts are interned, so this needs
 // ks_guarded. The first lookup in a file reads its symbols, so callers keep the answer.
 ks_place ks_place_of_call(const void *return_address);
