@@ -76,6 +76,7 @@ kscope_plugin(otf2 TITLE "OTF2 timelines" SOURCE tools/trace/otf2.plugin.c
 kscope_plugin(pcre2 TITLE "the kernel filter" SOURCE tools/filter/pcre2.plugin.c
   HEADER pcre2.h LIBRARY pcre2-8)
 include(KscopeWrappers)
+include(KscopeRuntimes)
 include(KscopePackage)
 
 if(NOT KSCOPE_JANSSON_INCLUDE OR NOT KSCOPE_JANSSON_LIBRARY)

@@ -33,6 +33,8 @@ static inline bool ks_is_gpu_work(ks_kind kind) {
   return kind == KS_GPU_KERNEL || kind == KS_GPU_COPY;
 }
 static inline bool ks_is_of_other_runtime(ks_kind kind) { return kind >= KS_API; }
+// A thread may be cancelled at any depth, and a pool outlives the profile.
+static inline bool ks_may_stay_open(ks_kind kind) { return kind == KS_OMP || kind == KS_PTHREAD; }
 static inline bool ks_is_instant(ks_kind kind) { return kind >= KS_MARK && kind <= KS_MODIFY; }
 
 // The two ends of a deep copy.

@@ -29,6 +29,8 @@ typedef int ks_option_CHOICE;
 
 enum { KS_COLOR_AUTO, KS_COLOR_ALWAYS, KS_COLOR_NEVER };
 enum { KS_MERGE_BY_MPI, KS_MERGE_BY_FILES };
+enum { KS_OPENMP_SIMPLE, KS_OPENMP_DEFAULT, KS_OPENMP_DETAILS };
+enum { KS_OPENMP_OF_PROGRAM, KS_OPENMP_LIBOMP };
 
 typedef enum {
 #define KS_OPTION(field, ...) KS_OPTION_##field,

@@ -118,22 +118,25 @@ static bool settle(launch *job, const char *program, ks_error *error) {
   return true;
 }
 
-static void export_sources(const ks_options *options) {
+static void export_sources(const ks_options *options, const ks_program *program) {
   ks_tools tools = {0};
   ks_error checked;
   ks_tools_named(&tools, options->tools, &checked);
   KS_EACH (tool, tools) {
     const ks_source *source = (*tool)->source;
+    if ((*tool)->prepare) (*tool)->prepare(options, &program->libraries);
     if (!source) continue;
     const char *path = ks_installed_library(source->library), *others = getenv(source->variable);
-    setenv(source->variable, others && *others ? ks_format("%s:%s", path, others) : path, true);
+    if (others && *others && strcmp(others, path) != 0)
+      path = ks_format("%s%c%s", path, source->separator ? source->separator : ':', others);
+    setenv(source->variable, path, true);
   }
   free(tools.at);
 }
 
 // Kokkos before 3.7 reads only the old variable; later ones warn about it, and abort if the two
 // differ.
-static void export_settings(const launch *job, ks_kokkos_sign kokkos) {
+static void export_settings(const launch *job, const ks_program *program) {
   for (size_t i = 0; i < KS_OPTION_COUNT; i++) {
     const char *variable = ks_option_variable(&ks_option_table[i], KS_FLAG_PREFIX);
     if (job->flags.given[i])
@@ -142,9 +145,9 @@ static void export_settings(const launch *job, ks_kokkos_sign kokkos) {
       unsetenv(variable);
   }
   setenv("KSCOPE_OUTPUT", job->options.output, true);
-  export_sources(&job->options);
+  export_sources(&job->options, program);
   setenv("KOKKOS_TOOLS_LIBS", job->library, true);
-  if (kokkos == KS_READS_NEW_VARIABLE)
+  if (program->kokkos == KS_READS_NEW_VARIABLE)
     unsetenv("KOKKOS_PROFILE_LIBRARY");
   else
     setenv("KOKKOS_PROFILE_LIBRARY", job->library, true);
@@ -161,7 +164,8 @@ static int run_program(launch *job, const ks_strings *command) {
   const char *path = ks_program_find(command->at[0]);
   ks_program program = path ? ks_program_inspect(path) : (ks_program){0};
   if (program.is_binary) set_option(&job->flags, "launcher", ks_format("%ld", (long)getpid()));
-  export_settings(job, program.kokkos);
+  
+  export_settings(job, &program);
   ks_child_end end = run_watched(job, command);
   if (end.started && !ks_aftermath_of_program(&job->live, &end) &&
       ks_job_place_from_environment().rank == 0)
@@ -195,7 +199,7 @@ static int run_job(launch *job, const ks_strings *command) {
         "cannot find the program among the arguments of %s, so ranks on other nodes may be missed; "
         "to be sure, use: %s ... kscope run PROGRAM",
         command->at[0], command->at[0]);
-    export_settings(job, KS_NO_KOKKOS_SEEN);
+    export_settings(job, &(ks_program){0});
   }
   ks_child_end end = run_watched(job, program ? &wrapped : command);
   if (!program) ks_aftermath_of_program(&job->live, &end);

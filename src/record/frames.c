@@ -118,14 +118,17 @@ static void open_frame(ks_event *event) {
 }
 
 static void leave_stand_in(ks_thread *thread) {
-  if (thread->top->stands_for) thread->top = thread->top->parent;
+  if (thread->top->stands_for && !thread->top->is_taken) thread->top = thread->top->parent;
 }
 
 static void close_top(ks_thread *thread) {
   ks_timer *timer = thread->top;
   ks_event event = {.thread = thread, .timer = timer, .device = (uint32_t)timer->signature};
   if (concerns_anyone(timer)) wait_at(KS_BEFORE_END, &event);
-  if (!timer->skipped_by) ks_timer_stop(timer, event.ticks = ks_clock_ticks());
+  if (KS_LIKELY(KS_GET(timer->start)))
+    ks_timer_stop(timer, event.ticks = ks_clock_ticks());
+  else
+    event.ticks = timer->stopped_early;
   timer->untracked = 0;
   thread->top = timer->parent;
   leave_stand_in(thread);
@@ -135,7 +138,13 @@ static void close_top(ks_thread *thread) {
 
 static void close_abandoned_top(ks_thread *thread) {
   ks_kind kind = thread->top->kind;
-  if (kind != KS_PTHREAD) // a thread may exit, or be cancelled, at any depth
+  
+  if (thread->top->stands_for) {
+    thread->top->is_taken = false;
+    leave_stand_in(thread);
+    return;
+  }
+  if (!ks_may_stay_open(kind))
     ks_recorder_warn(kind == KS_REGION  ? "unclosed-region"
                      : kind == KS_COPY  ? "unclosed-copy"
                      : kind == KS_FENCE ? "unclosed-fence"
@@ -178,13 +187,28 @@ static ks_timer *stand_in_for(ks_thread *thread, const ks_timer *other) {
   return timer;
 }
 
-uint64_t ks_frame_begin_under(ks_thread *thread, const ks_timer *other, ks_kind kind,
-                              const char *label) {
+ks_timer *ks_frames_join(ks_thread *thread, const ks_timer *other) {
   bool is_elsewhere =
       other && other != thread->top && !other->is_transient && !thread->top->is_transient;
   ks_timer *stand_in = is_elsewhere ? stand_in_for(thread, other) : NULL;
-  if (stand_in) thread->top = stand_in;
+  if (!stand_in) return NULL;
+  stand_in->is_taken = true;
+  return thread->top = stand_in;
+}
+
+void ks_frames_leave(ks_thread *thread, ks_timer *stand_in) {
+  if (!stand_in || !stand_in->is_taken) return;
+  while (thread->top != stand_in) close_abandoned_top(thread);
+  stand_in->is_taken = false;
+  stand_in->untracked = 0;
+  leave_stand_in(thread);
+}
+
+uint64_t ks_frame_begin_under(ks_thread *thread, const ks_timer *other, ks_kind kind,
+                              const char *label) {
+  ks_timer *stand_in = ks_frames_join(thread, other);
   uint64_t id = ks_frame_begin(thread, kind, label, 0);
+  if (stand_in) stand_in->is_taken = false;
   leave_stand_in(thread); // if the frame is not recorded
   return id;
 }

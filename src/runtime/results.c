@@ -33,7 +33,7 @@ static ks_profile profile_so_far(void) {
   ks_profile_set_rss(&own, (double)usage.ru_maxrss * 1024);
   // Finalize has closed its own thread's frames, but cannot touch those of the others.
   KS_EACH (node, own.nodes)
-    if (node->is.open && own.run.complete && node->kind != KS_PTHREAD)
+    if (node->is.open && own.run.complete && !ks_may_stay_open(node->kind))
       ks_profile_warn(&own, node->kind == KS_REGION ? "unclosed-region" : "unclosed-kernel",
                       node->name, 1);
   return own;

@@ -96,12 +96,12 @@ static void build_chain(ks_chain *chain, ks_options *options, const ks_chain *fo
   ks_chain_add_tools(chain, options->tools, first);
   // A job should not run for nothing because the only tool that it names has a typo.
   if (chain->count == selectors) ks_chain_add_tools(chain, default_tools(), first);
+  ks_error error;
   for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
-    if ((*tool)->source && ks_source_is_attached((*tool)->source))
+    if ((*tool)->source && ks_source_check_loaded((*tool)->source, &error))
       ks_chain_add(chain, (ks_chain_link){.tool = *tool, .sequence = first});
   KS_EACH (link, *following) ks_chain_add(chain, *link);
   ks_chain_add_libraries(chain, options->with);
-  ks_error error;
   ks_options_set(options, "tools", ks_chain_tool_names(chain), KS_FOR_RUN, &error);
 }
 

@@ -2,17 +2,15 @@
 // is, so it has a thin library of its own, which attaches to libkscope.so and calls its tool there.
 #pragma once
 #include "record/recorder.h"
+#include "tools/attach.h"
 
 typedef struct {
   const char *library;  // in the installation's lib folder
-  const char *variable; // the ':'-separated list through which the program loads it
+  const char *variable; // the list through which the program loads it
+  char separator;       // of that list, if it is not ':'
   const void *calls;    // what the library may call
   size_t calls_size;
 } ks_source;
-
-// For a source's library: switches the tool on and returns its calls, or NULL if kscope has no such
-// tool. It allocates nothing and starts nothing, so a process with no event stays silent.
-KS_EXPORT const void *kscope_attach(const char *tool, size_t calls_size);
 
 // Begins a source's event, and starts kscope if this is the first. NULL if nothing is to be
 // recorded, as when kscope's own work has caused the event. Otherwise ks_source_leave must follow.

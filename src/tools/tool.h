@@ -14,6 +14,8 @@ typedef struct {
   const ks_source *source; // if it needs a library of its own
   // In the launcher, so that a mistake is caught before the job starts.
   bool (*check)(const ks_options *options, ks_error *error);
+  // In the launcher, to adjust the environment for a program that links these libraries.
+  void (*prepare)(const ks_options *options, const ks_strings *libraries);
   // In each process, before the first event is recorded. A tool that fails is left out.
   bool (*start)(const ks_options *options, ks_error *error);
   // Brings the recorder up to date, since a profile is about to be taken.

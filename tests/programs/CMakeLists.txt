@@ -26,6 +26,7 @@ if(TARGET kscope_plugin_nvtx)
 endif()
 
 add_subdirectory(wrappers)
+add_subdirectory(runtimes)
 
 if(NOT TARGET kscope_kokkos)
   return()

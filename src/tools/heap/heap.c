@@ -95,7 +95,7 @@ const ks_tool ks_tool_heap = {
     .name = "heap",
     .summary = "Counts the malloc family's blocks and bytes in each region, and lists leaks at "
                "exit: see --heap-report.",
-    .source = &(const ks_source){"libkscope_heap.so", "LD_PRELOAD", &calls, sizeof calls},
+    .source = &(const ks_source){"libkscope_heap.so", "LD_PRELOAD", 0, &calls, sizeof calls},
     .check = check,
     .start = start,
     .flush = ks_heap_tracker_flush,

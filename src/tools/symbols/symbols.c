@@ -41,13 +41,17 @@ static const char *name_from_loader(const char *address) {
   return ks_format("%s+%#tx", ks_path_name(found.dli_fname), address - (char *)found.dli_fbase);
 }
 
-ks_place ks_place_of_function(const void *entry) {
+ks_place ks_place_from_elfutils(const void *address) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  lookup asked = {.dw = elfutils(), .address = (uintptr_t)entry};
+  lookup asked = {.dw = elfutils(), .address = (uintptr_t)address};
   pthread_mutex_lock(&lock);
   if (asked.dw) ks_guarded(ask_elfutils, &asked);
   pthread_mutex_unlock(&lock);
-  ks_place place = asked.place;
+  return asked.place;
+}
+
+ks_place ks_place_of_function(const void *entry) {
+  ks_place place = ks_place_from_elfutils(entry);
   place.function = ks_demangled(place.function ? place.function : name_from_loader(entry));
   return place;
 }

@@ -119,6 +119,6 @@ static const ks_threads_calls calls = {ks_preload_begin, ks_preload_end, create,
 const ks_tool ks_tool_threads = {
     .name = "threads",
     .summary = "Times pthread_create, pthread_join, pthread_detach and each new thread's function.",
-    .source = &(const ks_source){"libkscope_threads.so", "LD_PRELOAD", &calls, sizeof calls},
+    .source = &(const ks_source){"libkscope_threads.so", "LD_PRELOAD", 0, &calls, sizeof calls},
     .start = start,
 };
