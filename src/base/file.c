@@ -216,6 +216,7 @@ const char *ks_path_folder(const char *path) {
 const char *ks_path_absolute(const char *path) {
   char here[PATH_MAX];
   if (*path == '/' || !getcwd(here, sizeof here)) return ks_intern(path);
+  if (strcmp(path, ".") == 0) return ks_intern(here);
   return ks_format("%s/%s", here, path);
 }
 

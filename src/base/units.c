@@ -41,8 +41,11 @@ ks_figure ks_amount(double value, const char *unit) {
     snprintf(figure.text, sizeof figure.text, "%.20s%.8s",
              scaled(value, prefixes, KS_COUNT(prefixes)).text, unit);
   else
-    snprintf(figure.text, sizeof figure.text, "%.*g%s%.8s", fabs(value) < 1000 ? 3 : 7, value,
-             *unit && *unit != '%' ? " " : "", unit);
+    snprintf(figure.text, sizeof figure.text, "%.*g%s%.8s",
+             fabs(value) < 999.5     ? 3
+             : value == floor(value) ? 12
+                                     : 7,
+             value, *unit && *unit != '%' ? " " : "", unit);
   return figure;
 }
 

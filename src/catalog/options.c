@@ -1,5 +1,6 @@
 #include "catalog/options.h"
 
+#include "base/file.h"
 #include "base/intern.h"
 #include "base/text.h"
 
@@ -79,7 +80,8 @@ static bool store(ks_options *options, const ks_option *option, const char *valu
     default:
       if (option->type == KS_TYPE_WORD && !is_word(value))
         return KS_FAIL(error, "'%s' is not up to 64 letters, digits, '-' and '_'", value);
-      *(const char **)field = ks_intern(value);
+      *(const char **)field =
+          option->type == KS_TYPE_PATH && *value ? ks_path_absolute(value) : ks_intern(value);
       return true;
   }
 }
@@ -116,7 +118,8 @@ static bool set(ks_options *options, const ks_option *option, const char *value,
   if (option->type == KS_TYPE_LIBRARIES && earlier) value = ks_format("%s;%s", earlier, value);
   if (!store(options, option, value, error))
     return KS_FAIL(error, "--%s: %s", ks_option_flag(option), error->text);
-  options->given[option - ks_option_table] = ks_intern(value);
+  options->given[option - ks_option_table] =
+      option->type == KS_TYPE_PATH ? ks_path_absolute(value) : ks_intern(value);
   return true;
 }
 

@@ -14,6 +14,7 @@ typedef enum {
 
 typedef enum {
   KS_TYPE_TEXT,
+  KS_TYPE_PATH,      // made absolute, since the program may change its directory
   KS_TYPE_WORD,      // letters, digits, '-' and '_'
   KS_TYPE_LIBRARIES, // each setting adds to the list
   KS_TYPE_NUMBER,
@@ -22,7 +23,7 @@ typedef enum {
   KS_TYPE_CHOICE
 } ks_option_type;
 
-typedef const char *ks_option_TEXT, *ks_option_WORD, *ks_option_LIBRARIES;
+typedef const char *ks_option_TEXT, *ks_option_PATH, *ks_option_WORD, *ks_option_LIBRARIES;
 typedef double ks_option_NUMBER, ks_option_COUNT;
 typedef bool ks_option_SWITCH;
 typedef int ks_option_CHOICE;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "catalog/presets.h"
 #include "cli/aftermath.h"
+#include "cli/environment.h"
 #include "cli/mpirun.h"
 #include "cli/program.h"
 #include "cli/verbs.h"
@@ -19,7 +20,6 @@
 typedef struct {
   ks_options flags;   // what outranks the tools-args
   ks_options options; // with the variables and defaults
-  const char *library;
   ks_live live;
 } launch;
 
@@ -59,7 +59,10 @@ static bool check_libraries(const ks_options *options, ks_error *error) {
     if (good && strchr(*entry, '/') && access(*entry, R_OK) != 0)
       good = KS_FAIL(error, "--with: cannot read %s: %s", ks_path_shown(*entry), strerror(errno));
   free(entries.at);
-  return good;
+  return good &&
+         (!strchr(options->preload, '/') || strpbrk(options->preload, ": ") ||
+          access(options->preload, R_OK) == 0 ||
+          KS_FAIL(error, "--preload: cannot read %s: %s", options->preload, strerror(errno)));
 }
 
 // The program may start in another directory.
@@ -90,12 +93,6 @@ static ks_strings adopt_users_tools(ks_options *flags, const ks_strings *command
 
 static bool settle(launch *job, const char *program, ks_error *error) {
   ks_options *options = &job->options;
-  if (*job->flags.trace_output)
-    set_option(&job->flags, "trace-output", ks_path_absolute(job->flags.trace_output));
-  if (*job->flags.filter_file)
-    set_option(&job->flags, "filter-file", ks_path_absolute(job->flags.filter_file));
-  if (*job->flags.heap_report)
-    set_option(&job->flags, "heap-report", ks_path_absolute(job->flags.heap_report));
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)
     if (job->flags.given[i]) set_option(options, ks_option_table[i].field, job->flags.given[i]);
   if (!check_tools(options, error) || !check_libraries(options, error)) return false;
@@ -109,48 +106,13 @@ static bool settle(launch *job, const char *program, ks_error *error) {
   // Every rank refuses, or the others would wait for the missing one for ever.
   if (!ks_file_check_writable(output, error)) return false;
 
-  job->library = ks_installed_library("libkscope.so");
-  if (access(job->library, R_OK) != 0 || strchr(job->library, ';'))
-    return KS_FAIL(error, "%s is missing, or has a ';' in its path", job->library);
+  const char *library = ks_installed_library("libkscope.so");
+  if (access(library, R_OK) != 0 || strchr(library, ';'))
+    return KS_FAIL(error, "%s is missing, or has a ';' in its path", library);
   if (!ks_live_join(&job->live, options->run_id, error)) return false;
   set_option(&job->flags, "live-prefix", job->live.prefix);
   set_option(&job->flags, "launcher", "-1"); // a script's interpreter or mpirun is not the program
   return true;
-}
-
-static void export_sources(const ks_options *options, const ks_program *program) {
-  ks_tools tools = {0};
-  ks_error checked;
-  ks_tools_named(&tools, options->tools, &checked);
-  KS_EACH (tool, tools) {
-    const ks_source *source = (*tool)->source;
-    if ((*tool)->prepare) (*tool)->prepare(options, &program->libraries);
-    if (!source) continue;
-    const char *path = ks_installed_library(source->library), *others = getenv(source->variable);
-    if (others && *others && strcmp(others, path) != 0)
-      path = ks_format("%s%c%s", path, source->separator ? source->separator : ':', others);
-    setenv(source->variable, path, true);
-  }
-  free(tools.at);
-}
-
-// Kokkos before 3.7 reads only the old variable; later ones warn about it, and abort if the two
-// differ.
-static void export_settings(const launch *job, const ks_program *program) {
-  for (size_t i = 0; i < KS_OPTION_COUNT; i++) {
-    const char *variable = ks_option_variable(&ks_option_table[i], KS_FLAG_PREFIX);
-    if (job->flags.given[i])
-      setenv(variable, job->flags.given[i], true);
-    else
-      unsetenv(variable);
-  }
-  setenv("KSCOPE_OUTPUT", job->options.output, true);
-  export_sources(&job->options, program);
-  setenv("KOKKOS_TOOLS_LIBS", job->library, true);
-  if (program->kokkos == KS_READS_NEW_VARIABLE)
-    unsetenv("KOKKOS_PROFILE_LIBRARY");
-  else
-    setenv("KOKKOS_PROFILE_LIBRARY", job->library, true);
 }
 
 static void beat(void *live) { ks_live_beat(live); }
@@ -164,9 +126,11 @@ static int run_program(launch *job, const ks_strings *command) {
   const char *path = ks_program_find(command->at[0]);
   ks_program program = path ? ks_program_inspect(path) : (ks_program){0};
   if (program.is_binary) set_option(&job->flags, "launcher", ks_format("%ld", (long)getpid()));
-  
-  export_settings(job, &program);
-  ks_child_end end = run_watched(job, command);
+
+  ks_export_environment(&job->flags, &job->options, &program);
+  ks_strings debugged = job->options.debug ? ks_in_debugger(command) : (ks_strings){0};
+  ks_child_end end = run_watched(job, debugged.count ? &debugged : command);
+  free(debugged.at);
   if (end.started && !ks_aftermath_of_program(&job->live, &end) &&
       ks_job_place_from_environment().rank == 0)
     ks_say("no Kokkos event arrived from %s: %s", command->at[0], ks_program_why_silent(&program));
@@ -199,7 +163,7 @@ static int run_job(launch *job, const ks_strings *command) {
         "cannot find the program among the arguments of %s, so ranks on other nodes may be missed; "
         "to be sure, use: %s ... kscope run PROGRAM",
         command->at[0], command->at[0]);
-    export_settings(job, &(ks_program){0});
+    ks_export_environment(&job->flags, &job->options, &(ks_program){0});
   }
   ks_child_end end = run_watched(job, program ? &wrapped : command);
   if (!program) ks_aftermath_of_program(&job->live, &end);

@@ -138,7 +138,7 @@ static void close_top(ks_thread *thread) {
 
 static void close_abandoned_top(ks_thread *thread) {
   ks_kind kind = thread->top->kind;
-  
+
   if (thread->top->stands_for) {
     thread->top->is_taken = false;
     leave_stand_in(thread);
@@ -224,27 +224,43 @@ void ks_frame_begin_copy(ks_thread *thread, const ks_copy *copy) {
   open_frame(&(ks_event){.thread = thread, .timer = timer, .copy = copy});
 }
 
-void ks_frame_end(ks_thread *thread, uint64_t id) {
-  if (id == 0) return;
+// The innermost open frame with this id, or with none, of this kind.
+static const ks_timer *open_frame_on(const ks_thread *thread, uint64_t id, ks_kind kind) {
   const ks_timer *timer = thread->top;
-  while (timer && (uintptr_t)timer != (id & ~KS_REFUSED_ID)) timer = timer->parent;
-  if (timer)
-    close_down_to(thread, timer);
-  else
-    ks_recorder_warn("extra-end", "");
+  while (timer && (id ? (uintptr_t)timer != id : timer->kind != kind)) timer = timer->parent;
+  return timer;
 }
 
-void ks_frame_pop(ks_thread *thread, ks_kind kind) {
-  if (thread->top->untracked) {
-    thread->top->untracked--;
-    return;
+// Among other threads' frames, the one that began last.
+static const ks_timer *untied_frame(ks_thread **owner, uint64_t id, ks_kind kind) {
+  const ks_timer *latest = NULL;
+  for (ks_thread *thread = ks_recorder_threads(); thread; thread = thread->next) {
+    const ks_timer *timer = open_frame_on(thread, id, kind);
+    if (!timer || (latest && KS_GET(timer->start) < KS_GET(latest->start))) continue;
+    latest = timer;
+    *owner = thread;
   }
-  const ks_timer *timer = thread->top;
-  while (timer && timer->kind != kind) timer = timer->parent;
+  return latest;
+}
+
+static void end_frame(ks_thread *thread, uint64_t id, ks_kind kind) {
+  const ks_timer *timer = open_frame_on(thread, id, kind);
+  if (!timer && ks_recorder.is_untied) timer = untied_frame(&thread, id, kind);
   if (timer)
     close_down_to(thread, timer);
   else
     ks_recorder_warn(kind == KS_REGION ? "extra-pop" : "extra-end", "");
+}
+
+void ks_frame_end(ks_thread *thread, uint64_t id) {
+  if (id & ~KS_REFUSED_ID) end_frame(thread, id & ~KS_REFUSED_ID, KS_OTHER);
+}
+
+void ks_frame_pop(ks_thread *thread, ks_kind kind) {
+  if (thread->top->untracked)
+    thread->top->untracked--;
+  else
+    end_frame(thread, 0, kind);
 }
 
 void ks_frame_instant(ks_thread *thread, ks_kind kind, const char *label, const void *pointer,

@@ -67,7 +67,7 @@ typedef struct ks_timer {
   _Atomic uint64_t allocations, allocated, freed, peak;
   _Atomic uint64_t device_calls, device_nanoseconds, device_longest;
   uint64_t stopped_early; // when another thread stopped its clock, as OpenMP does for a worker
- struct ks_reading *readings;
+  struct ks_reading *readings;
   uint64_t notes[]; // one for each listener, kept from begin to end
 } ks_timer;
 

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/arena.h"
 #include "record/frames.h"
+#include "record/untied.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread = &idle_thread;
 
 // Recursive, so that the functions of this file can be built from each other.
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+pthread_mutex_t ks_untied_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static ks_arena arena;
 static ks_table names;
 static uint32_t timer_count, warning_count;
@@ -191,10 +193,22 @@ ks_thread *ks_recorder_thread(void) {
   return ks_this_thread;
 }
 
+ks_thread *ks_recorder_threads(void) {
+  pthread_mutex_lock(&lock);
+  ks_thread *first = all_threads;
+  pthread_mutex_unlock(&lock);
+  return first;
+}
+
 // The next new thread inherits the tree, so a program with a thread per task does not grow it.
 static void retire_thread(void *exiting) {
   ks_thread *thread = exiting;
   if (!KS_ACQUIRE(ks_recorder.active)) return;
+  ks_untied_lock();
+  bool is_awaited =
+      ks_recorder.is_untied && thread->top->parent; // another thread may end its frames
+  ks_untied_unlock();
+  if (is_awaited) return;
   ks_own_work++;
   ks_frames_close_all(thread);
   ks_own_work--;
@@ -238,8 +252,8 @@ void ks_recorder_select(ks_selector selector) {
 
 void ks_recorder_activate(void) {
   KS_PUBLISH(ks_recorder.active, true);
-  bool plain = ks_clock_has_counter && !ks_recorder.keeps_no_tree && !ks_recorder.listener_count &&
-               !KS_GET(ks_recorder.barrier);
+  bool plain = ks_clock_has_counter && !ks_recorder.keeps_no_tree && !ks_recorder.is_untied &&
+               !ks_recorder.listener_count && !KS_GET(ks_recorder.barrier);
   for (size_t i = 0; i < ks_recorder.selector_count; i++)
     plain &= ks_recorder.selectors[i].is_constant;
   KS_SET(ks_recorder.plain, plain);

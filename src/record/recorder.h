@@ -25,6 +25,7 @@ typedef struct {
   // Set from open until the results are taken, and never in a forked child.
   _Atomic bool active;
   ks_arena_header *header;
+  bool is_untied;
   bool keeps_no_tree; // no tool will read it
 
   // Called for a new timer, and when a known one comes with another device id.
@@ -61,7 +62,8 @@ size_t ks_recorder_size(void);
 
 // The functions below are thread-safe. Those that return a pointer give NULL when the arena is
 // full.
-ks_thread *ks_recorder_thread(void); // also brings ks_hot_thread up to date
+ks_thread *ks_recorder_thread(void);  // also brings ks_hot_thread up to date
+ks_thread *ks_recorder_threads(void); // the first of all
 void *ks_recorder_take(size_t size);
 void ks_recorder_publish(ks_list *list, ks_link *item);
 ks_name *ks_recorder_name(const char *text);

@@ -4,6 +4,7 @@
 #include "record/frames.h"
 #include "record/ledger.h"
 #include "record/sections.h"
+#include "record/untied.h"
 #include "runtime/session.h"
 #include "runtime/settings.h"
 #include "runtime/timing.h"
@@ -18,7 +19,11 @@
     int program_errno = errno;                                                                     \
     ks_own_work++;                                                                                 \
     ks_thread *thread = ks_session_thread();                                                       \
-    if (thread) (statement);                                                                       \
+    if (thread) {                                                                                  \
+      ks_untied_lock();                                                                            \
+      (statement);                                                                                 \
+      ks_untied_unlock();                                                                          \
+    }                                                                                              \
     ks_own_work--;                                                                                 \
     errno = program_errno;                                                                         \
   } while (0)

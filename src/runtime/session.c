@@ -77,6 +77,7 @@ static void start(void *unused) {
       ks_recorder_set_pair(&ks_recorder.header->settings, ks_option_table[i].field,
                            options.given[i]);
   ks_recorder.on_first_sight = on_first_sight;
+  ks_recorder.is_untied = options.untied;
   ks_results_start(&options);
   ks_running_tools_start(&chain, &options);
   ks_timing_start(options.timing, ks_running_tools_need_times());

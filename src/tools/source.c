@@ -1,5 +1,6 @@
 #include "tools/source.h"
 
+#include "record/untied.h"
 #include "tools/host.h"
 #include "tools/tool.h"
 
@@ -40,16 +41,24 @@ bool ks_source_check_loaded(const ks_source *source, ks_error *error) {
                  source->library, source->variable);
 }
 
+static void leave(void) {
+  errno = program_errno;
+  ks_own_work--;
+}
+
 ks_thread *ks_source_enter(void) {
   if (ks_own_work) return NULL;
   ks_own_work++;
   program_errno = errno;
   ks_thread *thread = KS_GET(ks_host.recording_thread)();
-  if (!thread) ks_source_leave();
+  if (thread)
+    ks_untied_lock();
+  else
+    leave();
   return thread;
 }
 
 void ks_source_leave(void) {
-  errno = program_errno;
-  ks_own_work--;
+  ks_untied_unlock();
+  leave();
 }

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/ticker.h"
 #include "record/frames.h"
+#include "record/untied.h"
 #include "tools/cuda/api.h"
 
 #include <stdlib.h>
@@ -17,34 +18,44 @@ static ks_ticker flusher;
 static _Atomic bool is_running;
 static _Thread_local bool calls_are_hidden;
 
-static ks_thread *recording_thread(void) {
+// Unless it returns NULL, leave must follow.
+static ks_thread *enter(void) {
   if (!KS_ACQUIRE(ks_recorder.active)) return NULL;
-  return ks_this_thread ? ks_this_thread : ks_recorder_thread();
+  ks_own_work++;
+  ks_thread *thread = ks_this_thread ? ks_this_thread : ks_recorder_thread();
+  if (thread)
+    ks_untied_lock();
+  else
+    ks_own_work--;
+  return thread;
+}
+
+static void leave(void) {
+  ks_untied_unlock();
+  ks_own_work--;
 }
 
 static void launch(uint32_t correlation, bool is_expected) {
-ks_own_work++;
-  ks_thread *thread = recording_thread();
-  if (thread) {
+  ks_thread *thread = enter();
+  if (!thread) return;
   ks_device_launch(thread->top, correlation, is_expected);
   KS_NOTIFY(launch, thread, correlation);
-  }
-  ks_own_work--;
+  leave();
 }
 
 static uint64_t enter_call(const char *name) {
-  ks_own_work++;
-  ks_thread *thread = calls_are_hidden ? NULL : recording_thread();
-  uint64_t id = thread ? ks_frame_begin(thread, KS_API, name, 0) : 0;
-  ks_own_work--;
+  ks_thread *thread = calls_are_hidden ? NULL : enter();
+  if (!thread) return 0;
+  uint64_t id = ks_frame_begin(thread, KS_API, name, 0);
+  leave();
   return id;
 }
 
 static void leave_call(uint64_t id) {
-  ks_own_work++;
-  ks_thread *thread = id ? recording_thread() : NULL;
-  if (thread) ks_frame_end(thread, id);
-  ks_own_work--;
+  ks_thread *thread = id ? enter() : NULL;
+  if (!thread) return;
+  ks_frame_end(thread, id);
+  leave();
 }
 
 static void work(const ks_device_work *done, const ks_kernel_shape *shape) {

@@ -45,7 +45,7 @@ static void add_lines(const char *path, const char *text) {
     ks_error error;
     if (kept > 0 && !add_pattern(ks_intern_bytes(text, kept), &error) &&
         KS_GET(ks_recorder.header->rank) == 0)
-      ks_say("%s:%d: %s; this pattern is left out", path, line, error.text);
+      ks_say("%s:%d: %s; this pattern is left out", ks_path_shown(path), line, error.text);
     text += length;
     text += ks_starts_with(text, "\r\n") ? 2 : *text != '\0';
   }
@@ -55,9 +55,10 @@ static bool add_file(const char *path, ks_error *error) {
   ks_buffer content = {0};
   bool is_good = ks_file_read(path, LARGEST_FILE + 1, &content, error);
   if (is_good && content.size > LARGEST_FILE)
-    is_good = KS_FAIL(error, "%s is larger than 16 MiB", path);
+    is_good = KS_FAIL(error, "%s is larger than 16 MiB", ks_path_shown(path));
   if (is_good && strlen(ks_buffer_text(&content)) < content.size)
-    is_good = KS_FAIL(error, "%s has zero bytes, as UTF-16 does; save it as UTF-8", path);
+    is_good =
+        KS_FAIL(error, "%s has zero bytes, as UTF-16 does; save it as UTF-8", ks_path_shown(path));
   if (is_good) add_lines(path, ks_buffer_text(&content));
   ks_buffer_free(&content);
   return is_good;

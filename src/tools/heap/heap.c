@@ -82,7 +82,7 @@ static bool check(const ks_options *options, ks_error *error) {
 
 static bool start(const ks_options *options, ks_error *error) {
   if (ks_heap_tracker_was_forked()) return KS_FAIL(error, "this process is a forked child");
-  if (*options->heap_report) report_pattern = ks_path_absolute(options->heap_report);
+  if (*options->heap_report) report_pattern = options->heap_report;
   ks_heap_measures_create();
   settled = options;
   return true;

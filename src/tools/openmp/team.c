@@ -29,7 +29,8 @@ static void stop_clocks_of(ks_omp_stack *worker, const ks_omp_entry *team, uint6
   ks_spin_lock(&worker->lock);
   if (KS_GET(worker->team) == team)
     for (ks_omp_entry *entry = worker->top; entry->below; entry = entry->below)
-      if (entry->timer && KS_GET(entry->timer->start)) ks_timer_stop(entry->timer, entry->timer->stopped_early = now);
+      if (entry->timer && KS_GET(entry->timer->start))
+        ks_timer_stop(entry->timer, entry->timer->stopped_early = now);
   ks_spin_unlock(&worker->lock);
 }
 
