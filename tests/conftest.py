@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from browser import Browser
 from mpi_support import find_mpi
 from support import Session
 
@@ -25,3 +26,12 @@ def ks(request, tmp_path, monkeypatch):
 @pytest.fixture(params=["openmpi", "mpich"])
 def mpi(request, ks, monkeypatch):
     return find_mpi(ks, monkeypatch, request.param)
+
+
+@pytest.fixture(scope="module")
+def browser(request, tmp_path_factory):
+    if request.config.getoption("--sanitize"):
+        pytest.skip("Chromium sees the same files in the build without sanitizers")
+    opened = Browser(tmp_path_factory.mktemp("chromium"))
+    yield opened
+    opened.close()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -107,6 +108,11 @@ class Session:
         stream = stream if isinstance(stream, Path) else write_stream(stream)
         return self.execute(self.replayer, self.libraries(libraries), stream, repeats, **options)
 
+    def timeline(self, *traces):
+        """The events of the traces, by way of Chrome's format."""
+        self("timeline", *(traces or ["t.trace"]), "-o", "timeline.json")
+        return strict_json(Path("timeline.json").read_text(encoding="utf-8"))["traceEvents"]
+
     def libraries(self, names):
         return ";".join(str(self.build / "lib" / name) for name in str(names).split(";"))
 
@@ -123,3 +129,22 @@ def live_folders(run_id):
 
 def fresh_run_id():
     return os.urandom(4).hex()
+
+
+# Labels that some format would take for its own syntax, and how they are shown.
+ODD_LABELS = ['say "hi", \\N', "=1+1", "a => b's", "</svg>&amp;", "bell\x07", "bad\udcff"]
+ODD_SHOWN = [*ODD_LABELS[:4], "bell\\x07", "bad\\xff"]
+
+
+def odd_stream():
+    text = "".join(f"for\t1\t{label}\n/for\n" for label in ODD_LABELS)
+    Path("odd.events").write_text(text, errors="surrogateescape")
+    return Path("odd.events").resolve()
+
+
+def installed(program):
+    return shutil.which(program) or pytest.skip(f"{program} is not installed")
+
+
+def frames_of(events):
+    return [event for event in events if event["ph"] == "X"]

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from mpi_support import find_mpi
-from support import Profile
+from support import Profile, frames_of
 
 
 @pytest.fixture
@@ -194,3 +194,42 @@ def test_two_ranks(ks, play, monkeypatch):
     assert profile.node("step", "long")["rank_device_time"]["max_rank"] == 1
     assert profile.node("unfenced")["device_time"] >= 0.59
     assert os.listdir() == ["p.json"]
+
+
+def test_trace_has_streams_and_arrows(ks, play):
+    profile, _ = play("two-streams", "transfers", flags=["--tools=trace", "--trace-output=t.trace"])
+    events = ks.timeline()
+    tracks = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
+    on_gpu = [
+        frame for frame in frames_of(events) if tracks[frame["tid"]].startswith("GPU 0 stream")
+    ]
+    work = [frame for frame in on_gpu if frame["name"] == "work"]
+    assert len({frame["tid"] for frame in work}) == 2
+    assert sum(frame["dur"] for frame in work) * 1e-6 == close_to(0.15)
+    assert any(frame["name"] == "Memcpy HtoD" and frame["args"]["bytes"] for frame in on_gpu)
+    launched = {e["id"]: e["ts"] for e in events if e["ph"] == "s"}
+    delays = [e["ts"] - launched[e["id"]] for e in events if e["ph"] == "f"]
+    assert len(delays) == len(on_gpu)
+    assert 0 < min(delays) < 100  # microseconds: the two clocks agree
+
+
+def test_apex_exec_shows_cuda(ks, play):
+    flags = [
+        "--apex:kokkos",
+        "--apex:cuda",
+        "--apex:cuda-details",
+        "--apex:monitor_gpu",
+        "--apex:tasktree",
+    ]
+    screen = ks.execute(
+        ks.build / "bin/apex_exec", *flags, ks.program("play"), "long-then-short"
+    ).stdout
+    assert "Kokkos::parallel_for [Type:Cuda, Device: 0] long :" in screen
+    assert all(
+        word in screen
+        for word in ("cudaLaunchKernel :", "GPU: Bytes Allocated :", "registers", "(W) :")
+    )
+    tree = ks.execute(ks.build / "bin/apex-treesummary.py", "--keep", "] long").stdout.splitlines()
+    (launch,) = (i for i, line in enumerate(tree) if line.endswith("} cudaLaunchKernel"))
+    assert "} GPU: " in tree[launch + 1]
+    assert float(tree[launch + 1].split("|-> ")[1].split()[0]) == close_to(0.1)

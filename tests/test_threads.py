@@ -1,7 +1,7 @@
 """Concurrent callbacks. CI also runs these under ThreadSanitizer."""
 
 import pytest
-from support import Profile
+from support import Profile, frames_of
 
 
 @pytest.mark.parametrize("timing", ["host", "fence"])
@@ -29,3 +29,23 @@ def test_finalize_while_another_thread_goes_on(ks):
 def test_a_thread_for_each_task(ks):
     ks.run(ks.program("hostile"), "churn")
     assert (Profile().calls(), Profile()["threads"]) == ({"task": 1000}, 1000)
+
+
+def test_the_trace_has_every_thread(ks):
+    ks.run("--tools=trace", "--trace-output=t.trace", ks.program("hostile"), "threads")
+    frames = frames_of(ks.timeline())
+    assert sum(frame["name"] == "section" for frame in frames) == 20000
+    assert sum(frame["name"].startswith("kernel") for frame in frames) == 20000
+
+
+def test_untied_frames_end_on_another_thread(ks):
+    ks.run("--untied", ks.program("hostile"), "migrate")
+    assert (Profile().calls(), Profile().warnings()) == ({"task": 4, "task > handed over": 4}, {})
+    assert Profile().node("task", "handed over")["min"] >= 0.01
+    ks.run(ks.program("hostile"), "migrate")
+    assert Profile().warnings()["extra-pop", ""] == 4
+
+
+def test_untied_counts_are_exact(ks):
+    ks.run("--untied", ks.program("hostile"), "threads")
+    assert (Profile().node("region")["calls"], Profile().warnings()) == (20000, {})

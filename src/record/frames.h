@@ -63,9 +63,13 @@ KS_INLINE ks_timer *ks_guessed_timer(ks_thread *thread, ks_kind kind, uint64_t s
              : NULL;
 }
 
-KS_INLINE ks_timer *ks_frame_try_begin(ks_kind kind, uint32_t device, const char *label,
-                                       const ks_route *route) {
-  ks_thread *thread = ks_hot_thread;
+// Both are the hot path's last act, so that it needs no stack frame of its own.
+void ks_notify_top_began(ks_thread *thread, const ks_copy *copy);
+void ks_notify_ended(ks_thread *thread, ks_timer *timer, uint64_t now);
+
+// If it returns a timer, ks_frame_tell_begun must follow.
+KS_INLINE ks_timer *ks_frame_try_begin(ks_thread *thread, ks_kind kind, uint32_t device,
+                                       const char *label, const ks_route *route) {
   uint64_t now = ks_clock_counter(); // first, so that the comparison overlaps the slow read
   ks_timer *timer = ks_guessed_timer(thread, kind, ks_signature(kind, device), label, route);
   if (!timer) return NULL;
@@ -74,10 +78,16 @@ KS_INLINE ks_timer *ks_frame_try_begin(ks_kind kind, uint32_t device, const char
   return timer;
 }
 
+KS_INLINE void ks_frame_tell_begun(ks_thread *thread, const ks_copy *copy) {
+  if (!KS_LIKELY(!thread->has_listeners)) ks_notify_top_began(thread, copy);
+}
+
 KS_INLINE void ks_frame_end_top(ks_thread *thread) {
   ks_timer *timer = thread->top;
-  ks_timer_stop(timer, ks_clock_counter());
+  uint64_t now = ks_clock_counter();
+  ks_timer_stop(timer, now);
   thread->top = timer->parent;
+  if (!KS_LIKELY(!thread->has_listeners)) ks_notify_ended(thread, timer, now);
 }
 
 // A frame's id is its timer's address. An id from the program is compared and never followed.

@@ -52,6 +52,9 @@ typedef struct {
   void (*work)(void *context, const struct ks_device_work *work, const ks_timer *timer);
   // Selectors from this place in the chain on do not govern the listener. Zero: they all do.
   uint32_t place;
+  // It has no `begin`, and in `began` and `end` neither allocates nor changes errno, so the hot
+  // path may call those itself.
+  bool is_light;
 } ks_listener;
 
 // Decides which kernels are recorded and passed on.

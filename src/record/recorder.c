@@ -170,6 +170,7 @@ static ks_thread *add_thread(void) {
   ks_thread *thread = root ? calloc(1, sizeof *thread) : NULL;
   if (!thread) return NULL;
   thread->top = root;
+  thread->has_listeners = ks_recorder.listener_count > 0;
   thread->next = all_threads;
   return all_threads = thread;
 }
@@ -253,9 +254,11 @@ void ks_recorder_select(ks_selector selector) {
 void ks_recorder_activate(void) {
   KS_PUBLISH(ks_recorder.active, true);
   bool plain = ks_clock_has_counter && !ks_recorder.keeps_no_tree && !ks_recorder.is_untied &&
-               !ks_recorder.listener_count && !KS_GET(ks_recorder.barrier);
+               !KS_GET(ks_recorder.barrier);
   for (size_t i = 0; i < ks_recorder.selector_count; i++)
     plain &= ks_recorder.selectors[i].is_constant;
+  for (size_t i = 0; i < ks_recorder.listener_count; i++)
+    plain &= ks_recorder.listeners[i].is_light;
   KS_SET(ks_recorder.plain, plain);
 }
 

@@ -11,6 +11,7 @@ enum { KS_GUESSES = 1 << 12 };
 struct ks_thread {
   ks_timer *top;    // the innermost open frame, or the thread's root
   uint32_t history; // the salts of the last three timers that began
+  bool has_listeners;
   ks_table children;
   ks_thread *next, *next_spare;
   void *notes[KS_MAX_LISTENERS]; // one for each listener
@@ -20,7 +21,7 @@ struct ks_thread {
 typedef enum { KS_BEFORE_BEGIN, KS_BEFORE_END } ks_edge;
 
 typedef struct {
-  // Set while frames need timing and nothing else, which is all that the hot path does.
+  // Set while frames need only what the hot path does: timing, and telling light listeners.
   _Atomic bool plain;
   // Set from open until the results are taken, and never in a forked child.
   _Atomic bool active;

@@ -52,11 +52,15 @@ static KS_NOINLINE void end_generally(uint64_t id) {
 static KS_NOINLINE void pop_generally(ks_kind kind) { RECORD(ks_frame_pop(thread, kind)); }
 
 KS_INLINE void begin(const char *label, uint32_t device, uint64_t *id, ks_kind kind) {
-  const ks_timer *timer = KS_LIKELY(label) ? ks_frame_try_begin(kind, device, label, NULL) : NULL;
-  if (KS_LIKELY(timer))
+  ks_thread *thread = ks_hot_thread;
+  const ks_timer *timer =
+      KS_LIKELY(label) ? ks_frame_try_begin(thread, kind, device, label, NULL) : NULL;
+  if (KS_LIKELY(timer)) {
     *id = (uintptr_t)timer;
-  else
+    ks_frame_tell_begun(thread, NULL);
+  } else {
     begin_generally(label, device, id, kind);
+  }
 }
 
 #define FRAME_HOOKS(name, kind)                                                                    \
@@ -87,11 +91,14 @@ void kokkosp_begin_deep_copy(ks_space_handle to_space, const char *to_label, con
                              uint64_t bytes) {
   ks_route route = {name_of(&to_space), or_empty(to_label), name_of(&from_space),
                     or_empty(from_label)};
-  ks_timer *timer = ks_frame_try_begin(KS_COPY, 0, "", &route);
-  if (KS_LIKELY(timer))
+  ks_thread *thread = ks_hot_thread;
+  ks_timer *timer = ks_frame_try_begin(thread, KS_COPY, 0, "", &route);
+  if (KS_LIKELY(timer)) {
     KS_ADD(timer->copied, bytes);
-  else
+    ks_frame_tell_begun(thread, &(ks_copy){route, to, from, bytes});
+  } else {
     begin_copy_generally(&(ks_copy){route, to, from, bytes});
+  }
 }
 
 void kokkosp_end_deep_copy(void) {

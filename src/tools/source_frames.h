@@ -4,7 +4,8 @@
 
 // Returns the frame's timer, or NULL for a frame that is not recorded.
 static inline ks_timer *ks_source_begin(ks_thread *thread, ks_kind kind, const char *label) {
-  ks_timer *timer = ks_frame_try_begin(kind, 0, label, NULL);
+  ks_timer *timer = ks_frame_try_begin(ks_hot_thread, kind, 0, label, NULL);
+  if (timer) ks_frame_tell_begun(thread, NULL);
   return timer ? timer : (ks_timer *)(uintptr_t)ks_frame_begin(thread, kind, label, 0);
 }
 

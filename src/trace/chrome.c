@@ -101,7 +101,7 @@ static void put_event(void *w, const ks_trace_event *event) {
   if (event->type == KS_LAUNCHES) put_arrow_end(w, "s", event);
   if (event->type == KS_IS_SAMPLED) put_sample(w, event);
   if (event->type == KS_HAPPENS)
-    ks_put(start_timed(w, "i", event, event->label, event->time), ",\"s\":\"t\"}");
+    ks_put(start_timed(w, "I", event, event->label, event->time), ",\"s\":\"t\"}");
 }
 
 void ks_trace_as_chrome(ks_output *out, const ks_traces *traces) {

@@ -182,13 +182,50 @@ static void numbered_steps(void) {
   kokkosp_finalize_library();
 }
 
+static void *begin_task(void *id) {
+  kokkosp_push_profile_region("task");
+  kokkosp_begin_parallel_for("handed over", 1, id);
+  return NULL;
+}
+
+static void *end_task(void *id) {
+  kokkosp_end_parallel_for(*(uint64_t *)id);
+  kokkosp_pop_profile_region();
+  return NULL;
+}
+
+// Each task begins on a thread that has exited by the time another ends it.
+static void migrate(void) {
+  start();
+  for (int step = 0; step < 2 * THREADS; step++) {
+    static uint64_t id;
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, step % 2 ? end_task : begin_task, &id) == 0);
+    pthread_join(thread, NULL);
+    usleep(10000);
+  }
+  kokkosp_finalize_library();
+}
+
+// Closes every descriptor, as a daemon does, and opens a file under the lowest number.
+static void close_all(void) {
+  start();
+  kernel("before");
+  for (int descriptor = 3; descriptor < 64; descriptor++) close(descriptor);
+  FILE *own = fopen("own.txt", "w");
+  kernel("after");
+  kokkosp_finalize_library();
+  REQUIRE(own && fputs("mine", own) >= 0 && fclose(own) == 0);
+}
+
 int main(int argc, char **argv) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } cases[] = {{"threads", threads}, {"straggle", straggle},    {"churn", churn},
-               {"manners", manners}, {"early", early_and_late}, {"fork", with_fork},
-               {"garbage", garbage}, {"steps", numbered_steps}};
+  } cases[] = {{"threads", threads},    {"straggle", straggle},    {"churn", churn},
+               {"manners", manners},    {"early", early_and_late}, {"fork", with_fork},
+               {"garbage", garbage},    {"steps", numbered_steps}, {"migrate", migrate},
+               {"close-all", close_all}};
   for (size_t i = 0; argc > 1 && i < KS_COUNT(cases); i++) {
     if (strcmp(argv[1], cases[i].name) != 0) continue;
     cases[i].run();

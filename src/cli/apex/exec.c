@@ -98,7 +98,8 @@ static bool apply(ks_options *flags, const char *setting, const char *value, ks_
   if (strcmp(given, "$") == 0) given = value;
   for (size_t i = 0; i < KS_OPTION_COUNT && setting[name_length] == '+'; i++) {
     const char *list = ks_same_name(name, ks_option_table[i].field) ? flags->given[i] : NULL;
-    if (list) given = ks_list_has(list, given) ? list : ks_format("%s,%s", list, given);
+    if (list && strcmp(list, ",") != 0)
+      given = ks_list_has(list, given) ? list : ks_format("%s,%s", list, given);
   }
   return ks_options_set(flags, name, given, KS_FOR_RUN, error);
 }

@@ -78,12 +78,14 @@ static void write_out(ks_spool *spool) {
 
 void ks_spool_empty(ks_spool *spool) {
   int program_errno = errno;
+  ks_own_work++;
   pthread_mutex_lock(&lock);
   write_out(spool);
   uint64_t fresh = (KS_GET(spool->filled) / KS_SPOOL_SIZE + 1) * KS_SPOOL_SIZE;
   KS_PUBLISH(spool->written, fresh);
   KS_PUBLISH(spool->filled, fresh);
   pthread_mutex_unlock(&lock);
+  ks_own_work--;
   errno = program_errno;
 }
 

@@ -210,7 +210,8 @@ bool ks_tracer_start(const ks_options *options, ks_error *error) {
                           .memory = memory,
                           .sample = sample,
                           .launch = launch,
-                          .work = work};
+                          .work = work,
+                          .is_light = true};
   if (!ks_spools_open(&path, options->run_id, error) || !ks_recorder_listen(listener, error))
     return false;
   state = TRACING;

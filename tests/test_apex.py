@@ -1,0 +1,410 @@
+"""apex_exec, APEX's layouts, and its scripts."""
+
+import csv
+import gzip
+import json
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from support import (
+    CUDA,
+    HIP,
+    ODD_SHOWN,
+    Profile,
+    frames_of,
+    installed,
+    odd_stream,
+    write_profile,
+    write_stream,
+)
+
+AXPB = "Kokkos::parallel_for [Type:Serial, Device: 0] AXPB"
+FILES = "csv tau taskgraph tasktree gtrace scatter".split()
+TREE = [
+    (None, "region", "solve", 2, 8, 1, {"min": 3, "max": 5, "stddev": 1}),
+    (0, "for", "axpy", 20, 4, 4, {"device_id": CUDA, "device_time": 6, "device_self": 6}),
+    (0, "region", "inner", 4, 3, 2),
+    (2, "for", "axpy", 2, 1, 1, {"device_id": CUDA}),
+]
+AXPY = "Kokkos::parallel_for [Type:Cuda, Device: 0] axpy"
+# Each flag of the page "Using APEX with Kokkos", and what it must come to.
+PAGE_FLAGS = {
+    "screen": "--apex-outputs=screen",
+    "quiet": "--quiet=on",
+    **{name: f"--apex-outputs=screen,{name}" for name in [*FILES, "otf2"]},
+    "otf2path there": "there/APEX.otf2",
+    "otf2name mine": "OTF2_archive/mine.otf2",
+    "openacc": ",openacc",
+    "kokkos": "--tools=apex-report",
+    "kokkos_fence": "--timing=fence",
+    "raja": ",raja",
+    "pthread": ",threads",
+    "memory": ",heap",
+    "untied": "--untied=on",
+    "cuda": ",cuda-api",
+    "cuda_counters": ",details",
+    "cuda_driver": "--cuda-driver=on",
+    "cuda_details": ",details",
+    **{
+        f"hip{more}": "--timing=fence"
+        for more in ["", "_metrics", "_counters", "_driver", "_details"]
+    },
+    "monitor_gpu": ",gpu-monitor",
+    **{name: f",{name}" for name in ["cpuinfo", "meminfo", "net", "status", "io"]},
+    "period 2500": "--period=0.0025",
+    "ompt": ",openmp",
+    "ompt_simple": "--openmp-level=simple",
+    "ompt_details": "--openmp-level=details",
+    "source": "--source-lines=on",
+    "preload libm.so.6": "--preload=libm.so.6",
+}
+
+
+@pytest.fixture
+def apex(ks):
+    def run(flags, *words, **options):
+        flags = [
+            f"--apex:{flag}" if flag[0].isalpha() else flag.lstrip("=") for flag in flags.split()
+        ]
+        return ks.execute(ks.build / "bin/apex_exec", *flags, *words, **options)
+
+    return run
+
+
+def script(ks, name, *words, **options):
+    return ks.execute(ks.build / "bin" / name, *words, **options)
+
+
+def screen_rows(text):
+    pairs = (line.rsplit(" : ", 1) for line in text.splitlines() if " : " in line)
+    return {name.strip(): figures.split() for name, figures in pairs}
+
+
+def table(path):
+    with open(path, encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def layout(ks, name):
+    return ks("report", write_profile("p.json", TREE, threads=1, cores=8), "--format", name).stdout
+
+
+def drawn_texts(ks, path):
+    svg = ks.execute(installed("dot"), "-Tsvg", path).stdout
+    return [
+        text.text for text in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
+    ]
+
+
+@pytest.mark.parametrize("flag", PAGE_FLAGS)
+def test_each_flag_in_both_spellings(ks, flag):
+    for spelling in {flag, flag.replace("_", "-")}:
+        words = ["--apex:verbose", *f"--apex:{spelling}".split(), "/no/such/program"]
+        done = script(ks, "apex_exec", *words, status=None)
+        assert PAGE_FLAGS[flag] in done.stdout
+        assert done.returncode == 127 or "built without" in done.stderr
+
+
+def test_the_screen_is_the_pages(ks, apex):
+    text = apex("kokkos", ks.program("play"), "everything").stdout
+    starts = [
+        "Program to run : ",
+        "sum ",
+        "Elapsed time: ",
+        "Total processes detected: 1",
+        "Cores detected on rank 0: ",
+        "Worker Threads observed on rank 0: 1",
+        "Available CPU time on rank 0: ",
+        "Available CPU time on all ranks: ",
+    ]
+    assert all(map(str.startswith, filter(None, text.splitlines()), starts))
+    rows = screen_rows(text)
+    assert " ".join(rows["Counter"]) == "#samples | minimum | mean | maximum | stddev"
+    assert (
+        " ".join(rows["CPU Timers"])
+        == " ".join(rows["GPU Timers"])
+        == "#calls | mean | total | % total"
+    )
+    assert rows[AXPB][0] == "5" and float(rows[AXPB][1]) > 0
+    assert {
+        "Kokkos region, outer",
+        "Kokkos deep copy: Host a -> Host b",
+        "whole",
+        "APEX Idle",
+        "status:VmRSS",
+    } <= set(rows)
+    assert 1e3 < float(rows["status:VmRSS"][1]) < 1e6  # kilobytes
+
+
+def test_the_screens_figures(ks):
+    rows = screen_rows(layout(ks, "apex"))
+    assert rows[AXPY] == ["22", "0.227", "5.000", "50.000"]
+    assert rows[f"GPU: {AXPY}"] == ["20", "0.300", "6.000", "60.000"]
+    assert (rows["APEX Idle"], rows["Total timers"]) == (["2.000", "20.000"], ["48"])
+
+
+def test_tasktree_text(ks):
+    lines = layout(ks, "tasktree").splitlines()
+    assert (
+        lines[1]
+        == "| |-> 8.00000 - 80.0000% [2] {min=3.0000, max=5.0000, mean=4.0000, var=1.0000, std dev=1.0000} Kokkos region, solve"
+    )
+    assert [line for line in lines if "Remainder" in line] == [
+        "| | | Remainder: 4.0000 - 50.0000%",
+        "| | | Remainder: 2.0000 - 25.0000%",
+        "| | Remainder: 1.0000 - 10.0000%",
+        "| Remainder: 2.0000 - 20.0000%",
+    ]
+
+
+def test_tau(ks):
+    lines = layout(ks, "tau").splitlines()
+    assert lines[0] == f"{len(lines) - 3} templated_functions_MULTI_TIME"
+    assert lines[2] == '".TAU application" 1 2 2000000.000 10000000.000 0 GROUP="TAU_DEFAULT"'
+    assert f'"{AXPY}" 22 20 5000000.000 5000000.000 0 GROUP="TAU_USER"' in lines
+    assert (
+        '".TAU application => Kokkos region, solve" 2 24 1000000.000 8000000.000 0 GROUP="TAU_CALLPATH|TAU_USER"'
+        in lines
+    )
+    assert lines[-1] == "0 aggregates"
+
+
+def test_hatchet_reads_the_tau_profile(ks):
+    hatchet = pytest.importorskip("hatchet", reason="Hatchet is not installed")
+    Path("tau").mkdir()
+    Path("tau/profile.0.0.0").write_text(layout(ks, "tau"))
+    frame = hatchet.GraphFrame.from_tau("tau").dataframe
+    assert sorted(frame[frame["name"] == AXPY]["Calls"]) == [2, 20]
+
+
+def test_every_file_at_once(ks, apex):
+    ks.built("lib/kscope/zlib.so", "zlib")
+    assert (
+        apex(
+            " ".join(FILES) + " quiet",
+            ks.program("play"),
+            "everything",
+            env={"APEX_OUTPUT_FILE_PATH": "out"},
+        ).stdout
+        == "sum 81000\n"
+    )
+    assert sorted(path.name for path in Path("out").iterdir()) == [
+        "apex_counter_samples.0.csv",
+        "apex_profiles.csv",
+        "apex_task_samples.0.csv",
+        "apex_tasktree.csv",
+        "profile.0.0.0",
+        "taskgraph.0.dot",
+        "trace_events.0.json.gz",
+    ]
+    (saved,) = Path().glob("kscope-*")
+    (flat,) = (row for row in table("out/apex_profiles.csv") if row["name"] == AXPB)
+    assert (flat["type"], flat["num samples/calls"], flat["num threads"]) == ("timer", "5", "1")
+    assert int(flat["total"]) == pytest.approx(
+        1e9 * Profile(saved).node("outer", "AXPB")["time"], abs=1
+    )
+    tree = {row["name"]: row for row in table("out/apex_tasktree.csv")}
+    assert (tree["APEX MAIN"]["parent index"], tree[AXPB]["depth"]) == ("[]", "2")
+    assert tree[AXPB]["parent index"] == f"[{tree['Kokkos region, outer']['node index']}]"
+    assert (
+        f'"Kokkos region, outer" -> "{AXPB}" [ label="  count: 5" ];'
+        in Path("out/taskgraph.0.dot").read_text()
+    )
+    events = json.loads(gzip.decompress(Path("out/trace_events.0.json.gz").read_bytes()))[
+        "traceEvents"
+    ]
+    assert [frame["cat"] for frame in frames_of(events) if frame["name"] == AXPB] == 5 * ["CPU"]
+    assert re.search(
+        rf"^\d+ \d+ '{re.escape(AXPB)}'$", Path("out/apex_task_samples.0.csv").read_text(), re.M
+    )
+
+
+@pytest.mark.parametrize("order", ["mpi kokkos work /kokkos /mpi", "mpi kokkos work /mpi /kokkos"])
+def test_ranks_share_the_tables_and_the_archive(ks, mpi, order):
+    ks.built("lib/kscope/otf2.so", "OTF2")
+    words = [
+        ks.build / "bin/apex_exec",
+        "--apex:csv",
+        "--apex:tasktree",
+        "--apex:otf2",
+        "--apex:tau",
+    ]
+    rows = screen_rows(
+        ks.execute(mpi.launcher, "-np", 3, *words, mpi.program, *order.split()).stdout
+    )
+    assert [figures[0] for name, figures in rows.items() if name.endswith("common")] == ["3"]
+    assert [
+        row["rank"] for row in table("apex_profiles.csv") if row["name"].endswith("common")
+    ] == ["0", "1", "2"]
+    tree = script(ks, "apex-treesummary.py", "--ascii").stdout
+    assert "only on 2" in tree and re.search(r"\[3\] .* common", tree)
+    assert ks.execute(installed("otf2-print"), "OTF2_archive/APEX.otf2").stdout.count("common") == 6
+    assert len(list(Path().glob("profile.?.0.0"))) == 3
+    assert not [*Path().glob("*.trace"), *Path().glob(".k*")]
+
+
+def test_an_earlier_archive_is_kept(ks, apex):
+    ks.built("lib/kscope/otf2.so", "OTF2")
+    apex("otf2", ks.program("play"), "everything")
+    assert "OTF2_archive/run2/APEX.otf2" in apex("otf2", ks.program("play"), "leak").stderr
+    assert "AXPB" in ks.execute(installed("otf2-print"), "OTF2_archive/APEX.otf2").stdout
+
+
+def test_a_crash_still_gives_the_files(ks, apex):
+    done = apex("csv", ks.program("play"), "segv", status=139)
+    assert "SIGSEGV" in done.stderr
+    assert [
+        row["num samples/calls"] for row in table("apex_profiles.csv") if "healthy" in row["name"]
+    ] == ["3"]
+
+
+def test_labels_stay_text(ks, apex):
+    apex(" ".join(FILES), ks.replayer, "-", odd_stream(), 1)
+    names = [f"Kokkos::parallel_for [Type:Serial, Device: 0] {label}" for label in ODD_SHOWN]
+    for path in ("apex_profiles.csv", "apex_tasktree.csv"):
+        assert set(names) <= {row["name"] for row in table(path)}
+    lines = script(ks, "apex-treesummary.py").stdout.splitlines()
+    assert set(names) <= {line.split("} ", 1)[-1] for line in lines}
+    for path in ("taskgraph.0.dot", "APEX-MAIN-tasktree.dot"):
+        assert set(names) <= set(drawn_texts(ks, path))
+    tau = [line for line in Path("profile.0.0.0").read_text().splitlines() if "GROUP=" in line]
+    assert all(line.count('"') == 4 and line.count("=>") == ("CALLPATH" in line) for line in tau)
+    script(ks, "task_scatterplot.py")
+    assert set(names) <= {
+        text.split(": mean")[0]
+        for text in ElementTree.parse("top_task_scatterplot.svg").getroot().itertext()
+    }
+
+
+def test_a_section_is_no_formula(ks, apex):
+    apex("tasktree", ks.replayer, "-", write_stream("section|=1+1; start|0; stop|0"), 1)
+    assert table("apex_tasktree.csv")[1]["name"] == "'=1+1"
+    assert "} =1+1\n" in script(ks, "apex-treesummary.py").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "count"),
+    [
+        ([], 6),
+        (["--dlimit", "1"], 2),
+        (["--tlimit=3.5"], 4),
+        (["--drop", "inner,GPU"], 3),
+        (["--keep", "inner"], 4),
+        (["--qlimit", "1"], 1),
+    ],
+)
+def test_the_tree_summarys_filters(ks, words, count):
+    Path("saved.csv").write_text("\ufeff" + layout(ks, "apex-tasktree-csv").replace("\n", "\r\n"))
+    text = script(ks, "apex-treesummary.py", "--filename", "saved.csv", *words).stdout
+    assert (text.count("|->"), Path("tasktree.txt").read_text()) == (count, text)
+    assert words or text == layout(ks, "tasktree")
+
+
+def test_counter_plots(ks, apex):
+    apex(
+        "scatter period =10000",
+        ks.replayer,
+        "-",
+        write_stream("alloc|Host|64|1000|a; sleep|50000; free|Host|64|1000|a"),
+        1,
+    )
+    script(ks, "counter_scatterplot.py")
+    assert "rank 0: mean 500 of 2" in ElementTree.parse("Host_memory_B.svg").getroot().itertext()
+    assert Path("statusVmRSS_kB.svg").exists()
+
+
+def test_the_scripts_name_bad_input(ks):
+    assert "cannot read apex_tasktree.csv" in script(ks, "apex-treesummary.py", status=1).stderr
+    assert "--apex:scatter" in script(ks, "counter_scatterplot.py", status=1).stderr
+    Path("apex_tasktree.csv").write_text(layout(ks, "apex-tasktree-csv") + "0,9\n")
+    assert "line 8: this is not a row" in script(ks, "apex-treesummary.py", status=1).stderr
+    Path("apex_counter_samples.0.csv").write_text("1 2 'x'\n1 2 3\n")
+    assert "line 2: expected 3 numbers" in script(ks, "counter_scatterplot.py", status=1).stderr
+
+
+def test_arguments_and_status_pass_through(apex):
+    done = apex(
+        "quiet",
+        "sh",
+        "-c",
+        'printf "%s|" "$@"; exit 7',
+        "-",
+        "a b",
+        "$(x)",
+        "--apex:help",
+        status=7,
+    )
+    assert done.stdout == "a b|$(x)|--apex:help|"
+
+
+def test_bad_flags(apex):
+    assert "did you mean 'tasktree'" in apex("tasktre", "true", status=1).stderr
+    assert "needs a value" in apex("period", status=1).stderr
+    assert "APEX_PROC_PERIOD: 'soon'" in apex("period =soon", "true", status=1).stderr
+    assert "cannot read ./no.so" in apex("preload =./no.so", "true", status=125).stderr
+    assert "--apex:taskgraph" in apex("help", status=1).stdout == apex("", status=1).stdout
+
+
+def test_flag_beats_variable_beats_file(apex):
+    Path("apex.conf").write_text(
+        "\ufeffAPEX_CSV_OUTPUT=1 APEX_OTF2_ARCHIVE_NAME=file # note\r\nAPEX_PROC_PERIOD=1\r\n"
+    )
+    env = {
+        "APEX_OTF2_ARCHIVE_NAME": "variable",
+        "APEX_PROC_PERIOD": "2",
+        "APEX_TASKTREE_OUTPUT": "true",
+    }
+    command = apex("verbose period =3000000", "true", env=env).stdout
+    assert all(
+        word in command for word in ("screen,csv,tasktree ", "/variable.otf2", "--period=3 ")
+    )
+
+
+def test_hip_gets_fences_and_one_line(ks, apex):
+    done = apex(
+        "hip hip-details", ks.replayer, "-", write_stream(f"for|{HIP}|k; queue|30000; /for"), 1
+    )
+    assert done.stderr.count("HIP API tracing is not in this release") == 1
+    assert (
+        float(screen_rows(done.stdout)["Kokkos::parallel_for [Type:HIP, Device: 0] k"][2]) >= 0.03
+    )
+
+
+def test_kokkos_counters_and_leaks(ks, apex):
+    done = apex("kokkos-counters", ks.program("play"), "everything", "leak")
+    assert screen_rows(done.stdout)["Kokkos deep copy: Host a -> Host b: Bytes"][:2] == [
+        "1",
+        "8000.000",
+    ]
+    assert "Rank: 0, Kokkos allocation Leak: Kokkos Host data, forgotten: Bytes" in done.stderr
+
+
+def test_preload_order(ks, apex):
+    if ks.sanitizers:
+        pytest.skip("the sanitizers' runtime must be loaded first")
+    order = apex(
+        "quiet pthread preload =libm.so.6",
+        "printenv",
+        "LD_PRELOAD",
+        env={"LD_PRELOAD": "libdl.so.2"},
+    ).stdout
+    assert [Path(path).name for path in order.strip().split(":")] == [
+        "libm.so.6",
+        "libkscope_threads.so",
+        "libdl.so.2",
+    ]
+
+
+def test_memory_in_the_debugger(ks, apex):
+    installed("gdb")
+    if ks.sanitizers:
+        pytest.skip("the sanitizers work neither under gdb nor with heap")
+    done = apex(
+        "debug memory", ks.program("play"), "everything", input="run\n", env={"DEBUGINFOD_URLS": ""}
+    )
+    assert "exited normally" in done.stdout
+    assert done.stdout.count("Elapsed time") == 1
+    assert "heap allocations" in " ".join(screen_rows(done.stdout)["CPU Timers"])
+    assert Path("memory_report.0.txt").exists()
