@@ -162,7 +162,7 @@ def test_tasktree_text(ks):
 def test_tau(ks):
     lines = layout(ks, "tau").splitlines()
     assert lines[0] == f"{len(lines) - 3} templated_functions_MULTI_TIME"
-    assert lines[2] == '".TAU application" 1 2 2000000.000 10000000.000 0 GROUP="TAU_DEFAULT"'
+    assert lines[2] == '".TAU application" 1 2 2000000 10000000 0 GROUP="TAU_DEFAULT"'
     assert f'"{AXPY}" 22 20 5000000.000 5000000.000 0 GROUP="TAU_USER"' in lines
     assert (
         '".TAU application => Kokkos region, solve" 2 24 1000000.000 8000000.000 0 GROUP="TAU_CALLPATH|TAU_USER"'

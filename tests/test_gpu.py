@@ -222,13 +222,11 @@ def test_apex_exec_shows_cuda(ks, play):
         "--apex:tasktree",
     ]
     screen = ks.execute(
-        ks.build / "bin/apex_exec", *flags, ks.program("play"), "long-then-short"
+        ks.build / "bin/apex_exec", *flags, ks.program("play"), "long-then-short", "transfers"
     ).stdout
     assert "Kokkos::parallel_for [Type:Cuda, Device: 0] long :" in screen
-    assert all(
-        word in screen
-        for word in ("cudaLaunchKernel :", "GPU: Bytes Allocated :", "registers", "(W) :")
-    )
+    words = ["cudaLaunchKernel :", "GPU: Bytes Allocated :", "registers", "(W) :"]
+    assert [word for word in words if word not in screen] == []
     tree = ks.execute(ks.build / "bin/apex-treesummary.py", "--keep", "] long").stdout.splitlines()
     (launch,) = (i for i, line in enumerate(tree) if line.endswith("} cudaLaunchKernel"))
     assert "} GPU: " in tree[launch + 1]

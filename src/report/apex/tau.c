@@ -18,8 +18,10 @@ static void put_timer_name(ks_buffer *out, const ks_profile *tree, const ks_node
 static void put_figures(ks_buffer *out, const ks_profile *tree, const ks_node *node,
                         double subroutines, double self, const char *group) {
   double ranks = tree->ranks.count;
-  ks_printf(out, "\" %.10g %.10g %.3f %.3f 0 GROUP=\"%s\"\n", node->is.calls / ranks,
-            subroutines / ranks, 1e6 * self / ranks, 1e6 * node->is.time / ranks, group);
+  int decimals = node == tree->nodes.at ? 0 : 3; // Hatchet takes only whole numbers for the root
+  ks_printf(out, "\" %.10g %.0f %.*f %.*f 0 GROUP=\"%s\"\n", node->is.calls / ranks,
+            subroutines / ranks, decimals, 1e6 * self / ranks, decimals,
+            1e6 * node->is.time / ranks, group);
 }
 
 static void put_counters(ks_buffer *out, const ks_profile *tree) {
@@ -66,9 +68,11 @@ void ks_report_tau(ks_buffer *out, const ks_profile *profile, const ks_style *st
     of_path[node->parent] += node->is.calls;
     of_name[ks_apex_node(&flat, KS_NO_NODE, tree.nodes.at[node->parent].name)] += node->is.calls;
   }
-  ks_printf(out,
-            "%zu templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls #\n",
-            flat.nodes.count + shown.outline.rows.count - 1);
+  ks_printf(
+      out,
+      "%zu templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls # "
+      "<metadata><attribute><name>Metric Name</name><value>TIME</value></attribute></metadata>\n",
+      flat.nodes.count + shown.outline.rows.count - 1);
   KS_EACH (node, flat.nodes) {
     ks_put(out, "\"");
     put_timer_name(out, &flat, node);
