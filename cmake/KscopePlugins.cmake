@@ -3,12 +3,14 @@
 # Sets KSCOPE_<NAME>_INCLUDE and _LIBRARY, and `missing` to why the part is off, if it is. Fails if the
 # part was asked for and cannot be had.
 function(kscope_find_part NAME result)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "TITLE;SOURCE;HEADER;LIBRARY" "HINTS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "TITLE;SOURCE;HEADER;LIBRARY;NEEDS" "HINTS")
   kscope_wish(${NAME} "${arg_TITLE}" wish missing)
   if(wish)
     set(missing "")
     find_path(KSCOPE_${NAME}_INCLUDE ${arg_HEADER} HINTS ${arg_HINTS} PATH_SUFFIXES include)
-    if(NOT KSCOPE_${NAME}_INCLUDE)
+    if(arg_NEEDS AND NOT TARGET kscope_plugin_${arg_NEEDS})
+      set(missing "${arg_NEEDS} is off")
+    elseif(NOT KSCOPE_${NAME}_INCLUDE)
       set(missing "${arg_HEADER} was not found")
     elseif(arg_LIBRARY)
       find_library(KSCOPE_${NAME}_LIBRARY ${arg_LIBRARY} HINTS ${KSCOPE_${NAME}_INCLUDE}/.. ${arg_HINTS}
@@ -27,13 +29,18 @@ endfunction()
 
 # kscope_plugin(name SOURCE file ...) builds lib/kscope/name.so if kscope_find_part finds the rest.
 function(kscope_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE;NEEDS" "")
   string(TOUPPER ${name} NAME)
   kscope_find_part(${NAME} missing ${ARGN})
   if(missing)
     return()
   endif()
 
+  if(arg_NEEDS) # another plug-in's library as well
+    string(TOUPPER ${arg_NEEDS} OTHER)
+    set(KSCOPE_${NAME}_INCLUDE ${KSCOPE_${OTHER}_INCLUDE} ${KSCOPE_${NAME}_INCLUDE})
+    set(KSCOPE_${NAME}_LIBRARY ${KSCOPE_${OTHER}_LIBRARY} ${KSCOPE_${NAME}_LIBRARY})
+  endif()
   set(target kscope_plugin_${name})
   add_library(${target} OBJECT ${arg_SOURCE})
   kscope_c_target(${target})

@@ -62,6 +62,8 @@ kscope_plugin(nvtx TITLE "nvtx and nvtx-focused" SOURCE tools/connectors/nvtx.pl
 kscope_plugin(papi TITLE "papi" SOURCE tools/connectors/papi.plugin.c
   HEADER papi.h LIBRARY papi HINTS ${PAPI_ROOT} $ENV{PAPI_ROOT} $ENV{PAPI_DIR})
 
+kscope_plugin(events TITLE "PAPI's names for --meters" SOURCE tools/meters/events.plugin.c
+  HEADER perfmon/pfmlib_perf_event.h LIBRARY pfm HINTS ${PAPI_ROOT} $ENV{PAPI_ROOT} $ENV{PAPI_DIR} NEEDS papi)
 kscope_find_part(SYSTEMTAP missing TITLE "systemtap" HEADER sys/sdt.h)
 if(NOT missing)
   set_source_files_properties(tools/connectors/systemtap.c PROPERTIES

@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "profile/merge.h"
+#include "profile/metrics.h"
 
 #include <math.h>
 
@@ -115,6 +116,7 @@ ks_profile ks_apex_tree(const ks_profile *profile, bool full_names) {
         &tree, (ks_metric_value){value->metric, value->node == KS_NO_NODE ? 0 : moved[value->node],
                                  value->value});
   KS_EACH (counter, profile->counters) KS_APPEND(tree.counters, ks_apex_counter(*counter));
+  ks_profile_derive(&tree);
   free(moved);
   ks_names_free(&names);
   return tree;

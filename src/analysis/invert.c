@@ -4,6 +4,7 @@
 #include "analysis/outline.h"
 #include "base/units.h"
 #include "profile/merge.h"
+#include "profile/metrics.h"
 
 enum { FURTHEST_CALLER = 64 };
 
@@ -32,11 +33,12 @@ static uint32_t add_figures(ks_profile *tree, uint32_t parent, const ks_node *na
 }
 
 static void add_values(ks_profile *flat, uint32_t index, const ks_profile *profile,
-                       const ks_node *node) {
+                       const ks_node *node, bool is_recursive) {
   KS_EACH (metric, profile->metrics) {
     const double *value =
         ks_profile_value(profile, metric->name, (uint32_t)(node - profile->nodes.at));
-    if (value) ks_profile_add_value(flat, (ks_metric_value){metric->name, index, *value});
+    if (value && !(is_recursive && metric->is_inclusive))
+      ks_profile_add_value(flat, (ks_metric_value){metric->name, index, *value});
   }
 }
 
@@ -51,15 +53,17 @@ ks_profile ks_flattened(const ks_profile *profile) {
     ks_figures *sum = &flat.nodes.at[index].is, before = *sum;
     add_figures(&flat, KS_NO_NODE, row->node, &row->node->is);
     path.count = row->depth;
-    if (outermost[index] < path.count && path.at[outermost[index]] == index) {
+    bool is_recursive = outermost[index] < path.count && path.at[outermost[index]] == index;
+    add_values(&flat, index, profile, row->node, is_recursive);
+    if (is_recursive) {
       sum->time = before.time;
       sum->device_time = before.device_time;
     } else {
       outermost[index] = row->depth;
-      add_values(&flat, index, profile, row->node);
     }
     KS_APPEND(path, index);
   }
+  ks_profile_derive(&flat);
   free(outermost);
   free(path.at);
   free(outline.rows.at);
@@ -79,6 +83,22 @@ typedef struct {
   uint32_t caller, inverted; // the next node to add, and under which
 } climber;
 
+// Only the roots get them: a caller's share of a meter is rarely asked for, and costs much memory.
+static void add_own_values(ks_profile *tree, const ks_profile *profile, const climber *climbers,
+                           size_t count) {
+  KS_EACH (metric, profile->metrics) {
+    double *own = ks_own_values(profile, metric);
+    for (size_t i = 0; i < count; i++) {
+      uint32_t origin = (uint32_t)(climbers[i].origin - profile->nodes.at);
+      if (ks_profile_value(profile, metric->name, origin))
+        ks_profile_add_value(tree,
+                             (ks_metric_value){metric->name, climbers[i].inverted, own[origin]});
+    }
+    free(own);
+  }
+  ks_profile_derive(tree);
+}
+
 // All origins climb one level at a time, so that a branch is complete before it is judged.
 ks_profile ks_inverted(const ks_profile *profile, double threshold) {
   ks_profile tree = ks_profile_like(profile);
@@ -94,6 +114,7 @@ ks_profile ks_inverted(const ks_profile *profile, double threshold) {
       one->inverted = add_figures(&tree, one->inverted, &profile->nodes.at[one->caller], &own);
       one->caller = profile->nodes.at[one->caller].parent;
     }
+    if (level == 0) add_own_values(&tree, profile, climbers.at, climbers.count);
     size_t going_on = 0;
     KS_EACH (one, climbers)
       if (one->caller != KS_NO_NODE && ks_worst_cost(&tree.nodes.at[one->inverted]) >= least)

@@ -40,12 +40,11 @@ ks_figure ks_amount(double value, const char *unit) {
   if (takes_prefix && fabs(value) >= 999.5)
     snprintf(figure.text, sizeof figure.text, "%.20s%.8s",
              scaled(value, prefixes, KS_COUNT(prefixes)).text, unit);
+  else if (!*unit && fabs(value) >= 1e7)
+    figure = ks_count(value);
   else
-    snprintf(figure.text, sizeof figure.text, "%.*g%s%.8s",
-             fabs(value) < 999.5     ? 3
-             : value == floor(value) ? 12
-                                     : 7,
-             value, *unit && *unit != '%' ? " " : "", unit);
+    snprintf(figure.text, sizeof figure.text, "%.*g%s%.8s", fabs(value) < 999.5 ? 3 : 7, value,
+             *unit && *unit != '%' ? " " : "", unit);
   return figure;
 }
 

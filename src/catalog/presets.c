@@ -10,10 +10,11 @@
 
 enum { MOST_LINKS = 16 };
 
-const ks_preset ks_presets[] = {{"kscope", "profile"},
-#define KS_PRESET(name, tools) {#name, tools},
+const ks_preset ks_presets[] = {{"kscope", "profile", NULL},
+#define KS_PRESET(name, tools) {#name, tools, NULL},
+#define KS_METERED_PRESET(name, tools, meters) {#name, tools, meters},
 #include "catalog/presets.def"
-#undef KS_PRESET
+
                                 {0}};
 
 static const ks_preset *preset_named(const char *file) {

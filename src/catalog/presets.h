@@ -2,6 +2,7 @@
 
 typedef struct {
   const char *name, *tools;
+  const char *meters; // NULL unless it is one of timemory's
 } ks_preset;
 
 extern const ks_preset ks_presets[]; // ends with {0}

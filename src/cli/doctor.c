@@ -66,6 +66,7 @@ static void check_plugins(findings *found) {
       {"itt", "vtune and vtune-focused are off"},
       {"nvtx", "nvtx and nvtx-focused are off"},
       {"papi", "papi is off"},
+      {"events", "--meters knows few PAPI names"},
       {"zlib", "timelines cannot be compressed"},
       {"otf2", "there are no OTF2 timelines"},
       {"dw", "addresses get no file and line, and few get a name"}};

@@ -44,6 +44,7 @@ static bool check_tools(const ks_options *options, ks_error *error) {
       ks_tools_named(&tools, options->tools, error) && ks_format_named(options->format, error);
   if (good && (*options->filter || *options->filter_file))
     good = ks_tools_named(&tools, "filter", error);
+  if (good && options->given[KS_OPTION_meters]) good = ks_tools_named(&tools, "meters", error);
   KS_EACH (tool, tools)
     good =
         good && check_source(*tool, error) && (!(*tool)->check || (*tool)->check(options, error));

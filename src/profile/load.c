@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "profile/dat.h"
 #include "profile/merge.h"
+#include "profile/metrics.h"
 #include "profile/save.h"
 
 #include <jansson.h>
@@ -136,8 +137,13 @@ static void read_values(reader *r, const json_t *object, const char *key, uint32
 }
 
 static void read_metric(reader *r, const json_t *object) {
-  ks_metric metric = {text(r, object, "name", true), text(r, object, "unit", false),
-                      text(r, object, "group", false), KS_MERGE_SUM};
+  ks_metric metric = {text(r, object, "name", true),
+                      text(r, object, "unit", false),
+                      text(r, object, "group", false),
+                      KS_MERGE_SUM,
+                      json_is_true(member(r, object, "inclusive", JSON_TRUE, false)),
+                      text(r, object, "dividend", false),
+                      text(r, object, "divisor", false)};
   for (ks_merge_rule rule = 0; rule < KS_MERGE_RULE_COUNT; rule++)
     if (strcmp(text(r, object, "merge", false), ks_merge_rule_name(rule)) == 0) metric.rule = rule;
   ks_profile_add_metric(r->profile, metric);
@@ -271,6 +277,7 @@ static bool read_profile(ks_profile *profile, const json_t *root, ks_error *erro
   read_array(&r, root, "nodes", true, read_node);
   read_array(&r, root, "memory", false, read_space);
   read_array(&r, root, "warnings", false, read_warning);
+  ks_profile_derive(r.profile);
   free(r.nodes.at);
   return !r.failed;
 }

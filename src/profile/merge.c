@@ -1,5 +1,7 @@
 #include "profile/merge.h"
 
+#include "profile/metrics.h"
+
 #include <math.h>
 
 static void merge_fields(void *total, const void *more, const ks_field *fields) {
@@ -130,6 +132,7 @@ bool ks_profile_merge(ks_profile *total, const ks_profile *more, ks_error *error
                   counter->sample);
   KS_EACH (warning, more->warnings) ks_profile_add_warning(total, *warning);
   KS_EACH (setting, more->metadata) ks_profile_add_metadata(total, *setting);
+  ks_profile_derive(total);
   free(new_index);
   return true;
 }

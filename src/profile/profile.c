@@ -141,17 +141,26 @@ void ks_profile_add_metric(ks_profile *profile, ks_metric metric) {
   *place = profile->metrics.count;
 }
 
-void ks_profile_add_value(ks_profile *profile, ks_metric_value value) {
-  size_t metric = *place_of(profile, METRICS, value.metric, NULL, 0);
-  if (!metric) return;
+const ks_metric *ks_profile_metric(const ks_profile *profile, const char *name) {
+  const size_t *place = ks_map_find(&profile->index, key_of(METRICS, name, NULL, 0));
+  return place ? &profile->metrics.at[*place - 1] : NULL;
+}
+
+void ks_profile_set_value(ks_profile *profile, ks_metric_value value) {
   size_t *place = place_of(profile, VALUES, value.metric, NULL, value.node);
-  if (*place) {
-    double *known = &profile->values.at[*place - 1].value;
-    *known = ks_merged(profile->metrics.at[metric - 1].rule, *known, value.value);
-  } else {
+  if (!*place) {
     KS_APPEND(profile->values, value);
     *place = profile->values.count;
   }
+  profile->values.at[*place - 1] = value;
+}
+
+void ks_profile_add_value(ks_profile *profile, ks_metric_value value) {
+  const ks_metric *metric = ks_profile_metric(profile, value.metric);
+  if (!metric || ks_is_quotient(metric)) return;
+  const double *known = ks_profile_value(profile, value.metric, value.node);
+  if (known) value.value = ks_merged(metric->rule, *known, value.value);
+  ks_profile_set_value(profile, value);
 }
 
 const double *ks_profile_value(const ks_profile *profile, const char *metric, uint32_t node) {

@@ -75,9 +75,18 @@ typedef struct {
 
 // A further column. Its values stand apart from the nodes, since few nodes have any.
 typedef struct {
-  const char *name, *unit, *group;
+  const char *name, *unit;
+  const char *group; // empty for a column that only serves others
   ks_merge_rule rule;
+  bool is_inclusive;              // of the node's children
+  const char *dividend, *divisor; // of a quotient, which is worked out and never merged
 } ks_metric;
+
+#define KS_NODE_TIME "time" // as a divisor
+
+static inline bool ks_is_quotient(const ks_metric *metric) {
+  return metric->dividend && *metric->dividend;
+}
 
 typedef struct {
   const char *metric;
@@ -149,14 +158,16 @@ ks_space *ks_profile_space(ks_profile *profile, const char *name);
 void ks_profile_add_left_live(ks_profile *profile, ks_space *space, ks_holder holder);
 ks_counter *ks_profile_counter(ks_profile *profile, const char *name, const char *unit);
 void ks_profile_add_metric(ks_profile *profile, ks_metric metric);
-// Merges by the metric's rule, and ignores a metric that was not added.
+// Merges by the metric's rule, and ignores a quotient or a metric that was not added.
 void ks_profile_add_value(ks_profile *profile, ks_metric_value value);
+void ks_profile_set_value(ks_profile *profile, ks_metric_value value);
 void ks_profile_add_warning(ks_profile *profile, ks_warning warning);
 void ks_profile_add_metadata(ks_profile *profile, ks_setting setting); // the first value stays
 // A warning from the profile's own first rank.
 void ks_profile_warn(ks_profile *profile, const char *code, const char *name, double count);
 
-const char *ks_profile_metadata(const ks_profile *profile, const char *key); // or NULL
+const char *ks_profile_metadata(const ks_profile *profile, const char *key);     // or NULL
+const ks_metric *ks_profile_metric(const ks_profile *profile, const char *name); // or NULL
 const double *ks_profile_value(const ks_profile *profile, const char *metric,
                                uint32_t node); // or NULL
 bool ks_profile_has_warning(const ks_profile *profile, const char *code);

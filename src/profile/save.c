@@ -123,6 +123,11 @@ static void put_metrics(ks_buffer *out, const ks_profile *profile) {
     ks_json_text_member(out, "unit", metric->unit);
     ks_json_text_member(out, "group", metric->group);
     ks_json_text_member(out, "merge", ks_merge_rule_name(metric->rule));
+    if (metric->is_inclusive) ks_put(out, ", \"inclusive\": true");
+    if (ks_is_quotient(metric)) {
+      ks_json_text_member(out, "dividend", metric->dividend);
+      ks_json_text_member(out, "divisor", metric->divisor);
+    }
     ks_put(out, "}");
   }
   ks_put(out, "]");

@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "profile/merge.h"
+#include "profile/metrics.h"
 
 #include <math.h>
 #include <string.h>
@@ -217,10 +218,12 @@ static void read_devices(snapshot *s) {
 
 static void read_measures(snapshot *s) {
   KS_EACH_LISTED (ks_gauge, gauge, s->view, gauges)
-    ks_profile_add_metric(&s->profile, (ks_metric){ks_arena_text(s->view, gauge->name),
-                                                   ks_arena_text(s->view, gauge->unit),
-                                                   ks_arena_text(s->view, gauge->group),
-                                                   gauge->rule % KS_MERGE_RULE_COUNT});
+    ks_profile_add_metric(
+        &s->profile,
+        (ks_metric){ks_arena_text(s->view, gauge->name), ks_arena_text(s->view, gauge->unit),
+                    ks_arena_text(s->view, gauge->group), gauge->rule % KS_MERGE_RULE_COUNT,
+                    gauge->is_inclusive, ks_arena_text(s->view, gauge->dividend),
+                    ks_arena_text(s->view, gauge->divisor)});
   KS_EACH_LISTED (ks_reading, reading, s->view, readings) {
     const ks_gauge *gauge = KS_FOLLOW(s->view, ks_gauge, reading->gauge);
     const timer_place *place = place_of(s, reading->timer);
@@ -259,6 +262,7 @@ ks_profile ks_snapshot(ks_arena_view view, double end_date) {
   read_sites(&s);
   read_devices(&s);
   read_measures(&s);
+  ks_profile_derive(&s.profile);
   read_notes(&s);
   free(s.timers.at);
   return s.profile;

@@ -91,6 +91,9 @@ static void carry_measures(wire *w, ks_profile *profile) {
     carry_text(w, &metric->unit);
     carry_text(w, &metric->group);
     CARRY(w, metric->rule);
+    CARRY(w, metric->is_inclusive);
+    carry_text(w, &metric->dividend);
+    carry_text(w, &metric->divisor);
   }
   CARRY_COUNT(w, profile->values);
   KS_EACH (one, profile->values) {

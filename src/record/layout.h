@@ -102,6 +102,8 @@ typedef struct {
   ks_link link;
   const char *name, *unit, *group;
   ks_merge_rule rule;
+  uint8_t is_inclusive;
+  const char *dividend, *divisor; // of a quotient, which has no readings
 } ks_gauge;
 
 typedef struct ks_reading {

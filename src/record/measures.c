@@ -5,20 +5,27 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ks_reading *readings_of_run;
 
-const ks_gauge *ks_gauge_create(const char *group, const char *name, const char *unit,
-                                ks_merge_rule rule) {
+const ks_gauge *ks_gauge_like(const ks_gauge *model) {
   ks_gauge *gauge = ks_recorder_take(sizeof *gauge);
   if (!gauge) return NULL;
-  gauge->name = ks_recorder_text(name);
-  gauge->unit = ks_recorder_text(unit);
-  gauge->group = ks_recorder_text(group);
-  gauge->rule = rule;
+  gauge->name = ks_recorder_text(model->name);
+  gauge->unit = ks_recorder_text(model->unit);
+  gauge->group = ks_recorder_text(model->group);
+  gauge->rule = model->rule;
+  gauge->is_inclusive = model->is_inclusive;
+  gauge->dividend = model->dividend ? ks_recorder_text(model->dividend) : NULL;
+  gauge->divisor = model->divisor ? ks_recorder_text(model->divisor) : NULL;
   ks_recorder_publish(&ks_recorder.header->gauges, &gauge->link);
   return gauge;
 }
 
-void ks_gauge_record(const ks_gauge *gauge, ks_timer *timer, double value) {
-  if (!gauge) return;
+const ks_gauge *ks_gauge_create(const char *group, const char *name, const char *unit,
+                                ks_merge_rule rule) {
+  return ks_gauge_like(&(ks_gauge){.name = name, .unit = unit, .group = group, .rule = rule});
+}
+
+ks_reading *ks_gauge_record(const ks_gauge *gauge, ks_timer *timer, double value) {
+  if (!gauge) return NULL;
   pthread_mutex_lock(&lock);
   ks_reading **first = timer ? &timer->readings : &readings_of_run, *reading = *first;
   while (reading && reading->gauge != gauge) reading = reading->next_of_timer;
@@ -33,6 +40,7 @@ void ks_gauge_record(const ks_gauge *gauge, ks_timer *timer, double value) {
     ks_recorder_publish(&ks_recorder.header->readings, &reading->link);
   }
   pthread_mutex_unlock(&lock);
+  return reading;
 }
 
 ks_series *ks_series_create(const char *name, const char *unit) {

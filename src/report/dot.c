@@ -4,6 +4,7 @@
 #include "analysis/cost.h"
 #include "analysis/names.h"
 #include "analysis/outline.h"
+#include "base/intern.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/report.h"
@@ -27,9 +28,18 @@ static void put_node(ks_buffer *out, ks_names *names, const ks_node *node, const
   ks_put_dot_text(out, style->full_names ? name : ks_text_elided(name, WIDEST_NAME));
   ks_put(out, "\\l");
   ks_put_dot_text(out, ks_printable(node->kind_name));
-  ks_printf(out, ", %s call%s\\l%s, %s\\l\"];\n", ks_count(node->is.calls).text,
+  ks_printf(out, ", %s call%s\\l%s, %s\\l", ks_count(node->is.calls).text,
             ks_plural(node->is.calls), ks_seconds(ks_cost(node) / profile->ranks.count).text,
             ks_percent(ks_cost(node), profile->run.elapsed_sum).text);
+  KS_EACH (metric, profile->metrics) {
+    const double *value =
+        ks_profile_value(profile, metric->name, (uint32_t)(node - profile->nodes.at));
+    if (!value || !*metric->group) continue;
+    ks_put_dot_text(
+        out, ks_printable(ks_format("%s: %s", metric->name, ks_amount(*value, metric->unit).text)));
+    ks_put(out, "\\l");
+  }
+  ks_put(out, "\"];\n");
   if (node->parent != KS_NO_NODE)
     ks_printf(out, "  n%u -> n%td;\n", node->parent, node - profile->nodes.at);
 }

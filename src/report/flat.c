@@ -28,6 +28,7 @@ void ks_report_flat(ks_buffer *out, const ks_profile *profile, const ks_style *s
   ks_page_gap(&page);
   ks_page_put_grid(&page, &grid);
   ks_put_hidden(&page, &outline);
+  ks_put_measures(&page, &flat);
   ks_put_warnings(&page);
   free(outline.rows.at);
   ks_profile_free(&flat);

@@ -27,6 +27,8 @@ const ks_format_entry ks_formats[] = {
     {"apex-tasktree-csv", "apex_tasktree.csv.", ks_report_apex_tree_csv},
     {"tasktree", "APEX's tasktree.txt.", ks_report_task_tree},
     {"taskgraph", "APEX's graph of callers, for Graphviz.", ks_report_task_graph},
+    {"timemory", "timemory's tables, for wall time and each meter.", ks_report_timemory},
+    {"timemory-json", "Its JSON.", ks_report_timemory_json},
     {0},
 };
 

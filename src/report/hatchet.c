@@ -4,6 +4,7 @@
 #include "analysis/cost.h"
 #include "analysis/names.h"
 #include "analysis/shown_tree.h"
+#include "base/intern.h"
 #include "base/json.h"
 
 static void open_node(ks_buffer *out, ks_names *names, const ks_node *node, double self_cost) {
@@ -16,6 +17,13 @@ static void open_node(ks_buffer *out, ks_names *names, const ks_node *node, doub
   ks_json_number_member(out, "time", self_cost / profile->ranks.count);
   ks_json_number_member(out, "time (inc)", ks_cost(node) / profile->ranks.count);
   ks_json_number_member(out, "calls", node->is.calls);
+  KS_EACH (metric, profile->metrics) {
+    const double *value =
+        ks_profile_value(profile, metric->name, (uint32_t)(node - profile->nodes.at));
+    if (value && *metric->group)
+      ks_json_number_member(
+          out, ks_format("%s%s", metric->name, metric->is_inclusive ? " (inc)" : ""), *value);
+  }
   ks_put(out, "}, \"children\": [");
 }
 

@@ -131,6 +131,25 @@ static const char *meaning_of(const char *code) {
       {"gpu-records-unmatched",
        "GPU work came too long after its launch, and is shown at the top level"},
       {"trace-cut", "the trace could not be written to its end"},
+      {"meter-no-hardware", "this machine has no hardware counters, as is usual in a virtual one; "
+                            "enable its virtual PMU, or run on the host"},
+      {"meter-forbidden", "perf_event_open is forbidden; lower kernel.perf_event_paranoid to 2 (1 "
+                          "for events of the kernel), or allow it in the container"},
+      {"meter-unsupported",
+       "this processor has no such event; papi_avail and perf list show what it has"},
+      {"meter-unknown",
+       "there is no event of that name; see papi_avail, papi_native_avail and perf list"},
+      {"meter-needs-papi",
+       "kscope was built without PAPI and libpfm; rebuild it with them, or use perf's names"},
+      {"meter-too-many",
+       "there are too many events for this many threads; ask for fewer, or raise ulimit -n"},
+      {"meter-no-proc", "/proc does not have this; mount it, on a kernel with I/O accounting"},
+      {"meter-no-energy", "there is no RAPL zone in /sys/class/powercap; load the intel_rapl_msr "
+                          "module, on real hardware"},
+      {"meter-energy-forbidden",
+       "energy_uj in /sys/class/powercap is readable only by root; ask to have it opened"},
+      {"meter-multiplexed", "these shared the counters and were scaled up, so they are estimates; "
+                            "ask for fewer at a time"},
       {"signal", NULL},
       {"mpi-finalized-first", NULL},
   };
@@ -139,11 +158,34 @@ static const char *meaning_of(const char *code) {
   return "";
 }
 
+static bool is_of_meter(const char *code) {
+  return ks_starts_with(code, "meter-") && *meaning_of(code);
+}
+
+// One paragraph for each reason, naming all that it applies to.
+static void put_meter_warnings(ks_page *page) {
+  ks_map told = {0};
+  KS_EACH (warning, page->profile->warnings) {
+    if (!is_of_meter(warning->code) || (*ks_map_at(&told, (ks_key){.first = warning->code}))++)
+      continue;
+    ks_strings names = {0};
+    KS_EACH (other, page->profile->warnings)
+      if (other->code == warning->code) KS_APPEND(names, ks_printable(other->name));
+    ks_page_gap(page);
+    ks_page_say(page, KS_ALARM, "%s %s: %s",
+                strcmp(warning->code, "meter-multiplexed") == 0 ? "Multiplexed" : "Not measured:",
+                ks_join(&names, ", "), meaning_of(warning->code));
+    free(names.at);
+  }
+  ks_map_free(&told);
+}
+
 void ks_put_warnings(ks_page *page) {
+  put_meter_warnings(page);
   size_t count = 0;
   KS_EACH (warning, page->profile->warnings) {
     const char *meaning = meaning_of(warning->code);
-    if (!meaning || count++ >= MOST_WARNINGS) continue;
+    if (!meaning || is_of_meter(warning->code) || count++ >= MOST_WARNINGS) continue;
     const char *name = ks_name_of(&page->names, &(ks_node){.name = warning->name});
     if (count == 1) ks_page_gap(page);
     ks_page_say(page, KS_ALARM, "Warning %s (%s time%s): %s%s%s", ks_printable(warning->code),

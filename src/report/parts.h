@@ -9,9 +9,8 @@ void ks_put_heading(ks_page *page);
 void ks_put_ending(ks_page *page);
 void ks_put_warnings(ks_page *page);
 void ks_put_memory(ks_page *page);
-void ks_put_measures(ks_page *page);
-
 // `tree` is the page's profile or one derived from it.
+void ks_put_measures(ks_page *page, const ks_profile *tree);
 void ks_put_tree(ks_page *page, const ks_profile *tree, const char *title, bool is_inverted);
 void ks_put_hidden(ks_page *page, const ks_outline *outline);
 

@@ -27,6 +27,7 @@ ks_layout ks_report_space_time_stack, ks_report_space_time_stack_json;
 ks_layout ks_report_folded, ks_report_dot, ks_report_hatchet;
 ks_layout ks_report_apex, ks_report_apex_details, ks_report_apex_csv, ks_report_apex_tree_csv;
 ks_layout ks_report_task_tree, ks_report_task_graph, ks_report_tau;
+ks_layout ks_report_timemory, ks_report_timemory_json;
 ks_layout ks_report_kernel_timer, ks_report_kernel_timer_json;
 // Only how the run ended and its warnings, to go with a layout that has no room for them.
 ks_layout ks_report_notices;

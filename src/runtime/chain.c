@@ -47,11 +47,19 @@ static ks_strings own_entry_and_followers(void) {
   return entries;
 }
 
+static const char *tools_of(const ks_preset *preset) {
+  if (!preset) preset = &ks_presets[0];
+  KS_EACH (known, ks_host.presets)
+    if (*known == preset) return preset->tools;
+  KS_APPEND(ks_host.presets, preset);
+  return preset->tools;
+}
+
 const char *ks_chain_own_tools(void) {
   ks_strings entries = own_entry_and_followers();
   const ks_preset *preset = ks_preset_of(entries.at[0]);
   free(entries.at);
-  return (preset ? preset : &ks_presets[0])->tools;
+  return tools_of(preset);
 }
 
 const char *ks_chain_followers(void) {
@@ -85,7 +93,7 @@ static void add_library(ks_chain *chain, const char *entry, int sequence) {
   if (library && !dlsym(library, "kscope_get_event_set"))
     ks_chain_add(chain, (ks_chain_link){.library = library, .sequence = sequence});
   else if (library || is_selector || (preset && !strchr(entry, '/')))
-    ks_chain_add_tools(chain, (preset ? preset : &ks_presets[0])->tools, sequence);
+    ks_chain_add_tools(chain, tools_of(preset), sequence);
   else if (ks_job_leads_node())
     ks_say("%s; the job runs on without it", error.text);
 }

@@ -102,6 +102,8 @@ static void build_chain(ks_chain *chain, ks_options *options, const ks_chain *fo
       ks_chain_add(chain, (ks_chain_link){.tool = *tool, .sequence = first});
   KS_EACH (link, *following) ks_chain_add(chain, *link);
   ks_chain_add_libraries(chain, options->with);
+  // Last, so that no other listener's work is between its readings.
+  if (options->given[KS_OPTION_meters]) ks_chain_add_tools(chain, "meters", first);
   ks_options_set(options, "tools", ks_chain_tool_names(chain), KS_FOR_RUN, &error);
 }
 

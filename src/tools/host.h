@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "catalog/presets.h"
 
 typedef struct {
   int sequence;     // the place in the list of libraries of the tool that is starting
@@ -10,7 +11,8 @@ typedef struct {
   uint64_t version;
   _Atomic(void (*)(uint32_t device)) fence_action;
   ks_strings arguments;
-  ks_moment program_start;                               // zero unless a preloaded source saw it
+  KS_ARRAY(const ks_preset *) presets; // the drop-in names in the list of libraries
+  ks_moment program_start;             // zero unless a preloaded source saw it
   _Atomic(struct ks_thread *(*)(void)) recording_thread; // starts kscope if it is due
   // Set by a tool as it starts: that work on a GPU must have finished at each begin and end.
   enum { KS_NO_FENCES, KS_FENCES_ON_DEVICES, KS_FENCES_ALWAYS } fence_wish;

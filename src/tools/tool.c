@@ -21,7 +21,8 @@ static const char *own_name_for(const char *name) {
   for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
     if ((*tool)->alias && ks_same_name(name, (*tool)->alias)) return (*tool)->name;
   for (const ks_preset *preset = ks_presets; preset->name; preset++)
-    if (ks_same_name(name, preset->name) || ks_same_name(ks_format("kp_%s", name), preset->name))
+    if (!preset->meters &&
+        (ks_same_name(name, preset->name) || ks_same_name(ks_format("kp_%s", name), preset->name)))
       return preset->tools;
   return name;
 }

@@ -75,7 +75,8 @@ static ks_strings metrics_of(const screen *s, bool on_gpu) {
     bool is_used = false;
     KS_EACH (node, s->flat->nodes)
       is_used |= is_listed(s, node, on_gpu) && value_of(s, metric->name, node);
-    if (is_used && s->with_metrics) KS_APPEND(metrics, metric->name);
+    if (is_used && *metric->group && (s->with_metrics || metric->is_inclusive))
+      KS_APPEND(metrics, metric->name);
   }
   return metrics;
 }

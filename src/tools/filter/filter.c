@@ -1,4 +1,6 @@
 // The kernel filter: only kernels whose whole label matches a pattern are recorded and passed on.
+#include "tools/filter/filter.h"
+
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/text.h"
@@ -80,6 +82,22 @@ static bool check(const ks_options *options, ks_error *error) {
          (!*options->filter_file || ks_file_read(options->filter_file, 0, &unused, error));
 }
 
+static void select_kernels(void) {
+  static bool is_selecting;
+  if (!is_selecting)
+    ks_recorder_select((ks_selector){
+        .selects = selects, .place = (uint32_t)ks_host.sequence, .is_constant = true});
+  is_selecting = true;
+  ks_recorder_set_pair(&ks_recorder.header->metadata, "kscope filter", ks_join(&texts, " or "));
+}
+
+bool ks_filter_by_search(const char *pattern, ks_error *error) {
+  engine = ks_plugin_open("pcre2", sizeof *engine, error);
+  if (!engine || !add_pattern(ks_format("(?s:.*?)(?:%s)(?s:.*)", pattern), error)) return false;
+  select_kernels();
+  return true;
+}
+
 static bool start(const ks_options *options, ks_error *error) {
   const char *variable = getenv("KOKKOSP_KERNEL_FILTER");
   const char *path = *options->filter_file   ? options->filter_file
@@ -91,10 +109,7 @@ static bool start(const ks_options *options, ks_error *error) {
   if (!engine || !check(options, error) || (path && !add_file(path, error))) return false;
   has_banners = path && path == variable;
   if (has_banners) announce(path);
-  if (!patterns.count) return true;
-  ks_recorder_select(
-      (ks_selector){.selects = selects, .place = (uint32_t)ks_host.sequence, .is_constant = true});
-  ks_recorder_set_pair(&ks_recorder.header->metadata, "kscope filter", ks_join(&texts, " or "));
+  if (patterns.count) select_kernels();
   return true;
 }
 
