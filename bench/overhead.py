@@ -16,6 +16,7 @@ from pathlib import Path
 STREAMS = Path(__file__).parent / "streams"
 REPEATS = {"kernels": 3000, "sparta.0": 200, "muelu.0": 600}
 MERGED_RANKS = 4096
+METERS = ["trip-count", "timers", "faults", "rss", "io", "page-faults", "page-faults,task-clock"]
 
 
 @dataclass
@@ -89,6 +90,23 @@ def measure_pairs(build: Path, tools: list[Tool], rounds: int) -> None:
         for turns in runs.values()
     ]
     print(f"{'extra peak memory, MB':24}" + "".join(f"{megabytes:18.1f}" for megabytes in extra))
+
+
+def measure_meters(build: Path, floor: Tool, library: Path, rounds: int) -> None:
+    print("\nNanoseconds per pair on kernels with each meter, and the ratio to the floor")
+    stream = STREAMS / "kernels.events"
+    for meters in METERS:
+        tool = Tool(meters, library, {"KSCOPE_METERS": meters})
+        turns = [
+            [
+                replay(build, one, stream, repeats).nanoseconds_per_pair
+                for one, repeats in ((floor, 1000), (tool, 50))
+            ]
+            for _ in range(rounds)
+        ]
+        cost = statistics.median(metered for _, metered in turns)
+        ratio = statistics.median(metered / bare for bare, metered in turns)
+        print(f"{meters:24}{cost:11.0f} {ratio:6.1f}x")
 
 
 def many_labels(count: int) -> str:
@@ -166,6 +184,7 @@ def main() -> None:
     ]
     measure_pairs(build, tools, arguments.rounds)
     if not arguments.pairs_only:
+        measure_meters(build, tools[0], library, arguments.rounds)
         with tempfile.TemporaryDirectory() as folder:
             measure_scaling(build, kscope, Path(folder), arguments.rounds)
             measure_merge(build, kscope, Path(folder))

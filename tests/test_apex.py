@@ -190,7 +190,8 @@ def test_every_file_at_once(ks, apex):
         ).stdout
         == "sum 81000\n"
     )
-    assert sorted(path.name for path in Path("out").iterdir()) == [
+    (saved,) = Path("out").glob("kscope-*")
+    assert sorted(path.name for path in Path("out").iterdir() if path != saved) == [
         "apex_counter_samples.0.csv",
         "apex_profiles.csv",
         "apex_task_samples.0.csv",
@@ -199,7 +200,7 @@ def test_every_file_at_once(ks, apex):
         "taskgraph.0.dot",
         "trace_events.0.json.gz",
     ]
-    (saved,) = Path().glob("kscope-*")
+    assert list(Path().iterdir()) == [Path("out")]
     (flat,) = (row for row in table("out/apex_profiles.csv") if row["name"] == AXPB)
     assert (flat["type"], flat["num samples/calls"], flat["num threads"]) == ("timer", "5", "1")
     assert int(flat["total"]) == pytest.approx(
@@ -243,6 +244,39 @@ def test_ranks_share_the_tables_and_the_archive(ks, mpi, order):
     assert ks.execute(installed("otf2-print"), "OTF2_archive/APEX.otf2").stdout.count("common") == 6
     assert len(list(Path().glob("profile.?.0.0"))) == 3
     assert not [*Path().glob("*.trace"), *Path().glob(".k*")]
+
+
+@pytest.mark.parametrize(
+    ("steps", "ranks"),
+    [
+        ("mpi kokkos work barrier 1:segv barrier", ["0", "1"]),
+        ("mpi 1:kokkos 1:work 1:/kokkos /mpi", ["1"]),
+    ],
+)
+def test_the_table_has_every_rank_that_recorded(ks, mpi, steps, ranks):
+    words = [ks.build / "bin/apex_exec", "--apex:csv", mpi.program, *steps.split()]
+    ks.execute(mpi.launcher, "-np", 2, *words, status=None, env={"KSCOPE_MERGE_TIMEOUT": 0.5})
+    assert [
+        row["rank"] for row in table("apex_profiles.csv") if row["name"].endswith("common")
+    ] == ranks
+
+
+def test_a_recursive_timers_mean_is_that_of_a_call(ks):
+    write_profile("p.json", [(None, "region", "r", 1, 4, 2), (0, "region", "r", 1, 2, 2)])
+    assert screen_rows(ks("report", "p.json", "--format=apex").stdout)["Kokkos region, r"][:3] == [
+        "2",
+        "3.000",
+        "4.000",
+    ]
+
+
+def test_samples_of_an_earlier_job_are_set_aside(ks, apex):
+    Path("apex_task_samples.1.csv").write_text("1 2 'old'\n")
+    apex("scatter", ks.program("play"), "everything")
+    assert sorted(path.name for path in Path().glob("apex_task*")) == [
+        "apex_task_samples.0.csv",
+        "apex_task_samples.1.csv.old",
+    ]
 
 
 def test_an_earlier_archive_is_kept(ks, apex):

@@ -169,6 +169,67 @@ def test_ranks_share_a_clock(ks, mpi, otf2):
     }
 
 
+def test_a_cancelled_thread_holds_no_lock(ks):
+    ks.run(*TRACE, ks.program("hostile"), "cancel", timeout=20)
+    assert Profile().node("k")["calls"] == 100000
+
+
+def test_background_threads_do_not_outlive_the_program(ks):
+    ks.run(
+        "--tools=trace,system",
+        "--period=1000",
+        ks.program("hostile"),
+        "leave-main",
+        timeout=20,
+        env={"ASAN_OPTIONS": "detect_leaks=0"},
+    )
+    assert Profile().calls() == {"k": 1}
+
+
+def test_a_name_stands_for_its_last_run(ks):
+    ks.replay("for|1|old; /for", *TRACE)
+    for rank in (0, 2):
+        ks.replay(
+            "for|1|new; /for",
+            *TRACE,
+            "--run-id=job",
+            "--merge-timeout=0",
+            env={"PMI_RANK": rank, "PMI_SIZE": 3},
+        )
+    assert names_of(frames_of(ks.timeline())) == {"new": 2}
+    notes = ks("timeline", "t.trace").stderr
+    assert "leaving out 1 from earlier runs" in notes and "only 2 of 3 ranks" in notes
+
+
+def test_the_trace_spares_other_files(ks):
+    assert (
+        "cannot both be"
+        in ks.replay(SCENE, "--tools=trace", "--trace-output=p.json", status=125).stderr
+    )
+    Path("log").write_text("earlier\n")
+    with open("log", "a") as log:
+        ks.replay(
+            SCENE, "--tools=trace", "--trace-output=/dev/stdout", capture_output=False, stdout=log
+        )
+    assert Path("log").read_bytes().startswith(b"earlier\nkscope-trace")
+
+
+def test_otf2_on_a_full_disk(ks, otf2):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
+
+    flags = ["--tools=apex-report", "--apex-outputs=otf2"]
+    done = ks.replay(
+        STREAMS / "kernels.events",
+        *flags,
+        repeats=400,
+        preexec_fn=limit,
+        env={"ASAN_OPTIONS": "detect_leaks=0"},
+    )
+    assert "cannot write OTF2_archive/APEX.otf2" in done.stderr
+    assert Profile()["complete"] and not list(Path("OTF2_archive").iterdir())
+
+
 def test_gzip(ks):
     ks.built("lib/kscope/zlib.so", "zlib")
     ks.replay(STREAMS / "kernels.events", *TRACE, repeats=10)
@@ -274,6 +335,7 @@ def test_labels_stay_text(ks, otf2):
         (["t.trace", "-o", "t.trace"], "both an input and the output"),
         (["t.trace", "--format=perfeto"], "did you mean 'perfetto'"),
         (["t.trace", "-o", "no/such.json"], "cannot write no/such.json"),
+        (["t.trace", "-o", "p.json"], "p.json is a profile"),
         (["later.trace"], "a trace of version 9"),
     ],
 )

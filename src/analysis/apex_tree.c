@@ -20,8 +20,10 @@ const char *ks_apex_name(ks_kind kind, const char *name, uint32_t device) {
   if (kind == KS_REGION) return ks_format("Kokkos region, %s", name);
   if (kind == KS_COPY) return ks_format("Kokkos deep copy: %s", name);
   if (ks_is_gpu_work(kind)) return ks_format("GPU: %s", name);
-  // A section's name is the user's alone, and must not pass for the GPU's.
-  return ks_starts_with(name, "GPU: ") ? ks_format("Kokkos section, %s", name) : ks_intern(name);
+  // A section's name is the user's alone, and must not pass for the GPU's or the root's.
+  return ks_starts_with(name, "GPU: ") || strcmp(name, "APEX MAIN") == 0
+             ? ks_format("Kokkos section, %s", name)
+             : ks_intern(name);
 }
 
 const char *ks_apex_counter_name(const char *name, const char *unit, double *factor) {

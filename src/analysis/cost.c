@@ -16,6 +16,12 @@ double ks_cost(const ks_node *node) {
   return ks_costs_device_time(node) ? node->is.device_time : node->is.time;
 }
 
+double ks_mean_cost(const ks_node *node) {
+  double nested =
+      ks_costs_device_time(node) ? node->is.recursive_device_time : node->is.recursive_time;
+  return node->is.calls > 0 ? (ks_cost(node) + nested) / node->is.calls : 0;
+}
+
 double ks_self_cost(const ks_node *node) {
   return does_work(node) && node->is.device_time > 0 ? node->is.device_self : node->is.self;
 }

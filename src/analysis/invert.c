@@ -50,18 +50,22 @@ ks_profile ks_flattened(const ks_profile *profile) {
   size_t *outermost = ks_zeroed(profile->nodes.count, sizeof *outermost);
   KS_EACH (row, outline.rows) {
     uint32_t index = ks_profile_node(&flat, KS_NO_NODE, row->node->kind_name, row->node->name);
-    ks_figures *sum = &flat.nodes.at[index].is, before = *sum;
+    ks_figures *sum = &flat.nodes.at[index].is;
     add_figures(&flat, KS_NO_NODE, row->node, &row->node->is);
     path.count = row->depth;
     bool is_recursive = outermost[index] < path.count && path.at[outermost[index]] == index;
     add_values(&flat, index, profile, row->node, is_recursive);
     if (is_recursive) {
-      sum->time = before.time;
-      sum->device_time = before.device_time;
+      sum->recursive_time += row->node->is.time;
+      sum->recursive_device_time += row->node->is.device_time;
     } else {
       outermost[index] = row->depth;
     }
     KS_APPEND(path, index);
+  }
+  KS_EACH (node, flat.nodes) {
+    node->is.time -= node->is.recursive_time;
+    node->is.device_time -= node->is.recursive_device_time;
   }
   ks_profile_derive(&flat);
   free(outermost);

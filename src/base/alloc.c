@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <pthread.h>
 #include <setjmp.h>
 
 KS_FAST_THREAD_LOCAL int ks_own_work;
@@ -18,6 +19,8 @@ static bool run_to_the_end(void (*work)(void *), void *argument, jmp_buf *guard)
 bool ks_guarded(void (*work)(void *), void *argument) {
   int program_errno = errno;
   ks_own_work++;
+  int cancel_state; // work may hold a lock across a system call
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   locale_t program_locale = uselocale(plain);
   jmp_buf guard, *outer_guard = innermost_guard;
@@ -29,6 +32,7 @@ bool ks_guarded(void (*work)(void *), void *argument) {
   innermost_guard = outer_guard;
   uselocale(program_locale);
   if (plain) freelocale(plain);
+  pthread_setcancelstate(cancel_state, NULL);
   ks_own_work--;
   errno = program_errno;
   return finished;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -35,7 +36,10 @@ static bool make_usable(ks_arena *arena, size_t needed) {
   size_t size = KS_MAX(needed, arena->usable + KS_MIN(arena->usable / 2, LONGEST_STEP));
   size = KS_MIN((size + STEP - 1) / STEP * STEP, arena->reserved);
   if (size < needed) return false;
+  int cancel_state; // the caller holds a lock
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   bool grown = *arena->path && extend_file(arena, size);
+  pthread_setcancelstate(cancel_state, NULL);
   // Without its file the arena carries on in private memory; only a crash report would notice.
   if (!grown && (arena->usable > 0 || !*arena->path)) {
     arena->has_outgrown_file |= *arena->path != '\0';

@@ -10,7 +10,7 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <poll.h>
-#include <signal.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,18 +34,35 @@ static bool write_fully(int descriptor, const char *bytes, size_t size) {
   return true;
 }
 
-bool ks_write_all(int descriptor, const void *bytes, size_t size) {
-  sigset_t fatal, before;
+static sigset_t signals_of_writes(void) {
+  sigset_t fatal;
   sigemptyset(&fatal);
   sigaddset(&fatal, SIGPIPE);
   sigaddset(&fatal, SIGXFSZ);
-  pthread_sigmask(SIG_BLOCK, &fatal, &before);
-  bool written = write_fully(descriptor, bytes, size);
+  return fatal;
+}
+
+ks_write_guard ks_writes_begin(void) {
+  ks_write_guard guard;
+  sigset_t fatal = signals_of_writes();
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guard.cancel_state);
+  pthread_sigmask(SIG_BLOCK, &fatal, &guard.mask);
+  return guard;
+}
+
+void ks_writes_end(const ks_write_guard *guard, bool have_failed) {
   int cause = errno;
-  if (!written && (cause == EPIPE || cause == EFBIG))
-    sigtimedwait(&fatal, NULL, &(struct timespec){0});
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  sigset_t fatal = signals_of_writes();
+  if (have_failed) sigtimedwait(&fatal, NULL, &(struct timespec){0});
+  pthread_sigmask(SIG_SETMASK, &guard->mask, NULL);
+  pthread_setcancelstate(guard->cancel_state, NULL);
   errno = cause;
+}
+
+bool ks_write_all(int descriptor, const void *bytes, size_t size) {
+  ks_write_guard guard = ks_writes_begin();
+  bool written = write_fully(descriptor, bytes, size);
+  ks_writes_end(&guard, !written && (errno == EPIPE || errno == EFBIG));
   return written;
 }
 
@@ -81,6 +98,13 @@ static int open_temporary(const char *beside, const char **temporary) {
   *temporary = ks_format("%s/.kscope-%ld-%llx.tmp", ks_path_folder(beside), (long)getpid(),
                          (unsigned long long)ks_clock_nanoseconds());
   return open(*temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+int ks_file_create(const char *path) {
+  if (ks_file_is_stream(path)) return open_stream(path);
+  const char *target = final_target(path);
+  if (access(target, W_OK) == 0) unlink(target);
+  return open(target, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 }
 
 bool ks_output_open(ks_output *output, const char *path, ks_error *error) {

@@ -5,6 +5,16 @@
 #include "base/buffer.h"
 #include "base/diagnostics.h"
 
+#include <signal.h>
+
+// Between these two, a write neither raises a signal nor lets the thread be cancelled.
+typedef struct {
+  sigset_t mask;
+  int cancel_state;
+} ks_write_guard;
+ks_write_guard ks_writes_begin(void);
+void ks_writes_end(const ks_write_guard *guard, bool have_failed);
+
 // False with errno set. Safe outside ks_guarded.
 bool ks_write_all(int descriptor, const void *bytes, size_t size);
 
@@ -25,6 +35,8 @@ bool ks_output_open(ks_output *output, const char *path, ks_error *error);
 void ks_output_drain(ks_output *output);
 bool ks_output_close(ks_output *output, ks_error *error);
 
+// For a file that must be there while it grows. One of that name is replaced, not written into.
+int ks_file_create(const char *path);
 bool ks_file_is_stream(const char *path);
 // Whether ks_file_write could succeed.
 bool ks_file_check_writable(const char *path, ks_error *error);

@@ -34,10 +34,12 @@ static bool save(const ks_profile *profile, const ks_options *options, const cha
   return saved;
 }
 
-static bool save_arena(const ks_live_arena *arena, double end_date, const char **path) {
+static bool save_arena(const ks_live_arena *arena, double end_date, bool is_last_word,
+                       const char **path) {
   if (end_date > 0) ks_spools_rescue(arena->view, end_date); // its process is gone
   ks_profile profile = ks_live_arena_profile(arena, end_date);
   bool saved = save(&profile, &arena->options, path);
+  if (is_last_word && !profile.run.complete) ks_print_own_reports(&profile, &arena->options);
   ks_profile_free(&profile);
   return saved;
 }
@@ -47,7 +49,7 @@ void ks_aftermath_save_now(const ks_live *live) {
   ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
   const char *path;
   KS_EACH (arena, arenas)
-    if (outcome_of(arena) == KS_RECORDING) save_arena(arena, 0, &path);
+    if (outcome_of(arena) == KS_RECORDING) save_arena(arena, 0, false, &path);
   ks_live_arenas_close(&arenas);
   close(lock);
 }
@@ -60,7 +62,7 @@ static void take_over_ranks(const ks_live *live) {
     const char *path;
     double last_seen;
     if (!ks_live_arena_is_orphan(arena, &last_seen)) last_seen = 0;
-    if (outcome_of(arena) != KS_RECORDING || save_arena(arena, last_seen, &path))
+    if (outcome_of(arena) != KS_RECORDING || save_arena(arena, last_seen, true, &path))
       ks_live_arena_remove(arena);
   }
   ks_live_arenas_close(&arenas);
@@ -182,7 +184,7 @@ static void recover(const ks_live_arena *arena, double last_seen, void *context)
   if (!ks_is_folder(ks_path_folder(here.options.output))) // the job's scratch folder may be gone
     here.options.output = ks_path_absolute(ks_path_name(here.options.output));
   const char *path;
-  if (!save_arena(&here, last_seen, &path)) return;
+  if (!save_arena(&here, last_seen, false, &path)) return;
   ks_live_arena_remove(arena);
   if (!paths->count || paths->at[paths->count - 1] != path) KS_APPEND(*paths, path);
 }

@@ -100,12 +100,17 @@ static bool settle(launch *job, const char *program, ks_error *error) {
 
   if (!*options->run_id) set_option(options, "run-id", ks_job_run_id());
   set_option(&job->flags, "run-id", options->run_id);
-  const char *output = *options->output ? ks_path_absolute(options->output)
-                                        : ks_default_output(program, options->run_id);
+  const char *output = *options->output
+                           ? ks_path_absolute(options->output)
+                           : ks_format("%s/%s", options->folder,
+                                       ks_path_name(ks_default_output(program, options->run_id)));
   set_option(options, "output", output);
   if (*job->flags.output) set_option(&job->flags, "output", output);
   // Every rank refuses, or the others would wait for the missing one for ever.
-  if (!ks_file_check_writable(output, error)) return false;
+  if (!ks_folder_make(options->folder, error) || !ks_file_check_writable(output, error))
+    return false;
+  if (output == options->trace_output)
+    return KS_FAIL(error, "the profile and the trace cannot both be %s", ks_path_shown(output));
 
   const char *library = ks_installed_library("libkscope.so");
   if (access(library, R_OK) != 0 || strchr(library, ';'))

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/inputs.h"
 #include "cli/verbs.h"
+#include "profile/save.h"
 
 #include <unistd.h>
 
@@ -33,21 +34,52 @@ static const ks_timeline_format *format_for(const ks_options *flags, ks_error *e
   return index < 0 ? NULL : &ks_timeline_formats[index];
 }
 
-// The name that a job was given stands for the files of its ranks.
-static void expand(ks_strings *files, const char *path) {
-  size_t before = files->count;
-  if (access(path, F_OK) != 0) {
-    const char *name = ks_path_name(ks_path_tagged(path, "\n")), *tag = strchr(name, '\n');
-    ks_strings near =
-        ks_folder_list(ks_path_folder(path), ks_intern_bytes(name, tag - name), tag + 1);
-    KS_EACH (file, near) {
-      const char *digits = ks_path_name(*file) + (tag - name);
-      size_t count = strspn(digits, "0123456789");
-      if (count && strcmp(digits + count, tag + 1) == 0) KS_APPEND(*files, *file);
-    }
-    free(near.at);
+static ks_strings with_files_of_ranks(const char *path) {
+  const char *name = ks_path_name(ks_path_tagged(path, "\n")), *tag = strrchr(name, '\n');
+  ks_strings near =
+                 ks_folder_list(ks_path_folder(path), ks_intern_bytes(name, tag - name), tag + 1),
+             found = {0};
+  KS_EACH (file, near) {
+    const char *digits = ks_path_name(*file) + (tag - name);
+    size_t count = strspn(digits, "0123456789");
+    if (count && strcmp(digits + count, tag + 1) == 0) KS_APPEND(found, *file);
   }
-  if (files->count == before) KS_APPEND(*files, path);
+  KS_APPEND(found, path);
+  free(near.at);
+  return found;
+}
+
+// The name that a job was given stands for the files of the last run that had it.
+static void expand(ks_strings *files, const char *path) {
+  ks_strings found = with_files_of_ranks(path);
+  KS_ARRAY(ks_trace_file) traces = {0};
+  ks_trace_file latest = {0}, one;
+  ks_error told_later;
+  KS_EACH (file, found) {
+    if (found.count == 1 || !ks_trace_survey(&one, *file, &told_later)) continue;
+    KS_APPEND(traces, one);
+    if (one.header.origin_date > latest.header.origin_date) latest = one;
+  }
+  size_t before = files->count;
+  KS_EACH (trace, traces)
+    if (strcmp(trace->header.run_id, latest.header.run_id) == 0) KS_APPEND(*files, trace->path);
+  size_t taken = files->count - before;
+  if (!taken) KS_APPEND(*files, path);
+  if (taken < traces.count)
+    ks_say("%s: leaving out %zu from earlier runs", path, traces.count - taken);
+  if (taken && (int)taken < latest.header.world_size)
+    ks_say("%s: only %zu of %d ranks have a trace", path, taken, latest.header.world_size);
+  free(traces.at);
+  free(found.at);
+}
+
+// Both end in .json.
+static bool spares_profile(const char *output, ks_error *error) {
+  enum { START = 64 };
+  ks_buffer start = {0};
+  if (!ks_file_is_stream(output)) ks_file_read(output, START, &start, error);
+  return !strstr(ks_buffer_intern(&start), "\"" KS_PROFILE_FORMAT "\"") ||
+         KS_FAIL(error, "%s is a profile, which the timeline would replace", output);
 }
 
 static const char *default_output(const char *trace, const ks_timeline_format *format) {
@@ -68,7 +100,7 @@ static bool convert(const ks_options *flags, const ks_strings *named, ks_error *
   const char *output = *flags->output ? flags->output : default_output(named->at[0], format);
   ks_traces traces = {0};
   bool converted =
-      ks_inputs_are_spared(&files, output, error) &&
+      ks_inputs_are_spared(&files, output, error) && spares_profile(output, error) &&
       ks_traces_open(&traces, &files, flags->full_names ? full_name : short_name, error) &&
       format->write(&traces, output, error);
   if (converted && !*flags->output) ks_say("saved the timeline as %s", output);

@@ -26,8 +26,9 @@ typedef struct {
   double device_time, device_self; // on a GPU: here and below, and here alone
   double device_calls, device_max; // GPU operations here and below, and the longest
   double on_host;                  // 1 for a kernel that ran on the host and started GPU work
-  double threads;                  // that were here, over all ranks
-  double device_id;                // Kokkos's, the highest of the latest calls
+  double recursive_time, recursive_device_time; // in a flat tree, what the totals count only once
+  double threads;                               // that were here, over all ranks
+  double device_id;                             // Kokkos's, the highest of the latest calls
   ks_spread rank_time, rank_device_time;
   bool open;
 } ks_figures;

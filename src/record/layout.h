@@ -168,6 +168,7 @@ typedef struct {
   _Atomic bool has_outgrown_file;
   _Atomic(const char *) trace_path; // NULL unless the file is open
   _Atomic uint64_t trace_size;
+  uint64_t trace_inode;
   ks_list timers, spaces, sites, gauges, readings, series, metadata, settings, warnings, spools;
 } ks_arena_header;
 

@@ -19,8 +19,7 @@ void ks_report_flat(ks_buffer *out, const ks_profile *profile, const ks_style *s
     KS_GRID_ROW(&grid, ks_row_for(&page, node, 0), ks_run_share(&page, ks_cost(node)),
                 ks_device_cell(&page, node), ks_host_cell(&page, node, node->is.time),
                 ks_host_cell(&page, node, node->is.self), ks_count(node->is.calls),
-                ks_seconds(ks_ratio(ks_cost(node), node->is.calls)),
-                on_device ? KS_BLANK : ks_seconds(node->is.min),
+                ks_seconds(ks_mean_cost(node)), on_device ? KS_BLANK : ks_seconds(node->is.min),
                 ks_seconds(on_device ? node->is.device_max : node->is.max),
                 on_device ? KS_BLANK : ks_seconds(node->is.stddev));
   }

@@ -29,7 +29,7 @@ static void put_top_kernels(ks_page *page, const ks_profile *flat) {
     if (!(ks_is_kernel(node->kind) || is_foreign) || grid.rows.count == TOP_KERNELS) continue;
     KS_GRID_ROW(&grid, ks_row_for(page, node, 0), ks_run_share(page, ks_cost(node)),
                 ks_rank_seconds(page, ks_cost(node)), ks_count(node->is.calls),
-                ks_seconds(ks_ratio(ks_cost(node), node->is.calls)),
+                ks_seconds(ks_mean_cost(node)),
                 ks_seconds(ks_costs_device_time(node) ? node->is.device_max : node->is.max));
   }
   ks_map_free(&outer);

@@ -43,7 +43,7 @@ void ks_put_tree(ks_page *page, const ks_profile *tree, const char *title, bool 
     KS_GRID_ROW(&grid, ks_row_for(page, node, row->depth), ks_run_share(page, ks_cost(node)),
                 ks_device_cell(page, node), ks_host_cell(page, node, node->is.time),
                 is_inverted ? KS_BLANK : ks_host_cell(page, node, node->is.self),
-                ks_count(node->is.calls), ks_seconds(ks_ratio(ks_cost(node), node->is.calls)),
+                ks_count(node->is.calls), ks_seconds(ks_mean_cost(node)),
                 is_inverted ? KS_BLANK : imbalance_of(page, node));
   }
   ks_page_gap(page);

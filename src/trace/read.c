@@ -49,6 +49,14 @@ static bool read_header(int descriptor, ks_trace_file *file, ks_error *error) {
   return true;
 }
 
+bool ks_trace_survey(ks_trace_file *file, const char *path, ks_error *error) {
+  *file = (ks_trace_file){.path = path};
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  bool good = read_header(descriptor, file, error);
+  if (descriptor >= 0) close(descriptor);
+  return good;
+}
+
 static int by_rank(const void *a, const void *b) {
   return ks_descending(((const ks_trace_file *)b)->header.rank,
                        ((const ks_trace_file *)a)->header.rank);
@@ -72,10 +80,8 @@ bool ks_traces_open(ks_traces *traces, const ks_strings *paths, ks_trace_namer *
   *traces = (ks_traces){.origin_date = UINT64_MAX, .name = name};
   bool good = true;
   for (size_t i = 0; good && i < paths->count; i++) {
-    ks_trace_file file = {.path = paths->at[i]};
-    int descriptor = open(file.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    good = read_header(descriptor, &file, error);
-    if (descriptor >= 0) close(descriptor);
+    ks_trace_file file;
+    good = ks_trace_survey(&file, paths->at[i], error);
     KS_APPEND(traces->files, file);
     traces->origin_date = KS_MIN(traces->origin_date, file.header.origin_date);
   }

@@ -21,6 +21,7 @@ typedef struct {
   ks_trace_namer *name;
 } ks_traces;
 
+bool ks_trace_survey(ks_trace_file *file, const char *path, ks_error *error);
 // False if a file is missing or is no trace. One that was cut short is taken as far as it goes.
 bool ks_traces_open(ks_traces *traces, const ks_strings *paths, ks_trace_namer *name,
                     ks_error *error);

@@ -43,6 +43,13 @@ add_executable(play play.c)
 kscope_c_target(play)
 target_link_libraries(play PRIVATE scenes)
 
+find_package(OpenMP COMPONENTS C)
+if(OpenMP_C_FOUND)
+  add_executable(known_work known_work.c)
+  kscope_c_target(known_work)
+  target_link_libraries(known_work PRIVATE scenes OpenMP::OpenMP_C)
+endif()
+
 add_library(linked_in OBJECT linked_in.cpp)
 target_link_libraries(linked_in PUBLIC kscope_kokkos)
 target_include_directories(linked_in PRIVATE ${PROJECT_SOURCE_DIR}/include)

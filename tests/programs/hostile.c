@@ -218,14 +218,36 @@ static void close_all(void) {
   REQUIRE(own && fputs("mine", own) >= 0 && fclose(own) == 0);
 }
 
+static void *launch_until_cancelled(void *unused) {
+  for (int i = 0; i < 100000; i++) kernel("k");
+  pthread_testcancel();
+  return NULL;
+}
+
+static void cancel(void) {
+  pthread_t thread;
+  start();
+  kernel("first");
+  REQUIRE(pthread_create(&thread, NULL, launch_until_cancelled, NULL) == 0);
+  pthread_cancel(thread);
+  pthread_join(thread, NULL);
+  kokkosp_finalize_library();
+}
+
+static void leave_main(void) {
+  start();
+  kernel("k");
+  pthread_exit(NULL);
+}
+
 int main(int argc, char **argv) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } cases[] = {{"threads", threads},    {"straggle", straggle},    {"churn", churn},
-               {"manners", manners},    {"early", early_and_late}, {"fork", with_fork},
-               {"garbage", garbage},    {"steps", numbered_steps}, {"migrate", migrate},
-               {"close-all", close_all}};
+  } cases[] = {{"threads", threads}, {"straggle", straggle},     {"churn", churn},
+               {"manners", manners}, {"early", early_and_late},  {"fork", with_fork},
+               {"garbage", garbage}, {"steps", numbered_steps},  {"migrate", migrate},
+               {"cancel", cancel},   {"leave-main", leave_main}, {"close-all", close_all}};
   for (size_t i = 0; argc > 1 && i < KS_COUNT(cases); i++) {
     if (strcmp(argv[1], cases[i].name) != 0) continue;
     cases[i].run();

@@ -122,5 +122,9 @@ void scenes_kernel(const char *label, int microseconds) {
   popRegion();
 }
 
+void scenes_call(const char *label, void (*body)(void)) {
+  Kokkos::parallel_for(label, OnHost(0, 1), [body](int) { body(); });
+}
+
 void scenes_initialize(int *argc, char **argv) { Kokkos::initialize(*argc, argv); }
 void scenes_finalize(void) { Kokkos::finalize(); }

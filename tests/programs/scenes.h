@@ -10,6 +10,8 @@ void scenes_finalize(void);
 // Returns 0 if there is no such scene.
 int scenes_play(const char *name);
 int scenes_play_on_gpu(const char *name);
+// A kernel whose body is one call.
+void scenes_call(const char *label, void (*body)(void));
 // One kernel inside the region "step".
 void scenes_kernel(const char *label, int microseconds);
 

@@ -1,6 +1,7 @@
 // What APEX prints at the end of a run.
 #include "report/apex/apex.h"
 
+#include "analysis/cost.h"
 #include "analysis/invert.h"
 #include "analysis/outline.h"
 #include "base/intern.h"
@@ -93,7 +94,7 @@ static void put_timers(screen *s, bool on_gpu) {
     if (!is_listed(s, node, on_gpu)) continue;
     put_name(s, node->name);
     ks_printf(s->out, "%7.0f", node->is.calls);
-    put_value(s, ks_ratio(node->is.time, node->is.calls));
+    put_value(s, ks_mean_cost(node));
     put_value(s, node->is.time);
     ks_printf(s->out, "  %9.3f", 100 * ks_ratio(node->is.time, s->available));
     KS_EACH (metric, metrics) {

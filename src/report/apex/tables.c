@@ -1,6 +1,7 @@
 // apex_profiles.csv and apex_tasktree.csv. A merged profile's rows carry its first rank.
 #include "report/apex/apex.h"
 
+#include "analysis/cost.h"
 #include "analysis/invert.h"
 #include "analysis/outline.h"
 #include "base/json.h"
@@ -27,8 +28,10 @@ static void put_flat_row(ks_buffer *out, const ks_profile *flat, const char *nam
   ks_put_csv_text(out, name);
   ks_printf(out, ",\"%s\",%.0f,0", timer ? "timer" : "counter", is.count);
   const double values[] = {
-      is.min, ks_ratio(is.sum, is.count), is.max,          is.stddev,
-      is.sum, timer ? is.sum : 0,         threads / scale, ks_ratio(is.sum, threads)};
+      is.min,          timer ? ks_mean_cost(timer) : ks_ratio(is.sum, is.count),
+      is.max,          is.stddev,
+      is.sum,          timer ? is.sum : 0,
+      threads / scale, ks_ratio(is.sum, threads)};
   for (size_t i = 0; i < KS_COUNT(values); i++) {
     ks_put(out, ",");
     ks_json_number(out, timer ? round(values[i] * scale) : values[i]);

@@ -1,6 +1,7 @@
 // taskgraph.RANK.dot: one node for each name, and an edge for each caller.
 #include "report/apex/apex.h"
 
+#include "analysis/cost.h"
 #include "analysis/invert.h"
 #include "base/intern.h"
 #include "base/text.h"
@@ -57,7 +58,7 @@ static void put_node(ks_buffer *out, const ks_node *node, double elapsed) {
       (int)(255 - 90 * share), pale, pale);
   ks_put_dot_text(out, ks_text_elided(node->name, LONGEST_NAME));
   ks_printf(out, "\\lcalls: %.0f\\ltime: %gs\\linclusive: %gs\\lper call: %gs\\l\" ];\n",
-            node->is.calls, node->is.time, node->is.time, ks_ratio(node->is.time, node->is.calls));
+            node->is.calls, node->is.time, node->is.time, ks_mean_cost(node));
 }
 
 void ks_report_task_graph(ks_buffer *out, const ks_profile *profile, const ks_style *style) {

@@ -11,6 +11,7 @@
 #include "tools/trace/timeline.h"
 #include "tools/trace/tracer.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 static double sampled_fraction;
@@ -29,7 +30,7 @@ static bool check(const ks_options *options, ks_error *error) {
   free(known.at);
   free(wanted.at);
   return good && (!wants(options, "otf2") || ks_plugin_open("otf2", 0, error)) &&
-         ks_folder_make(options->apex_folder, error);
+         ks_folder_make(options->folder, error);
 }
 
 static bool start(const ks_options *options, ks_error *error) {
@@ -46,7 +47,7 @@ static ks_trace_label apex_label(ks_kind kind, const char *label, uint32_t devic
 }
 
 static const char *gathering_folder(const ks_options *options) {
-  return ks_format("%s/.kscope-%s.apex", options->apex_folder, options->run_id);
+  return ks_format("%s/.kscope-%s.apex", options->folder, options->run_id);
 }
 
 static const char *free_archive_path(const char *path) {
@@ -77,7 +78,7 @@ static bool join_traces(const ks_options *options, ks_error *error) {
 }
 
 static void join_ranks(const ks_options *options) {
-  const char *folder = gathering_folder(options), *to = options->apex_folder;
+  const char *folder = gathering_folder(options), *to = options->folder;
   ks_error error;
   if (ks_gather_tables(folder, "csv", ks_format("%s/apex_profiles.csv", to), &error) &&
       ks_gather_tables(folder, "tasktree", ks_format("%s/apex_tasktree.csv", to), &error) &&
@@ -95,7 +96,7 @@ static void write_layout(const ks_profile *profile, const ks_options *options, c
   ks_style style = ks_style_for(options, layout, -1);
   layout(&text, profile, &style);
   ks_error error;
-  if (name ? !ks_file_write(ks_format("%s/%s", options->apex_folder, name), &text, &error)
+  if (name ? !ks_file_write(ks_format("%s/%s", options->folder, name), &text, &error)
            : !ks_gather_put(gathering_folder(options), output, ks_ranks_first(&profile->ranks),
                             &text, &error))
     ks_say("%s", error.text);
@@ -106,8 +107,19 @@ static void put_task_samples(ks_output *out, const ks_traces *traces) {
   ks_trace_as_task_samples(out, traces, sampled_fraction);
 }
 
+// The scripts plot every file that they find.
+static void set_aside_other_ranks(const char *folder, const char *prefix, int world_size) {
+  ks_strings paths = ks_folder_list(folder, prefix, ".csv");
+  KS_EACH (path, paths)
+    if (strtol(ks_path_name(*path) + strlen(prefix), NULL, 10) >= world_size)
+      rename(*path, ks_format("%s.old", *path));
+  free(paths.at);
+}
+
 static bool write_samples(const ks_traces *traces, const char *folder, ks_error *error) {
-  int rank = traces->files.at[0].header.rank;
+  int rank = traces->files.at[0].header.rank, world_size = traces->files.at[0].header.world_size;
+  if (rank == 0) set_aside_other_ranks(folder, "apex_task_samples.", world_size);
+  if (rank == 0) set_aside_other_ranks(folder, "apex_counter_samples.", world_size);
   return ks_write_timeline_file(put_task_samples, traces,
                                 ks_format("%s/apex_task_samples.%d.csv", folder, rank), error) &&
          ks_write_timeline_file(ks_trace_as_counter_samples, traces,
@@ -118,11 +130,11 @@ static void convert_trace(const char *trace, int rank, const ks_options *options
   bool is_spent = true;
   sampled_fraction = options->apex_scatter / 100;
   if (wants(options, "gtrace"))
-    is_spent &= ks_convert_trace(trace, apex_label, ks_write_chrome,
-                                 ks_format("%s/trace_events.%d.json%s", options->apex_folder, rank,
-                                           ks_can_gzip() ? ".gz" : ""));
+    is_spent &= ks_convert_trace(
+        trace, apex_label, ks_write_chrome,
+        ks_format("%s/trace_events.%d.json%s", options->folder, rank, ks_can_gzip() ? ".gz" : ""));
   if (wants(options, "scatter"))
-    is_spent &= ks_convert_trace(trace, apex_label, write_samples, options->apex_folder);
+    is_spent &= ks_convert_trace(trace, apex_label, write_samples, options->folder);
   ks_error error;
   ks_buffer piece = {(char *)trace, strlen(trace), 0};
   if (wants(options, "otf2") &&
@@ -156,7 +168,8 @@ static void report_own(const ks_profile *profile, const ks_options *options) {
 }
 
 static void report(const ks_profile *profile, const ks_options *options) {
-  if (!profile->run.complete) join_ranks(options); // the ranks that were killed will never arrive
+  // A rank that was killed, or never used Kokkos, will not arrive.
+  if (!profile->run.complete || profile->ranks.count < profile->run.world_size) join_ranks(options);
   if (options->quiet) return;
   if (wants(options, "screen"))
     ks_print_layout(STDOUT_FILENO,

@@ -157,7 +157,7 @@ void ks_counters_read(uint64_t *slots) {
   KS_EACH (host, groups) {
     KS_EACH (leader, host->leaders) {
       uint64_t words[FIRST_VALUE + MOST_IN_GROUP];
-      ssize_t size = *leader < 0 ? 0 : read(*leader, words, sizeof words);
+      ssize_t size = *leader < 0 ? 0 : syscall(SYS_read, *leader, words, sizeof words);
       if (size <= 0) continue;
       ks_probes_discount((size_t)size);
       for (size_t i = ENABLED; i < (size_t)size / sizeof *words; i++)

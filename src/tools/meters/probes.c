@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 typedef enum { ENERGY, INPUT_OUTPUT, SIZES, USAGE, CLOCKS, PROBE_COUNT } probe;
@@ -20,7 +21,8 @@ typedef struct {
 } energy_zone;
 
 static bool is_on[PROBE_COUNT];
-static int sizes_file, io_file;
+static int sizes_file, io_file, status_file;
+static uint64_t inherited_peak;
 static _Atomic uint64_t own_bytes;
 static KS_ARRAY(energy_zone) zones;
 
@@ -38,13 +40,18 @@ void ks_probes_discount(size_t bytes) {
   if (is_on[INPUT_OUTPUT]) own_bytes += bytes;
 }
 
-// The first numbers in a file, whatever stands between them. False if it cannot be read.
-static bool read_numbers(int file, uint64_t *numbers, size_t count) {
-  char text[512];
-  ssize_t size = pread(file, text, sizeof text - 1, 0);
+static bool read_text(int file, char *text, size_t room) {
+  ssize_t size = syscall(SYS_pread64, file, text, room - 1, 0); // pread could be cancelled
   if (size <= 0) return false;
   ks_probes_discount((size_t)size);
   text[size] = '\0';
+  return true;
+}
+
+// The first numbers in a file, whatever stands between them.
+static bool read_numbers(int file, uint64_t *numbers, size_t count) {
+  char text[512];
+  if (!read_text(file, text, sizeof text)) return false;
   char *at = text;
   for (size_t i = 0; i < count; i++) numbers[i] = strtoull(at + strcspn(at, "0123456789"), &at, 10);
   return true;
@@ -85,6 +92,12 @@ static uint64_t nanoseconds_of(struct timeval time) {
   return (uint64_t)time.tv_sec * 1000000000u + (uint64_t)time.tv_usec * 1000u;
 }
 
+static uint64_t own_peak(void) {
+  char text[2048];
+  const char *line = read_text(status_file, text, sizeof text) ? strstr(text, "VmHWM:") : NULL;
+  return line ? strtoull(line + strlen("VmHWM:"), NULL, 10) * 1024 : 0;
+}
+
 static void read_usage(uint64_t *slots) {
   struct rusage usage = {0};
   getrusage(RUSAGE_SELF, &usage);
@@ -95,6 +108,7 @@ static void read_usage(uint64_t *slots) {
   slots[KS_SLOT_VOLUNTARY] = (uint64_t)usage.ru_nvcsw;
   slots[KS_SLOT_INVOLUNTARY] = (uint64_t)usage.ru_nivcsw;
   slots[KS_SLOT_PEAK_RSS] = (uint64_t)usage.ru_maxrss * 1024;
+  if (slots[KS_SLOT_PEAK_RSS] <= inherited_peak) slots[KS_SLOT_PEAK_RSS] = own_peak();
 }
 
 static void read_clocks(uint64_t *slots) {
@@ -144,7 +158,18 @@ static const char *open_energy(const char *folder) {
   return is_forbidden ? "meter-energy-forbidden" : zones.count ? NULL : "meter-no-energy";
 }
 
+// getrusage's peak starts at that of the parent process. Until it is passed, /proc must be asked.
+static void note_inherited_peak(void) {
+  uint64_t slots[KS_FIRST_COUNTER_SLOT];
+  if (status_file) return;
+  status_file = open_aside("/proc/self/status");
+  read_usage(slots);
+  uint64_t own = own_peak();
+  if (own && own < slots[KS_SLOT_PEAK_RSS]) inherited_peak = slots[KS_SLOT_PEAK_RSS];
+}
+
 const char *ks_probe_open(unsigned slot, const char *powercap_folder) {
+  if (slot == KS_SLOT_PEAK_RSS) note_inherited_peak();
   probe needed = slot == KS_SLOT_ENERGY ? ENERGY
                  : slot >= KS_SLOT_READ ? INPUT_OUTPUT
                  : slot >= KS_SLOT_RSS  ? SIZES

@@ -123,7 +123,9 @@ bool ks_write_otf2(const ks_traces *traces, const char *path, ks_error *error) {
                    ks_path_shown(ks_otf2_obstacle(path)));
   const char *aside = ks_format("%s/.kscope-%ld.tmp", folder, (long)getpid());
   if (!ks_folder_make(aside, error)) return false;
+  ks_write_guard guard = ks_writes_begin();
   bool written = write_archive(otf2, traces, aside, name, error);
+  ks_writes_end(&guard, !written);
   for (size_t i = 0; written && i < KS_COUNT(part_suffixes); i++)
     written = rename(ks_format("%s/%s%s", aside, name, part_suffixes[i]),
                      ks_format("%s%s", stem, part_suffixes[i])) == 0 ||

@@ -1,6 +1,7 @@
 #include "tools/trace/otf2_plugin.h"
 
 #include <otf2/otf2.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,11 +13,19 @@ static OTF2_ErrorCallback programs_handler;
 static OTF2_StringRef text_count;
 static const char *failure;
 
+// After a failed write the library uses memory that it has freed, so it is left at once and for
+// good.
+static jmp_buf escape;
+#define UNLESS_FAILED                                                                              \
+  if (failure) return;                                                                             \
+  if (setjmp(escape)) return
+
 static OTF2_ErrorCode note_failure(void *unused, const char *file, uint64_t line,
                                    const char *function, OTF2_ErrorCode code, const char *format,
                                    va_list arguments) {
-  if (!failure && code > OTF2_SUCCESS) failure = OTF2_Error_GetDescription(code);
-  return code;
+  if (code <= OTF2_SUCCESS) return code;
+  failure = OTF2_Error_GetDescription(code);
+  longjmp(escape, 1);
 }
 
 static OTF2_FlushType always_flush(void *unused, OTF2_FileType type, OTF2_LocationRef location,
@@ -42,6 +51,7 @@ static void open_archive(const char *folder, const char *name) {
   failure = NULL;
   text_count = 0;
   programs_handler = OTF2_Error_RegisterCallback(note_failure, NULL);
+  UNLESS_FAILED;
   archive = OTF2_Archive_Open(folder, name, OTF2_FILEMODE_WRITE, EVENT_CHUNK, DEFINITION_CHUNK,
                               OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
   OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
@@ -52,25 +62,28 @@ static void open_archive(const char *folder, const char *name) {
 }
 
 static void open_location(ks_otf2_location *location, uint32_t id) {
-  location->writer = failure ? NULL : OTF2_Archive_GetEvtWriter(archive, id);
+  UNLESS_FAILED;
+  location->writer = OTF2_Archive_GetEvtWriter(archive, id);
 }
 
 static void enter(const ks_otf2_location *location, uint64_t time, uint32_t region) {
-  if (!failure) OTF2_EvtWriter_Enter(location->writer, NULL, time, region);
+  UNLESS_FAILED;
+  OTF2_EvtWriter_Enter(location->writer, NULL, time, region);
 }
 
 static void leave(const ks_otf2_location *location, uint64_t time, uint32_t region) {
-  if (!failure) OTF2_EvtWriter_Leave(location->writer, NULL, time, region);
+  UNLESS_FAILED;
+  OTF2_EvtWriter_Leave(location->writer, NULL, time, region);
 }
 
 static void sample(const ks_otf2_location *location, uint64_t time, uint32_t metric, double value) {
-  if (!failure)
-    OTF2_EvtWriter_Metric(location->writer, NULL, time, metric, 1, &(OTF2_Type){OTF2_TYPE_DOUBLE},
-                          &(OTF2_MetricValue){.floating_point = value});
+  UNLESS_FAILED;
+  OTF2_EvtWriter_Metric(location->writer, NULL, time, metric, 1, &(OTF2_Type){OTF2_TYPE_DOUBLE},
+                        &(OTF2_MetricValue){.floating_point = value});
 }
 
 static void close_location(ks_otf2_location *location) {
-  if (!location->writer) return;
+  UNLESS_FAILED;
   OTF2_EvtWriter_GetNumberOfEvents(location->writer, &location->event_count);
   OTF2_Archive_CloseEvtWriter(archive, location->writer);
   location->writer = NULL;
@@ -149,10 +162,15 @@ static void define(const ks_otf2_definitions *all) {
   define_measures(all);
 }
 
-static bool close_archive(const ks_otf2_definitions *all, ks_error *error) {
+static void finish(const ks_otf2_definitions *all) {
+  UNLESS_FAILED;
   OTF2_Archive_CloseEvtFiles(archive);
-  if (!failure) define(all);
+  define(all);
   OTF2_Archive_Close(archive);
+}
+
+static bool close_archive(const ks_otf2_definitions *all, ks_error *error) {
+  finish(all);
   OTF2_Error_RegisterCallback(programs_handler, NULL);
   if (failure) snprintf(error->text, sizeof error->text, "%s", failure);
   return !failure;

@@ -20,7 +20,7 @@ static pthread_mutex_t lock =
     PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; // a signal handler may finalize
 static const char *file_path, *shown_path;
 static int descriptor = -1;
-static struct stat identity;
+
 static uint32_t stream_count;
 static ks_ticker flusher;
 
@@ -45,12 +45,24 @@ static ssize_t write_block(int file, const ks_spool *spool, uint64_t filled, ks_
   return is_written ? (ssize_t)(sizeof block + block.size) : -1;
 }
 
+static bool is_file(int file, uint64_t inode) {
+  struct stat status;
+  return fstat(file, &status) == 0 && status.st_ino == inode;
+}
+
+// -1 if another run has taken the name since.
+static int reopen(const char *path, uint64_t inode) {
+  int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0 || is_file(file, inode)) return file;
+  close(file);
+  errno = ESTALE;
+  return -1;
+}
+
 // The program may have closed the descriptor, and opened a file of its own under that number.
 static bool regain_file(void) {
-  struct stat now;
-  if (fstat(descriptor, &now) != 0 || now.st_ino != identity.st_ino ||
-      now.st_dev != identity.st_dev)
-    descriptor = open(file_path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK);
+  uint64_t inode = ks_recorder.header->trace_inode;
+  if (!is_file(descriptor, inode)) descriptor = reopen(file_path, inode);
   return descriptor >= 0;
 }
 
@@ -79,12 +91,14 @@ static void write_out(ks_spool *spool) {
 void ks_spool_empty(ks_spool *spool) {
   int program_errno = errno;
   ks_own_work++;
+  ks_write_guard guard = ks_writes_begin();
   pthread_mutex_lock(&lock);
   write_out(spool);
   uint64_t fresh = (KS_GET(spool->filled) / KS_SPOOL_SIZE + 1) * KS_SPOOL_SIZE;
   KS_PUBLISH(spool->written, fresh);
   KS_PUBLISH(spool->filled, fresh);
   pthread_mutex_unlock(&lock);
+  ks_writes_end(&guard, false);
   ks_own_work--;
   errno = program_errno;
 }
@@ -145,15 +159,18 @@ bool ks_spools_open(const char **path, const char *run_id, ks_error *error) {
   file_path = *path;
   shown_path = ks_path_shown(file_path);
   ks_trace_header header = header_for(run_id);
-  descriptor = open(file_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
-  if (descriptor < 0 || fstat(descriptor, &identity) != 0 ||
-      !ks_write_all(descriptor, &header, sizeof header)) {
+  descriptor = ks_file_create(file_path);
+  struct stat status = {0};
+  if (descriptor >= 0) fstat(descriptor, &status);
+  ks_recorder.header->trace_inode = status.st_ino;
+  if (descriptor < 0 || !ks_write_all(descriptor, &header, sizeof header)) {
     ks_error_set(error, "cannot write %s: %s", shown_path, strerror(errno));
     close_file();
     return false;
   }
   KS_SET(ks_recorder.header->trace_size, sizeof header);
-  KS_PUBLISH(ks_recorder.header->trace_path, ks_recorder_text(file_path));
+  if (!ks_file_is_stream(file_path))
+    KS_PUBLISH(ks_recorder.header->trace_path, ks_recorder_text(file_path));
   return ks_ticker_start(&flusher, ks_spools_flush, FLUSH_PERIOD, error);
 }
 
@@ -167,7 +184,7 @@ void ks_spools_close(void) {
 
 void ks_spools_rescue(ks_arena_view view, double end_date) {
   const char *path = ks_arena_text(view, KS_ACQUIRE(view.header->trace_path));
-  int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK);
+  int file = reopen(path, view.header->trace_inode);
   if (file < 0) return;
   bool is_whole = ftruncate(file, (off_t)KS_GET(view.header->trace_size)) == 0; // of a torn block
   KS_EACH_LISTED (ks_spool, spool, view, spools)

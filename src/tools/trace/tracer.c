@@ -191,10 +191,10 @@ static void work(void *context, const ks_device_work *done, const ks_timer *time
 
 static const char *path_for(const ks_options *options) {
   const ks_arena_header *header = ks_recorder.header;
-  const char *path =
-      ks_path_absolute(*options->trace_output
-                           ? options->trace_output
-                           : ks_format("kscope-%.100s-%s.trace", header->program, options->run_id));
+  const char *path = ks_path_absolute(*options->trace_output
+                                          ? options->trace_output
+                                          : ks_format("%s/kscope-%.100s-%s.trace", options->folder,
+                                                      header->program, options->run_id));
   return ks_path_of_rank(path, KS_GET(header->rank), KS_GET(header->world_size));
 }
 
