@@ -9,3 +9,8 @@ if(Kokkos_ENABLE_CUDA)
   add_executable(launches launches.cpp)
   target_link_libraries(launches PRIVATE kscope_kokkos)
 endif()
+
+add_executable(tuning tuning.c)
+kscope_c_target(tuning)
+target_link_libraries(tuning PRIVATE kscope_tune kscope m)
+target_sources(tuning PRIVATE ${PROJECT_SOURCE_DIR}/src/base/table.c)

@@ -77,6 +77,7 @@ kscope_plugin(otf2 TITLE "OTF2 timelines" SOURCE tools/trace/otf2.plugin.c
   HEADER otf2/otf2.h LIBRARY otf2 HINTS ${OTF2_ROOT} $ENV{OTF2_ROOT})
 kscope_plugin(pcre2 TITLE "the kernel filter" SOURCE tools/filter/pcre2.plugin.c
   HEADER pcre2.h LIBRARY pcre2-8)
+kscope_source_library(tune tools/tune/tune.library.c)
 include(KscopeWrappers)
 include(KscopeRuntimes)
 include(KscopePackage)

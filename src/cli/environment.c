@@ -17,6 +17,8 @@ static void export_sources(const ks_options *options, const ks_program *program)
   KS_EACH (tool, tools) {
     const ks_source *source = (*tool)->source;
     if ((*tool)->prepare) (*tool)->prepare(options, &program->libraries);
+    // Kokkos loads only the first of its list, and a source's library brings libkscope.so along.
+    if (source && strcmp(source->variable, "KOKKOS_TOOLS_LIBS") == 0) unsetenv(source->variable);
     if (source)
       put_first(source->variable, source->separator ? source->separator : ':',
                 ks_installed_library(source->library));

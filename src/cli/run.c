@@ -69,8 +69,14 @@ static bool check_libraries(const ks_options *options, ks_error *error) {
 // The program may start in another directory.
 static void add_libraries(ks_options *flags, const char *list) {
   ks_strings entries = ks_split(list ? list : "", ";");
+  const char *tools = getenv("KSCOPE_TOOLS");
   KS_EACH (entry, entries)
-    if (ks_preset_of(*entry) != &ks_presets[0])
+    if (strcmp(ks_path_name(*entry), "libkscope_tune.so") == 0) // it works only as the first
+      set_option(flags, "tools",
+                 ks_format("%s,tune", flags->given[KS_OPTION_tools] || !tools || !*tools
+                                          ? flags->tools
+                                          : tools));
+    else if (ks_preset_of(*entry) != &ks_presets[0])
       set_option(flags, "with", strchr(*entry, '/') ? ks_path_absolute(*entry) : *entry);
   free(entries.at);
 }

@@ -155,6 +155,14 @@ static void read_counter(reader *r, const json_t *object) {
   read_fields(r, object, &counter->sample, ks_sample_fields);
 }
 
+static void read_tuning(reader *r, const json_t *object) {
+  ks_tuning tuning = {.context = text(r, object, "context", true),
+                      .choice = text(r, object, "choice", true)};
+  read_fields(r, object, &tuning, ks_tuning_fields);
+  tuning.ranks = KS_MAX(tuning.ranks, 1);
+  ks_profile_add_tuning(r->profile, &tuning);
+}
+
 static void read_node(reader *r, const json_t *object) {
   ks_figures figures = {.min = number(r, object, "min", false),
                         .max = number(r, object, "max", false),
@@ -274,6 +282,7 @@ static bool read_profile(ks_profile *profile, const json_t *root, ks_error *erro
   read_array(&r, root, "metrics", false, read_metric);
   read_values(&r, root, "run_metrics", KS_NO_NODE);
   read_array(&r, root, "counters", false, read_counter);
+  read_array(&r, root, "tuning", false, read_tuning);
   read_array(&r, root, "nodes", true, read_node);
   read_array(&r, root, "memory", false, read_space);
   read_array(&r, root, "warnings", false, read_warning);

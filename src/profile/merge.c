@@ -130,6 +130,7 @@ bool ks_profile_merge(ks_profile *total, const ks_profile *more, ks_error *error
   KS_EACH (counter, more->counters)
     ks_sample_add(&ks_profile_counter(total, counter->name, counter->unit)->sample,
                   counter->sample);
+  KS_EACH (tuning, more->tunings) ks_profile_add_tuning(total, tuning);
   KS_EACH (warning, more->warnings) ks_profile_add_warning(total, *warning);
   KS_EACH (setting, more->metadata) ks_profile_add_metadata(total, *setting);
   ks_profile_derive(total);

@@ -60,8 +60,32 @@ const ks_field ks_sample_fields[] = {
     {0},
 };
 
+const ks_field ks_tuning_fields[] = {
+    FIELD(ks_tuning, ranks, KS_REQUIRED, KS_MERGE_SUM),
+    FIELD(ks_tuning, unsettled, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_tuning, keeps_default, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_tuning, has_goal, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_tuning, default_cost, KS_OPTIONAL_SIGNED, KS_MERGE_SUM),
+    FIELD(ks_tuning, tuned_cost, KS_OPTIONAL_SIGNED, KS_MERGE_SUM),
+    FIELD(ks_tuning, requests, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_tuning, trials, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_tuning, failures, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_tuning, seconds, KS_OPTIONAL, KS_MERGE_SUM),
+    {0},
+};
+
 // The index holds positions plus one, under keys that say which array is meant.
-typedef enum { NODES, SPACES, LEFT_LIVE, METRICS, VALUES, COUNTERS, WARNINGS, METADATA } array_name;
+typedef enum {
+  NODES,
+  SPACES,
+  LEFT_LIVE,
+  METRICS,
+  VALUES,
+  COUNTERS,
+  TUNINGS,
+  WARNINGS,
+  METADATA
+} array_name;
 
 static ks_key key_of(array_name array, const char *first, const char *second, uint32_t node) {
   return (ks_key){first, second, (uint64_t)array << 32 | node};
@@ -89,6 +113,7 @@ void ks_profile_free(ks_profile *profile) {
   free(profile->metrics.at);
   free(profile->values.at);
   free(profile->counters.at);
+  free(profile->tunings.at);
   free(profile->warnings.at);
   ks_map_free(&profile->index);
   *profile = ks_profile_empty();
@@ -166,6 +191,16 @@ void ks_profile_add_value(ks_profile *profile, ks_metric_value value) {
 const double *ks_profile_value(const ks_profile *profile, const char *metric, uint32_t node) {
   const size_t *place = ks_map_find(&profile->index, key_of(VALUES, metric, NULL, node));
   return place ? &profile->values.at[*place - 1].value : NULL;
+}
+
+void ks_profile_add_tuning(ks_profile *profile, const ks_tuning *tuning) {
+  size_t *place = place_of(profile, TUNINGS, tuning->context, tuning->choice, 0);
+  if (!*place) {
+    KS_APPEND(profile->tunings, (ks_tuning){.context = tuning->context, .choice = tuning->choice});
+    *place = profile->tunings.count;
+  }
+  for (const ks_field *field = ks_tuning_fields; field->key; field++)
+    *ks_field_in(&profile->tunings.at[*place - 1], field) += ks_field_of(tuning, field);
 }
 
 void ks_profile_add_warning(ks_profile *profile, ks_warning warning) {

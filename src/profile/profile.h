@@ -104,6 +104,14 @@ typedef struct {
   ks_sample sample;
 } ks_counter;
 
+// One choice of the tuner for one context. All figures are sums over the ranks that made it.
+typedef struct {
+  const char *context, *choice;
+  double ranks, unsettled, keeps_default, has_goal;
+  double default_cost, tuned_cost; // of one call, in seconds unless there is a goal; 0 if unknown
+  double requests, trials, failures, seconds; // the last two are of the trials
+} ks_tuning;
+
 typedef struct {
   bool complete;
   int pid, world_size;
@@ -127,6 +135,7 @@ typedef struct {
   KS_ARRAY(ks_metric) metrics;
   KS_ARRAY(ks_metric_value) values;
   KS_ARRAY(ks_counter) counters;
+  KS_ARRAY(ks_tuning) tunings;
   KS_ARRAY(ks_warning) warnings;
   ks_map index; // finds the items above, and the holders left live
 } ks_profile;
@@ -140,8 +149,8 @@ typedef struct {
   ks_merge_rule rule;
 } ks_field;
 
-extern const ks_field ks_node_fields[], ks_run_fields[], ks_space_fields[],
-    ks_sample_fields[]; // each ends with {0}
+extern const ks_field ks_node_fields[], ks_run_fields[], ks_space_fields[], ks_sample_fields[],
+    ks_tuning_fields[]; // each ends with {0}
 
 static inline double *ks_field_in(void *object, const ks_field *field) {
   return (double *)((char *)object + field->offset);
@@ -162,6 +171,7 @@ void ks_profile_add_metric(ks_profile *profile, ks_metric metric);
 // Merges by the metric's rule, and ignores a quotient or a metric that was not added.
 void ks_profile_add_value(ks_profile *profile, ks_metric_value value);
 void ks_profile_set_value(ks_profile *profile, ks_metric_value value);
+void ks_profile_add_tuning(ks_profile *profile, const ks_tuning *tuning);
 void ks_profile_add_warning(ks_profile *profile, ks_warning warning);
 void ks_profile_add_metadata(ks_profile *profile, ks_setting setting); // the first value stays
 // A warning from the profile's own first rank.

@@ -180,10 +180,25 @@ static void put_run(ks_buffer *out, const ks_profile *profile) {
   ks_put(out, "]");
 }
 
+static void put_tunings(ks_buffer *out, const ks_profile *profile) {
+  if (!profile->tunings.count) return;
+  ks_put(out, ",\n \"tuning\": [");
+  KS_EACH (tuning, profile->tunings) {
+    ks_json_element(out, "  ");
+    ks_put(out, "{");
+    ks_json_text_member(out, "context", tuning->context);
+    ks_json_text_member(out, "choice", tuning->choice);
+    put_fields(out, tuning, ks_tuning_fields);
+    ks_put(out, "}");
+  }
+  ks_put(out, "]");
+}
+
 void ks_profile_put_json(ks_buffer *out, const ks_profile *profile) {
   put_run(out, profile);
   put_metrics(out, profile);
   put_counters(out, profile);
+  put_tunings(out, profile);
   ks_put(out, ",\n \"metadata\": {");
   KS_EACH (setting, profile->metadata) {
     ks_json_key(out, setting->key);

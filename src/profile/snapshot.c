@@ -243,6 +243,25 @@ static void read_measures(snapshot *s) {
   }
 }
 
+static double finite_or_zero(double value) { return isfinite(value) ? value : 0; }
+
+static void read_tunings(snapshot *s) {
+  KS_EACH_LISTED (ks_tuning_state, state, s->view, tunings)
+    ks_profile_add_tuning(&s->profile,
+                          &(ks_tuning){.context = ks_arena_text(s->view, state->context),
+                                       .choice = ks_arena_text(s->view, KS_ACQUIRE(state->choice)),
+                                       .ranks = 1,
+                                       .unsettled = !KS_GET(state->is_settled),
+                                       .keeps_default = KS_GET(state->keeps_default),
+                                       .has_goal = KS_GET(state->has_goal),
+                                       .default_cost = finite_or_zero(KS_GET(state->default_cost)),
+                                       .tuned_cost = finite_or_zero(KS_GET(state->tuned_cost)),
+                                       .requests = (double)KS_GET(state->requests),
+                                       .trials = (double)KS_GET(state->trials),
+                                       .failures = (double)KS_GET(state->failures),
+                                       .seconds = KS_GET(state->seconds)});
+}
+
 static void read_notes(snapshot *s) {
   KS_EACH_LISTED (ks_pair, pair, s->view, metadata)
     ks_profile_add_metadata(&s->profile, setting_of(s->view, pair));
@@ -263,6 +282,7 @@ ks_profile ks_snapshot(ks_arena_view view, double end_date) {
   read_devices(&s);
   read_measures(&s);
   ks_profile_derive(&s.profile);
+  read_tunings(&s);
   read_notes(&s);
   free(s.timers.at);
   return s.profile;

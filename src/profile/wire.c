@@ -107,6 +107,13 @@ static void carry_measures(wire *w, ks_profile *profile) {
     carry_text(w, &counter->unit);
     CARRY(w, counter->sample);
   }
+  CARRY_COUNT(w, profile->tunings);
+  KS_EACH (tuning, profile->tunings) {
+    carry_text(w, &tuning->context);
+    carry_text(w, &tuning->choice);
+    for (const ks_field *field = ks_tuning_fields; field->key; field++)
+      CARRY(w, *ks_field_in(tuning, field));
+  }
 }
 
 static void carry_profile(wire *w, ks_profile *profile) {

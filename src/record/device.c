@@ -87,7 +87,10 @@ static launch resolve(uint32_t correlation) {
   return origin;
 }
 
-void ks_device_launch_failed(uint32_t correlation) { resolve(correlation); }
+void ks_device_launch_failed(uint32_t correlation) {
+  atomic_fetch_add(&ks_recorder.header->device_failures, 1);
+  resolve(correlation);
+}
 
 uint64_t ks_device_unresolved(void) {
   uint64_t resolved = KS_GET(ks_recorder.header->device_resolved);

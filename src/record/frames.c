@@ -157,6 +157,7 @@ static void close_abandoned_top(ks_thread *thread) {
     leave_stand_in(thread);
     return;
   }
+  thread->repairs += !ks_may_stay_open(kind);
   if (!ks_may_stay_open(kind))
     ks_recorder_warn(kind == KS_REGION  ? "unclosed-region"
                      : kind == KS_COPY  ? "unclosed-copy"

@@ -143,6 +143,17 @@ typedef struct {
   uint8_t bytes[KS_SPOOL_SIZE];
 } ks_spool;
 
+// Where the search of one tuning context stands.
+typedef struct {
+  ks_link link;
+  const char *context;
+  _Atomic(const char *) choice;
+  const void *leader; // the tuner's, for which `choice` was worded
+  _Atomic double default_cost, tuned_cost, seconds;
+  _Atomic uint64_t requests, trials, failures;
+  _Atomic uint8_t has_goal, is_settled, keeps_default;
+} ks_tuning_state;
+
 // How far the process got with its results, which tells a launcher what is left to do.
 typedef enum {
   KS_RECORDING,
@@ -162,14 +173,16 @@ typedef struct {
   _Atomic uint32_t threads, workers, backends; // a bit for each ks_backend that ran a kernel
   _Atomic ks_timing timing;
   _Atomic uint64_t dropped;
-  _Atomic uint64_t devices, device_busy_nanoseconds, device_launches, device_resolved;
+  _Atomic uint64_t devices, device_busy_nanoseconds, device_launches, device_resolved,
+      device_failures;
   _Atomic double finalize_date; // zero until Kokkos finalizes
   _Atomic ks_outcome outcome;
   _Atomic bool has_outgrown_file;
   _Atomic(const char *) trace_path; // NULL unless the file is open
   _Atomic uint64_t trace_size;
   uint64_t trace_inode;
-  ks_list timers, spaces, sites, gauges, readings, series, metadata, settings, warnings, spools;
+  ks_list timers, spaces, sites, gauges, readings, series, metadata, settings, warnings, spools,
+      tunings;
 } ks_arena_header;
 
 #define KS_ARENA_MAGIC                                                                             \

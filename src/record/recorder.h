@@ -11,6 +11,7 @@ enum { KS_GUESSES = 1 << 12 };
 struct ks_thread {
   ks_timer *top;    // the innermost open frame, or the thread's root
   uint32_t history; // the salts of the last three timers that began
+  uint32_t repairs; // frames that were ended for it
   bool has_listeners;
   ks_table children;
   ks_thread *next, *next_spare;

@@ -11,6 +11,7 @@ const ks_format_entry ks_formats[] = {
     {"text", "The call tree, top kernels, copies and memory on one screen.", ks_report_text},
     {"flat", "One row for each label, wherever it was called from.", ks_report_flat},
     {"bottom-up", "Self time first, with its callers beneath.", ks_report_bottom_up},
+    {"tuning", "The tuner's choice for every context.", ks_report_tuning},
     {"json", "The profile itself, merged if there were several.", report_json},
     {"csv", "One row for each node, in seconds and bytes.", ks_report_csv},
     {"folded", "Call paths with self time in nanoseconds, for flame graphs.", ks_report_folded},

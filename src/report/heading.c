@@ -130,6 +130,7 @@ static const char *meaning_of(const char *code) {
       {"gpu-records-dropped", "CUPTI had no room for GPU records, whose time is missing"},
       {"gpu-records-unmatched",
        "GPU work came too long after its launch, and is shown at the top level"},
+      {"tuning-contexts", "requests kept their defaults, beyond the limit of 4,096 contexts"},
       {"trace-cut", "the trace could not be written to its end"},
       {"meter-no-hardware", "this machine has no hardware counters, as is usual in a virtual one; "
                             "enable its virtual PMU, or run on the host"},

@@ -8,6 +8,7 @@
 void ks_put_heading(ks_page *page);
 void ks_put_ending(ks_page *page);
 void ks_put_warnings(ks_page *page);
+void ks_put_tuning(ks_page *page);
 void ks_put_memory(ks_page *page);
 // `tree` is the page's profile or one derived from it.
 void ks_put_measures(ks_page *page, const ks_profile *tree);

@@ -87,6 +87,7 @@ void ks_report_text(ks_buffer *out, const ks_profile *profile, const ks_style *s
   put_top_kernels(&page, &flat);
   put_copies(&page, &flat);
   ks_put_measures(&page, profile);
+  ks_put_tuning(&page);
   ks_put_memory(&page);
   ks_put_warnings(&page);
   ks_profile_free(&flat);

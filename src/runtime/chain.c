@@ -23,27 +23,33 @@ static const char *list_on_command_line(void) {
   return list;
 }
 
-static void *own_handle(const char **path) {
+static const char *own_path(void) {
   Dl_info own;
-  *path = dladdr((void *)own_handle, &own) ? own.dli_fname : "";
-  return dlopen(*path, RTLD_LAZY | RTLD_NOLOAD);
+  return dladdr((void *)own_path, &own) ? own.dli_fname : "";
+}
+
+// By being it, or by linking it as libkscope_tune.so does.
+static bool brings_this_library(const char *entry) {
+  void *library = dlopen(entry, RTLD_LAZY | RTLD_NOLOAD),
+       *own = dlopen(own_path(), RTLD_LAZY | RTLD_NOLOAD);
+  return library && own && dlsym(library, "kscope_attach") == dlsym(own, "kscope_attach");
 }
 
 // The user's list from this library on. It is just the library if it was loaded some other way.
 static ks_strings own_entry_and_followers(void) {
-  const char *path, *lists[] = {list_on_command_line(), getenv("KOKKOS_TOOLS_LIBS"),
-                                getenv("KOKKOS_PROFILE_LIBRARY")};
-  void *own = own_handle(&path);
+  const char *lists[] = {list_on_command_line(), getenv("KOKKOS_TOOLS_LIBS"),
+                         getenv("KOKKOS_PROFILE_LIBRARY")};
+
   size_t sequence = (size_t)ks_host.own_sequence;
   ks_strings entries = {0};
   for (size_t i = 0; i < KS_COUNT(lists) && !entries.count; i++) {
     ks_strings all = ks_split(lists[i] ? lists[i] : "", ";");
-    if (own && sequence < all.count && dlopen(all.at[sequence], RTLD_LAZY | RTLD_NOLOAD) == own)
+    if (sequence < all.count && brings_this_library(all.at[sequence]))
       for (size_t at = sequence; at < all.count; at++) KS_APPEND(entries, all.at[at]);
     free(all.at);
   }
   dlerror();
-  if (!entries.count) KS_APPEND(entries, path);
+  if (!entries.count) KS_APPEND(entries, own_path());
   return entries;
 }
 

@@ -28,13 +28,6 @@ static bool is_host_kernel(const ks_timer *timer) {
          ks_backend_is_synchronous(backend_of((uint32_t)timer->signature));
 }
 
-static void fence_unseen(uint32_t device) {
-  void (*fence)(uint32_t) = KS_GET(ks_host.fence_action);
-  ks_cuda_hide_calls(true);
-  if (fence) fence(device);
-  ks_cuda_hide_calls(false);
-}
-
 // A fence waits for the lock that a running host kernel holds, and this event may come from that
 // kernel's body, on any thread. From a fence's own event it would recurse.
 static void fence_if_safe(ks_edge edge, const ks_event *event) {
@@ -45,7 +38,7 @@ static void fence_if_safe(ks_edge edge, const ks_event *event) {
     host_kernels_running--;
   }
   if (!host_kernels_running && !is_host_kernel(event->timer->parent))
-    fence_unseen(event->device);
+    ks_host_fence(event->device);
   else if (ks_is_kernel(event->timer->kind) && !on_host && edge == KS_BEFORE_END)
     ks_recorder_warn("unfenced-kernel", event->timer->label);
   if (on_host && edge == KS_BEFORE_BEGIN) {
@@ -102,5 +95,5 @@ void ks_timing_note_device(ks_kind kind, uint32_t device) {
 }
 
 void ks_timing_finish(void) {
-  if (ks_cuda_is_running()) fence_unseen(0);
+  if (ks_cuda_is_running()) ks_host_fence(0);
 }

@@ -3,12 +3,20 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "record/recorder.h"
+#include "tools/cuda/cuda.h"
 #include "tools/deliver.h"
 
 #include <limits.h>
 #include <unistd.h>
 
 ks_host_program ks_host;
+
+void ks_host_fence(uint32_t device) {
+  void (*fence)(uint32_t) = KS_GET(ks_host.fence_action);
+  ks_cuda_hide_calls(true);
+  if (fence) fence(device);
+  ks_cuda_hide_calls(false);
+}
 
 bool ks_kokkos_has_finalized(void) { return KS_GET(ks_recorder.header->finalize_date) > 0; }
 

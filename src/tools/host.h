@@ -24,6 +24,8 @@ static inline void ks_wish_for_device_fences(void) {
   if (ks_host.fence_wish == KS_NO_FENCES) ks_host.fence_wish = KS_FENCES_ON_DEVICES;
 }
 
+// Waits for all work on devices, unseen by the profile.
+void ks_host_fence(uint32_t device);
 bool ks_kokkos_has_finalized(void);
 // Whether an upstream variable such as KOKKOS_TOOLS_GLOBALFENCES is set to something true.
 bool ks_variable_is_on(const char *name, bool if_unset);

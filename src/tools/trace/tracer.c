@@ -27,7 +27,7 @@ typedef struct {
 } shared_label;
 
 static size_t slot;
-static enum { UNTRIED, TRACING, OFF } state;
+static _Atomic enum { UNTRIED, TRACING, OFF } state;
 // What belongs to no thread: sections, samples and the GPU's work.
 static pthread_mutex_t shared_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static stream shared;
@@ -223,6 +223,8 @@ bool ks_tracer_start(const ks_options *options, ks_error *error) {
       sample(NULL, (ks_series *)at, KS_GET(((ks_series *)at)->mean));
   return true;
 }
+
+bool ks_tracer_is_on(void) { return state == TRACING; }
 
 void ks_tracer_flush(void) { ks_spools_flush(); }
 

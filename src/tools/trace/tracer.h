@@ -7,5 +7,6 @@ bool ks_tracer_start(const ks_options *options, ks_error *error);
 void ks_tracer_flush(void);
 void ks_tracer_stop(void);
 
+bool ks_tracer_is_on(void);
 // Where the process with this profile has its trace, or NULL.
 const char *ks_trace_path_of(const ks_profile *profile);
