@@ -114,10 +114,11 @@ def test_likwid_markers(ks, likwid, ending):
 
 
 def test_likwid_tags_are_safe_and_distinct(ks, likwid):
-    labels = ["a b", "a,b", "a_b", "x" * 200, "x" * 201, "refused", "refused"]
+    labels = ["a b", "a,b", "a_b", "x" * 200, "x" * 201, "Lib::Fill", "refused", "refused"]
     done = forward(ks, "likwid", ";".join(f"for|1|{label};/for" for label in labels), **likwid)
     tags = {tag for call, tag, _ in markers() if call == "start"}
     assert len(tags) == len(set(labels))
+    assert any(tag.startswith("for.Lib__Fill.") for tag in tags)
     assert all(re.fullmatch(r"for\.[\w.]{1,90}", tag) for tag in tags)
     assert len(said(done)) == 1
 

@@ -39,7 +39,8 @@ typedef struct {
 // LIKWID's files take blanks and commas for separators. A hash keeps altered labels apart.
 static void make_tag(void *argument) {
   marker *made = argument;
-  const char *label = made->timer->label, *shown = ks_name_alone(made->timer->kind, label, false);
+  const char *label = ks_intern(made->timer->label);
+  const char *shown = ks_name_alone(made->timer->kind, label, false);
   ks_buffer safe = {0};
   for (; *shown && safe.size < LONGEST_NAME; shown++)
     ks_put_bytes(&safe, isalnum((unsigned char)*shown) || *shown == '.' ? shown : "_", 1);
