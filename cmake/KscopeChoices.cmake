@@ -54,8 +54,8 @@ function(kscope_find_peer NAME title name)
       HINTS ${${name}_ROOT} ${${title}_ROOT} ENV ${name}_ROOT ENV ${title}_ROOT)
     set(missing "")
     if(KSCOPE_${NAME}_LIBRARY)
-      set_property(SOURCE tools/foreign/foreign.c APPEND PROPERTY COMPILE_DEFINITIONS
-        KS_${NAME}_LIBRARY="${KSCOPE_${NAME}_LIBRARY}")
+      set_property(SOURCE tools/foreign/foreign.c tools/connectors/caliper.c APPEND PROPERTY
+        COMPILE_DEFINITIONS KS_${NAME}_LIBRARY="${KSCOPE_${NAME}_LIBRARY}")
     elseif(wish STREQUAL AUTO)
       set(missing "lib${name}.so was not found, and is looked for at run time")
     else()

@@ -12,6 +12,9 @@ add_library(kscope_objects OBJECT ${stages})
 kscope_c_target(kscope_objects)
 set_property(SOURCE tools/tool.c PROPERTY COMPILE_DEFINITIONS
   KS_CHOSEN_TOOLS="${CMAKE_CURRENT_BINARY_DIR}/chosen_tools.def")
+# The roofline's loops must run at the CPU's speed in every type of build.
+set_property(SOURCE tools/roofline/loops.c PROPERTY COMPILE_OPTIONS
+  -O2 -ffp-contract=fast -fno-sanitize=all)
 kscope_find_peer(CALIPER Caliper caliper)
 kscope_find_peer(APEX APEX apex)
 

@@ -9,7 +9,8 @@ typedef enum {
   KS_FOR_RUN = 1,
   KS_FOR_REPORT = 2,
   KS_INTERNAL = 4,
-  KS_FOR_TIMELINE = 8
+  KS_FOR_TIMELINE = 8,
+  KS_FOR_ROOFLINE = 16
 } ks_option_use;
 
 typedef enum {

@@ -27,6 +27,7 @@ endif()
 
 add_subdirectory(wrappers)
 add_subdirectory(runtimes)
+add_subdirectory(forwarding)
 
 if(NOT TARGET kscope_kokkos)
   return()
