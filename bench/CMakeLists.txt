@@ -14,3 +14,8 @@ add_executable(tuning tuning.c)
 kscope_c_target(tuning)
 target_link_libraries(tuning PRIVATE kscope_tune kscope m)
 target_sources(tuning PRIVATE ${PROJECT_SOURCE_DIR}/src/base/table.c)
+
+if(Kokkos_ENABLE_TUNING)
+  add_executable(tuned_kernels tuned_kernels.cpp)
+  target_link_libraries(tuned_kernels PRIVATE kscope_kokkos)
+endif()

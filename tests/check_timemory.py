@@ -50,8 +50,8 @@ EVENTS = {
 FORWARDED = {
     "ompt": r"openmp is off: .*OMP_TOOL_LIBRARIES",
     "caliper": r"burn|caliper is off: .+",
-    "likwid": r"likwid is off: .+|likwid-perfctr",
-    "gperftools": r"PROFILE: interrupts|gperftools is off: .+",
+    "likwid": r"likwid is off: .*likwid-perfctr",
+    "gperftools": r"saved the kernels' CPU samples|gperftools is off: .+",
 }
 
 
@@ -119,6 +119,9 @@ def check(build, library, scratch):
     assert ("_hidden" in sums(folder, "wall")) == (suffix != "filter")
     if suffix.startswith("cpu_"):
         check_counters(folder, suffix, done.stderr)
+        assert suffix != "cpu_roofline" or re.search(
+            "saved the roofline|no roofline plot: .+", done.stderr
+        )
     elif suffix in FORWARDED:
         assert re.search(FORWARDED[suffix], done.stderr)
     labels = COMPONENTS[suffix] if suffix not in FORWARDED and not suffix.startswith("cpu_") else ""

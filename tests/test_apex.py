@@ -38,6 +38,7 @@ PAGE_FLAGS = {
     "otf2name mine": "OTF2_archive/mine.otf2",
     "openacc": ",openacc",
     "kokkos": "--tools=apex-report",
+    "kokkos_tuning": ",tune",
     "kokkos_fence": "--timing=fence",
     "raja": ",raja",
     "pthread": ",threads",

@@ -121,3 +121,10 @@ def test_a_crash_report_says_when_its_file_could_not_grow(ks):
     stream = "".join(f"for|1|k{i};/for;" for i in range(3000)) + "raise|9"
     ks.replay(stream, preexec_fn=limit, status=137)
     assert ("crash-data-cut", "") in Profile().warnings()
+
+
+def test_thread_local_storage_fits_a_library_that_is_opened_late(ks):
+    """glibc keeps about 1,600 bytes for all such libraries, and dlopen fails beyond that."""
+    headers = ks.execute("readelf", "-lW", ks.library).stdout
+    (segment,) = (line.split() for line in headers.splitlines() if line.split()[:1] == ["TLS"])
+    assert int(segment[5], 16) <= 256

@@ -49,3 +49,10 @@ def test_untied_frames_end_on_another_thread(ks):
 def test_untied_counts_are_exact(ks):
     ks.run("--untied", ks.program("hostile"), "threads")
     assert (Profile().node("region")["calls"], Profile().warnings()) == (20000, {})
+
+
+def test_threads_share_a_search(ks):
+    ks.run("--tools=tune", ks.program("asks"), "threads", 2000)
+    assert [(tuning["choice"], tuning["requests"]) for tuning in Profile()["tuning"]] == [
+        ("23", 8000)
+    ]

@@ -15,6 +15,7 @@ struct ks_thread {
   bool has_listeners;
   ks_table children;
   ks_thread *next, *next_spare;
+  struct ks_trials *trials;      // the tuner's
   void *notes[KS_MAX_LISTENERS]; // one for each listener
   ks_timer *guesses[KS_GUESSES]; // what began the last time that the history was the same
 };

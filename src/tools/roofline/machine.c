@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/machine.h"
 #include "base/text.h"
 #include "profile/ranks.h"
 
@@ -27,28 +28,6 @@ static const char *first_line_of(const char *folder, const char *name) {
   const char *first = lines.count ? lines.at[0] : "";
   free(lines.at);
   return first;
-}
-
-// From the first line of the form "key : value", or NULL.
-static const char *value_in(const char *path, const char *key) {
-  ks_strings lines = lines_of(path);
-  const char *value = NULL;
-  KS_EACH (line, lines) {
-    if (value || !ks_starts_with(*line, key)) continue;
-    const char *rest = *line + strlen(key);
-    rest += strspn(rest, " \t");
-    if (*rest == ':') value = rest + 1 + strspn(rest + 1, " \t");
-  }
-  free(lines.at);
-  return value;
-}
-
-static const char *cpu_model(void) {
-  const char *info = "/proc/cpuinfo", *name = value_in(info, "model name");
-  if (!name) name = value_in(info, "cpu"); // POWER
-  if (name) return ks_printable(name);
-  const char *maker = value_in(info, "CPU implementer"), *part = value_in(info, "CPU part");
-  return maker && part ? ks_printable(ks_format("Arm %s part %s", maker, part)) : "unknown CPU";
 }
 
 // Of all threads together, since OpenMP may have bound this one to a single core.
@@ -112,7 +91,7 @@ static double lowest_limit(const char *root, const char *group, const char *file
 
 // A batch system kills the job at its control group's limit, however much the node has left.
 static double spare_memory(void) {
-  const char *available = value_in("/proc/meminfo", "MemAvailable");
+  const char *available = ks_proc_value_in("/proc/meminfo", "MemAvailable");
   double spare = available ? strtod(available, NULL) * 1024 : INFINITY;
   ks_strings groups = lines_of("/proc/self/cgroup");
   KS_EACH (line, groups) {
@@ -127,7 +106,7 @@ static double spare_memory(void) {
 }
 
 ks_machine ks_machine_here(void) {
-  ks_machine machine = {.model = cpu_model(), .spare_memory = spare_memory()};
+  ks_machine machine = {.model = ks_processor_model(), .spare_memory = spare_memory()};
   find_cpus(&machine);
   find_caches_in_sysfs(&machine);
   if (!machine.cache_shares[0]) find_caches_in_libc(&machine);

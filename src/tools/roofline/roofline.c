@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "tools/deliver.h"
 #include "tools/fresh_name.h"
+#include "tools/meters/meters.h"
 #include "tools/roofline/show.h"
 #include "tools/roofline/store.h"
 #include "tools/tool.h"
@@ -13,6 +14,10 @@ static bool check(const ks_options *options, ks_error *error) {
   bool is_good = ks_work_read(&work, options->work, error);
   ks_work_free(&work);
   return is_good;
+}
+
+static bool start(const ks_options *options, ks_error *error) {
+  return *options->work || ks_meters_add("cpu-roofline", false, options, error);
 }
 
 // Other ranks may be spinning and this one may be bound to a core. A run that ended early may be
@@ -60,5 +65,6 @@ const ks_tool ks_tool_roofline = {
     .summary = "Places the kernels under this machine's roofs, in a table and an SVG plot.",
     .needs_times = true,
     .check = check,
+    .start = start,
     .report = report,
 };

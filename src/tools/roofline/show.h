@@ -8,7 +8,7 @@
 
 #define KS_ROOFLINE_REMEDY                                                                         \
   "no kernel has flops and bytes; declare them with --work FILE, in lines of FLOPS BYTES LABEL "   \
-  "for one call, or record the counters PAPI_DP_OPS and PAPI_L3_TCM"
+  "for one call, or count them with --meters roofline"
 
 ks_style ks_roofline_style(const ks_options *options, int descriptor);
 // Only the ceilings, if there is no profile.

@@ -20,51 +20,66 @@ typedef struct {
   bool held_another;
 } trial;
 
-static _Thread_local struct {
+typedef struct ks_trials {
   size_t count, goal_count;
   trial open[MOST_OPEN];
   struct {
     size_t id;
     ks_tuning_goal goal;
   } goals[MOST_OPEN];
-} own;
+} ks_trials;
 
-static trial take_out(size_t at) {
-  trial taken = own.open[at];
-  memmove(&own.open[at], &own.open[at + 1], (--own.count - at) * sizeof taken);
+// Made at a thread's first goal or trial, and handed on with its record. Thread-local storage is
+// too scarce in a library that is opened late.
+static ks_trials *trials_of(ks_thread *thread) {
+  if (!thread->trials) thread->trials = ks_recorder_take(sizeof *thread->trials);
+  return thread->trials;
+}
+
+static ks_trials *own_trials_if_any(void) { return ks_this_thread ? ks_this_thread->trials : NULL; }
+
+static trial take_out(ks_trials *own, size_t at) {
+  trial taken = own->open[at];
+  memmove(&own->open[at], &own->open[at + 1], (--own->count - at) * sizeof taken);
   return taken;
 }
 
-static void fail(size_t at, ks_verdict_taker *take) {
-  trial failed = take_out(at);
+static void fail(ks_trials *own, size_t at, ks_verdict_taker *take) {
+  trial failed = take_out(own, at);
   take(&(ks_verdict){.context = failed.context, .candidate = failed.candidate, .cost = INFINITY});
 }
 
 void ks_trials_abandon(const ks_context *context, ks_verdict_taker *take) {
-  for (size_t at = own.count; at-- > 0;)
-    if (own.open[at].context == context) fail(at, take);
+  ks_trials *own = own_trials_if_any();
+  if (!own) return;
+  for (size_t at = own->count; at-- > 0;)
+    if (own->open[at].context == context) fail(own, at, take);
 }
 
-static bool take_goal(size_t id, ks_tuning_goal *goal) {
-  for (size_t at = own.goal_count; at-- > 0;) {
-    if (own.goals[at].id != id) continue;
-    *goal = own.goals[at].goal;
-    own.goals[at] = own.goals[--own.goal_count];
+static bool take_goal(ks_trials *own, size_t id, ks_tuning_goal *goal) {
+  for (size_t at = own->goal_count; at-- > 0;) {
+    if (own->goals[at].id != id) continue;
+    *goal = own->goals[at].goal;
+    own->goals[at] = own->goals[--own->goal_count];
     return true;
   }
   return false;
 }
 
 void ks_trials_note_begin(size_t id, ks_verdict_taker *take) {
-  for (size_t at = own.count; at-- > 0;)
-    if (own.open[at].id == id) fail(at, take);
+  ks_trials *own = own_trials_if_any();
+  if (!own) return;
+  for (size_t at = own->count; at-- > 0;)
+    if (own->open[at].id == id) fail(own, at, take);
 }
 
-void ks_trials_note_goal(size_t id, ks_tuning_goal goal) {
-  take_goal(id, &(ks_tuning_goal){0});
-  size_t at = own.goal_count < MOST_OPEN ? own.goal_count++ : id % MOST_OPEN;
-  own.goals[at].id = id;
-  own.goals[at].goal = goal;
+void ks_trials_note_goal(ks_thread *thread, size_t id, ks_tuning_goal goal) {
+  ks_trials *own = trials_of(thread);
+  if (!own) return;
+  take_goal(own, id, &(ks_tuning_goal){0});
+  size_t at = own->goal_count < MOST_OPEN ? own->goal_count++ : id % MOST_OPEN;
+  own->goals[at].id = id;
+  own->goals[at].goal = goal;
 }
 
 static bool has_asynchronous_backend(void) {
@@ -86,8 +101,10 @@ static void wait_for_device(void) {
 
 void ks_trial_begin(ks_thread *thread, size_t id, ks_context *context, ks_candidate *candidate,
                     ks_verdict_taker *take) {
-  if (own.count == MOST_OPEN) fail(0, take);
-  for (size_t at = 0; at < own.count; at++) own.open[at].held_another |= own.open[at].id != id;
+  ks_trials *own = trials_of(thread);
+  if (!own) return;
+  if (own->count == MOST_OPEN) fail(own, 0, take);
+  for (size_t at = 0; at < own->count; at++) own->open[at].held_another |= own->open[at].id != id;
   trial added = {
       id, context, candidate, thread, thread->top->depth, thread->repairs, .clock = ON_HOST};
   if (has_asynchronous_backend() && !is_in_host_kernel(thread)) {
@@ -96,8 +113,8 @@ void ks_trial_begin(ks_thread *thread, size_t id, ks_context *context, ks_candid
   }
   added.device_busy = KS_GET(ks_recorder.header->device_busy_nanoseconds);
   added.failed_launches = KS_GET(ks_recorder.header->device_failures);
-  own.open[own.count++] = added;
-  own.open[own.count - 1].start = ks_clock_nanoseconds();
+  own->open[own->count++] = added;
+  own->open[own->count - 1].start = ks_clock_nanoseconds();
 }
 
 // An exception leaves a frame open, or has had it repaired.
@@ -128,12 +145,14 @@ static ks_verdict judge(const trial *t, uint64_t now) {
 }
 
 void ks_trials_note_end(size_t id, const ks_tuning_variable *reached, ks_verdict_taker *take) {
+  ks_trials *own = own_trials_if_any();
+  if (!own) return;
   ks_tuning_goal goal;
-  bool has_goal = take_goal(id, &goal);
+  bool has_goal = take_goal(own, id, &goal);
   uint64_t now = 0;
-  for (size_t at = own.count; at-- > 0;) {
-    if (own.open[at].id != id) continue;
-    trial ended = take_out(at);
+  for (size_t at = own->count; at-- > 0;) {
+    if (own->open[at].id != id) continue;
+    trial ended = take_out(own, at);
     if (!now && ended.clock != ON_HOST) ks_host_fence(0);
     if (!now) now = ks_clock_nanoseconds();
     ks_verdict verdict = judge(&ended, now);

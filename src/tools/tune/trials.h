@@ -20,5 +20,5 @@ void ks_trials_abandon(const ks_context *context, ks_verdict_taker *take);
 void ks_trial_begin(ks_thread *thread, size_t id, ks_context *context, ks_candidate *candidate,
                     ks_verdict_taker *take);
 void ks_trials_note_begin(size_t id, ks_verdict_taker *take);
-void ks_trials_note_goal(size_t id, ks_tuning_goal goal);
+void ks_trials_note_goal(ks_thread *thread, size_t id, ks_tuning_goal goal);
 void ks_trials_note_end(size_t id, const ks_tuning_variable *goal, ks_verdict_taker *take);

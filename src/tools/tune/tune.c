@@ -161,7 +161,15 @@ static void request_values(size_t id, size_t input_count, const ks_tuning_variab
   }
 }
 
-static void begin_context(size_t id) { ks_trials_note_begin(id, take_verdict); }
+// A forked child must not store to the arena, where the trials are.
+static void begin_context(size_t id) {
+  if (KS_ACQUIRE(ks_recorder.active)) ks_trials_note_begin(id, take_verdict);
+}
+
+static void declare_goal(size_t id, ks_tuning_goal goal) {
+  ks_thread *thread = recording_thread();
+  if (thread) ks_trials_note_goal(thread, id, goal);
+}
 
 static void end_context(size_t id, ks_tuning_variable goal) {
   int program_errno = errno;
@@ -198,8 +206,8 @@ static void report(const ks_profile *profile, const ks_options *settled) {
     ks_print_layout(STDERR_FILENO, ks_report_tuning, profile, settled);
 }
 
-static const ks_tuning_calls calls = {declare_input_type,  declare_output_type, begin_context,
-                                      ks_trials_note_goal, request_values,      end_context};
+static const ks_tuning_calls calls = {declare_input_type, declare_output_type, begin_context,
+                                      declare_goal,       request_values,      end_context};
 
 const ks_tool ks_tool_tune = {
     .name = "tune",
