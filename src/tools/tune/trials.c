@@ -147,7 +147,7 @@ static ks_verdict judge(const trial *t, uint64_t now) {
 void ks_trials_note_end(size_t id, const ks_tuning_variable *reached, ks_verdict_taker *take) {
   ks_trials *own = own_trials_if_any();
   if (!own) return;
-  ks_tuning_goal goal;
+  ks_tuning_goal goal = {0};
   bool has_goal = take_goal(own, id, &goal);
   uint64_t now = 0;
   for (size_t at = own->count; at-- > 0;) {
