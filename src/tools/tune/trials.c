@@ -16,6 +16,7 @@ typedef struct {
   ks_thread *thread;
   uint32_t depth, repairs;
   enum { ON_HOST, FENCED, ON_DEVICE } clock;
+  uint64_t drained; // when earlier work had finished, and the trial began to cost time
   uint64_t start, device_busy, failed_launches;
   bool held_another;
 } trial;
@@ -94,11 +95,6 @@ static bool is_in_host_kernel(const ks_thread *thread) {
   return in_parallel && in_parallel();
 }
 
-static void wait_for_device(void) {
-  ks_host_fence(0);
-  ks_cuda_flush();
-}
-
 void ks_trial_begin(ks_thread *thread, size_t id, ks_context *context, ks_candidate *candidate,
                     ks_verdict_taker *take) {
   ks_trials *own = trials_of(thread);
@@ -109,7 +105,9 @@ void ks_trial_begin(ks_thread *thread, size_t id, ks_context *context, ks_candid
       id, context, candidate, thread, thread->top->depth, thread->repairs, .clock = ON_HOST};
   if (has_asynchronous_backend() && !is_in_host_kernel(thread)) {
     added.clock = ks_is_kernel(thread->top->kind) && ks_cuda_is_running() ? ON_DEVICE : FENCED;
-    wait_for_device();
+    ks_host_fence(0);
+    added.drained = ks_clock_nanoseconds();
+    ks_cuda_flush();
   }
   added.device_busy = KS_GET(ks_recorder.header->device_busy_nanoseconds);
   added.failed_launches = KS_GET(ks_recorder.header->device_failures);
@@ -140,6 +138,7 @@ static ks_verdict judge(const trial *t, uint64_t now) {
     ks_cuda_flush();
     uint64_t busy = KS_GET(ks_recorder.header->device_busy_nanoseconds) - t->device_busy;
     verdict.cost = busy ? (double)busy * 1e-9 : INFINITY;
+    verdict.seconds = (double)(ks_clock_nanoseconds() - t->drained) * 1e-9;
   }
   return verdict;
 }
