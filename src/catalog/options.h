@@ -10,7 +10,8 @@ typedef enum {
   KS_FOR_REPORT = 2,
   KS_INTERNAL = 4,
   KS_FOR_TIMELINE = 8,
-  KS_FOR_ROOFLINE = 16
+  KS_FOR_ROOFLINE = 16,
+  KS_FOR_DIFF = 32
 } ks_option_use;
 
 typedef enum {

@@ -56,3 +56,10 @@ bool ks_inputs_are_spared(const ks_strings *files, const char *output, ks_error 
       return KS_FAIL(error, "%s is both an input and the output", output);
   return true;
 }
+
+bool ks_inputs_load(ks_profile *profile, const char *path, ks_error *error) {
+  ks_strings files = {0};
+  bool loaded = ks_inputs_expand(&files, path, error) && ks_inputs_merge(profile, &files, error);
+  free(files.at);
+  return loaded;
+}

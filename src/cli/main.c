@@ -9,13 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-const ks_verb *const ks_verbs[] = {&ks_verb_run,
-                                   &ks_verb_report,
-                                   &ks_verb_timeline,
-                                   &ks_verb_roofline,
-                                   &ks_verb_doctor,
-                                   &ks_verb_help,
-                                   NULL};
+const ks_verb *const ks_verbs[] = {&ks_verb_run,    &ks_verb_report,   &ks_verb_diff,
+                                   &ks_verb_assert, &ks_verb_timeline, &ks_verb_roofline,
+                                   &ks_verb_doctor, &ks_verb_help,     NULL};
 
 // The other names that this program is installed under.
 static const struct {
@@ -40,6 +36,15 @@ const ks_verb *ks_verb_named(const char *name) {
 int ks_finish_with(ks_buffer *text) {
   bool written = ks_write_all(STDOUT_FILENO, text->bytes, text->size) || errno == EPIPE;
   if (!written) ks_say("cannot write to standard output: %s", strerror(errno));
+  ks_buffer_free(text);
+  return written ? KS_EXIT_OK : KS_EXIT_BAD_INPUT;
+}
+
+int ks_finish_into(ks_buffer *text, const char *path) {
+  if (!*path) return ks_finish_with(text);
+  ks_error error;
+  bool written = ks_file_write(path, text, &error);
+  if (!written) ks_say("%s", error.text);
   ks_buffer_free(text);
   return written ? KS_EXIT_OK : KS_EXIT_BAD_INPUT;
 }

@@ -1,4 +1,5 @@
 // kscope report: lays out saved profiles.
+#include "analysis/tally.h"
 #include "base/file.h"
 #include "cli/aftermath.h"
 #include "cli/inputs.h"
@@ -27,12 +28,18 @@ static int write_report(const ks_profile *profile, ks_layout *layout, const ks_o
   ks_style style = ks_style_for(flags, layout, *flags->output ? -1 : STDOUT_FILENO);
   ks_buffer text = {0};
   layout(&text, profile, &style);
-  if (!*flags->output) return ks_finish_with(&text);
+  return ks_finish_into(&text, flags->output);
+}
+
+static bool knows_step(const ks_profile *profile, const ks_options *flags) {
+  if (!*flags->per) return true;
+  ks_names names = ks_names_of(profile, flags->full_names);
   ks_error error;
-  bool written = ks_file_write(flags->output, &text, &error);
-  if (!written) ks_say("%s", error.text);
-  ks_buffer_free(&text);
-  return written ? KS_EXIT_OK : KS_EXIT_BAD_INPUT;
+  bool *is_step = ks_nodes_at(&names, flags->per, &error), is_known = is_step;
+  if (!is_known) ks_say("--per: %s", error.text);
+  free(is_step);
+  ks_names_free(&names);
+  return is_known;
 }
 
 static int report(ks_options *flags, const ks_strings *named) {
@@ -48,7 +55,8 @@ static int report(ks_options *flags, const ks_strings *named) {
     ks_say("%s", error.text);
     return KS_EXIT_BAD_INPUT;
   }
-  int status = write_report(&profile, format->write, flags);
+  int status = knows_step(&profile, flags) ? write_report(&profile, format->write, flags)
+                                           : KS_EXIT_BAD_INPUT;
   ks_profile_free(&profile);
   return status;
 }

@@ -202,11 +202,16 @@ static void read_space(reader *r, const json_t *object) {
   space->timeline_step = number(r, object, "timeline_step", false);
   const json_t *timeline = member(r, object, "timeline", JSON_ARRAY, false);
   const json_t *at_peak = member(r, object, "at_peak", JSON_ARRAY, false);
+  const json_t *replaced = member(r, object, "replaced_at_peak", JSON_ARRAY, false);
+  const json_t *remade = member(r, object, "remade", JSON_ARRAY, false);
   const json_t *left_live = member(r, object, "left_live", JSON_ARRAY, false), *item;
   size_t i;
   json_array_foreach (timeline, i, item)
     KS_APPEND(space->timeline, checked(r, "timeline", json_number_value(item), 0));
   json_array_foreach (at_peak, i, item) KS_APPEND(space->at_peak, read_holder(r, item));
+  json_array_foreach (replaced, i, item) KS_APPEND(space->replaced_at_peak, read_holder(r, item));
+  json_array_foreach (remade, i, item)
+    ks_profile_add_remade(r->profile, space, read_holder(r, item));
   json_array_foreach (left_live, i, item)
     ks_profile_add_left_live(r->profile, space, read_holder(r, item));
 }

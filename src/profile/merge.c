@@ -74,25 +74,29 @@ static uint32_t moved(const uint32_t *new_index, uint32_t node) {
   return node == KS_NO_NODE ? node : new_index[node];
 }
 
+static ks_holder moved_holder(const uint32_t *new_index, ks_holder holder) {
+  holder.node = moved(new_index, holder.node);
+  return holder;
+}
+
 static void merge_space(ks_profile *profile, const ks_space *more, const uint32_t *new_index) {
   ks_space *total = ks_profile_space(profile, more->name);
   merge_fields(total, more, ks_space_fields);
-  KS_EACH (holder, more->left_live) {
-    ks_holder copy = *holder;
-    copy.node = moved(new_index, holder->node);
-    ks_profile_add_left_live(profile, total, copy);
-  }
+  KS_EACH (holder, more->left_live)
+    ks_profile_add_left_live(profile, total, moved_holder(new_index, *holder));
+  KS_EACH (holder, more->remade)
+    ks_profile_add_remade(profile, total, moved_holder(new_index, *holder));
   if (total->peak_rank >= 0 && !beats(more->peak, more->peak_rank, total->peak, total->peak_rank))
     return;
-
   total->peak = more->peak;
   total->peak_rank = more->peak_rank;
   total->peak_node = moved(new_index, more->peak_node);
   total->timeline_step = more->timeline_step;
-  total->timeline.count = total->at_peak.count = 0;
+  total->timeline.count = total->at_peak.count = total->replaced_at_peak.count = 0;
   KS_EACH (bytes, more->timeline) KS_APPEND(total->timeline, *bytes);
-  KS_EACH (holder, more->at_peak) KS_APPEND(total->at_peak, *holder);
-  KS_EACH (holder, total->at_peak) holder->node = moved(new_index, holder->node);
+  KS_EACH (holder, more->at_peak) KS_APPEND(total->at_peak, moved_holder(new_index, *holder));
+  KS_EACH (holder, more->replaced_at_peak)
+    KS_APPEND(total->replaced_at_peak, moved_holder(new_index, *holder));
 }
 
 static void merge_identity(ks_profile *total, const ks_profile *more) {

@@ -79,6 +79,7 @@ typedef enum {
   NODES,
   SPACES,
   LEFT_LIVE,
+  REMADE,
   METRICS,
   VALUES,
   COUNTERS,
@@ -103,7 +104,9 @@ ks_profile ks_profile_empty(void) {
 void ks_profile_free(ks_profile *profile) {
   KS_EACH (space, profile->spaces) {
     free(space->left_live.at);
+    free(space->remade.at);
     free(space->at_peak.at);
+    free(space->replaced_at_peak.at);
     free(space->timeline.at);
   }
   free(profile->ranks.spans.at);
@@ -139,15 +142,24 @@ ks_space *ks_profile_space(ks_profile *profile, const char *name) {
   return &profile->spaces.at[*place - 1];
 }
 
-void ks_profile_add_left_live(ks_profile *profile, ks_space *space, ks_holder holder) {
-  size_t *place = place_of(profile, LEFT_LIVE, space->name, holder.name, holder.node);
+static void add_holder(size_t *place, ks_holders *holders, ks_holder holder) {
   if (*place) {
-    space->left_live.at[*place - 1].bytes += holder.bytes;
-    space->left_live.at[*place - 1].count += holder.count;
+    holders->at[*place - 1].bytes += holder.bytes;
+    holders->at[*place - 1].count += holder.count;
   } else {
-    KS_APPEND(space->left_live, holder);
-    *place = space->left_live.count;
+    KS_APPEND(*holders, holder);
+    *place = holders->count;
   }
+}
+
+void ks_profile_add_left_live(ks_profile *profile, ks_space *space, ks_holder holder) {
+  add_holder(place_of(profile, LEFT_LIVE, space->name, holder.name, holder.node), &space->left_live,
+             holder);
+}
+
+void ks_profile_add_remade(ks_profile *profile, ks_space *space, ks_holder holder) {
+  add_holder(place_of(profile, REMADE, space->name, holder.name, holder.node), &space->remade,
+             holder);
 }
 
 ks_counter *ks_profile_counter(ks_profile *profile, const char *name, const char *unit) {

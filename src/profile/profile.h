@@ -55,11 +55,13 @@ typedef struct {
   const char *name;
   double live, allocations, allocated; // sums over ranks
   ks_holders left_live;
+  ks_holders remade; // all that was freed under a label and node, where that was several blocks
   // The rest describes the rank with the highest peak.
   double peak;
   int peak_rank;
   uint32_t peak_node;
   ks_holders at_peak;
+  ks_holders replaced_at_peak; // the old block, if a resize made the peak
   double timeline_step;
   KS_ARRAY(double) timeline;
 } ks_space;
@@ -166,6 +168,7 @@ void ks_profile_free(ks_profile *profile);
 uint32_t ks_profile_node(ks_profile *profile, uint32_t parent, const char *kind, const char *name);
 ks_space *ks_profile_space(ks_profile *profile, const char *name);
 void ks_profile_add_left_live(ks_profile *profile, ks_space *space, ks_holder holder);
+void ks_profile_add_remade(ks_profile *profile, ks_space *space, ks_holder holder);
 ks_counter *ks_profile_counter(ks_profile *profile, const char *name, const char *unit);
 void ks_profile_add_metric(ks_profile *profile, ks_metric metric);
 // Merges by the metric's rule, and ignores a quotient or a metric that was not added.

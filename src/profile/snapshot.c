@@ -171,6 +171,13 @@ static void read_sites(snapshot *s) {
     ks_holder holder = {ks_arena_text(s->view, site->label), node_of(s, site->timer),
                         (double)KS_GET(site->bytes), (double)KS_GET(site->blocks)};
     if (holder.count > 0) ks_profile_add_left_live(&s->profile, space, holder);
+    ks_holder freed = {holder.name, holder.node, (double)KS_GET(site->freed_bytes),
+                       (double)KS_GET(site->freed_blocks)};
+    if (freed.count > 1) ks_profile_add_remade(&s->profile, space, freed);
+    if (KS_GET(account->replaced_at_peak) &&
+        KS_FOLLOW(s->view, ks_site, KS_GET(account->peak_site)) == site)
+      KS_APPEND(space->replaced_at_peak, (ks_holder){holder.name, holder.node,
+                                                     (double)KS_GET(account->replaced_at_peak), 1});
     if (KS_GET(site->peak_number) == KS_GET(account->peak_number)) {
       holder.bytes = (double)KS_GET(site->bytes_at_peak);
       holder.count = (double)KS_GET(site->blocks_at_peak);

@@ -82,6 +82,8 @@ static void carry_space(wire *w, ks_space *space) {
   KS_EACH (bytes, space->timeline) CARRY(w, *bytes);
   carry_holders(w, &space->at_peak);
   carry_holders(w, &space->left_live);
+  carry_holders(w, &space->remade);
+  carry_holders(w, &space->replaced_at_peak);
 }
 
 static void carry_measures(wire *w, ks_profile *profile) {

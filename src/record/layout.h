@@ -77,6 +77,10 @@ typedef struct {
   _Atomic uint64_t live, peak, allocations, allocated;
   _Atomic uint64_t peak_number; // counts the times that the peak has risen
   _Atomic(const ks_timer *) peak_timer;
+  // If the allocation that made the peak has replaced a block of the same label, that one's size.
+  _Atomic uint64_t replaced_at_peak;
+  _Atomic(const struct ks_site *) peak_site;
+  const void *peak_block; // until the next allocation
   // The highest use in each step of 2^step_shift ticks. Steps double when the run outgrows them.
   _Atomic uint32_t step_shift, last_step;
   uint64_t step_end;      // in ticks
@@ -91,7 +95,7 @@ typedef struct ks_site {
   const ks_timer *timer;
   const char *label;
   struct ks_site *likely_next; // to allocate
-  _Atomic uint64_t bytes, blocks;
+  _Atomic uint64_t bytes, blocks, freed_bytes, freed_blocks;
   // What the site held at peak `peak_number`. If that is not the space's latest, the site has not
   // changed since the latest, so `bytes` and `blocks` are the answer. No peak copies the live set.
   _Atomic uint64_t peak_number, bytes_at_peak, blocks_at_peak;

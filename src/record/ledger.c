@@ -126,6 +126,16 @@ static void keep_spare(block *unused) {
 
 static void release(ks_timer *timer, block *released, const ks_probe *probe) {
   change_site(released->site, -released->bytes, -(uint64_t)1);
+  ks_site *site = released->site;
+  ks_space_account *space = site->space;
+  KS_ADD(site->freed_bytes, released->bytes);
+  KS_ADD(site->freed_blocks, 1);
+  if (space->peak_block && space->peak_block != released->pointer &&
+      KS_GET(space->peak_site)->label == site->label) {
+    KS_SET(space->replaced_at_peak, released->bytes);
+    space->peak_block = NULL;
+  }
+  if (space->peak_block == released->pointer) space->peak_block = NULL;
   KS_ADD(timer->freed, released->bytes);
   ks_table_remove(&blocks, probe);
   keep_spare(released);
@@ -145,7 +155,11 @@ static bool allocate(ks_timer *timer, ks_site *site, const ks_memory_event *even
   ks_space_account *space = site->space;
   KS_ADD(space->allocations, 1);
   KS_ADD(space->allocated, event->bytes);
+  space->peak_block = NULL;
   if (KS_GET(space->live) > KS_GET(space->peak)) {
+    space->peak_block = event->pointer;
+    KS_SET(space->peak_site, site);
+    KS_SET(space->replaced_at_peak, 0);
     KS_SET(space->peak, KS_GET(space->live));
     KS_SET(space->peak_timer, timer);
     KS_ADD(space->peak_number, 1);

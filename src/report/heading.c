@@ -29,8 +29,7 @@ static const char *timing_description(ks_timing timing) {
   return ks_format("%s timing", ks_timing_name(timing));
 }
 
-static void put_setup(ks_page *page) {
-  const ks_profile *profile = page->profile;
+static const char *setup_of(const ks_profile *profile) {
   const char *version = ks_profile_metadata(profile, "Kokkos Version");
   const char *backends = backend_names(profile);
   double threads = KS_MAX(KS_MAX(profile->run.threads, profile->run.workers), 1);
@@ -40,9 +39,14 @@ static void put_setup(ks_page *page) {
   KS_APPEND(facts, ks_format("%d rank%s", profile->ranks.count, ks_plural(profile->ranks.count)));
   KS_APPEND(facts, ks_format("%.0f thread%s", threads, ks_plural(threads)));
   KS_APPEND(facts, timing_description(profile->run.timing));
-  ks_page_say(page, KS_PLAIN, "%s", ks_printable(ks_join(&facts, ", ")));
+  const char *setup = ks_printable(ks_join(&facts, ", "));
   free(facts.at);
-  if (profile->ranks.count > 1)
+  return setup;
+}
+
+static void put_setup(ks_page *page) {
+  ks_page_say(page, KS_PLAIN, "%s", setup_of(page->profile));
+  if (page->profile->ranks.count > 1)
     ks_page_say(page, KS_FAINT, "Times are those of the mean rank; counts cover all ranks.");
 }
 
@@ -105,6 +109,14 @@ void ks_put_heading(ks_page *page) {
               ks_run_share(page, ks_kernel_cost(profile)).text);
   put_setup(page);
   put_gpu_summary(page);
+  put_selection(page);
+  ks_put_ending(page);
+}
+
+void ks_put_run_in_brief(ks_page *page, const char *lead) {
+  const ks_profile *profile = page->profile;
+  ks_page_say(page, KS_STRONG, "%s %s%s%s", lead, ks_printable(profile->program),
+              *profile->program ? ", " : "", setup_of(profile));
   put_selection(page);
   ks_put_ending(page);
 }

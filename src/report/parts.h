@@ -6,6 +6,9 @@
 
 // What ran, and how it ended if it ended early.
 void ks_put_heading(ks_page *page);
+void ks_put_run_in_brief(ks_page *page, const char *lead);
+void ks_put_steps(ks_page *page);
+void ks_put_findings(ks_page *page);
 void ks_put_ending(ks_page *page);
 void ks_put_warnings(ks_page *page);
 void ks_put_tuning(ks_page *page);

@@ -10,6 +10,7 @@ typedef struct {
   size_t rows;      // of a tree; 0 for all
   size_t width;     // 0 for no limit
   bool color, full_names;
+  const char *per; // the label of a step, or NULL
 } ks_style;
 
 typedef void ks_layout(ks_buffer *out, const ks_profile *profile, const ks_style *style);

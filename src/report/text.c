@@ -89,7 +89,9 @@ void ks_report_text(ks_buffer *out, const ks_profile *profile, const ks_style *s
   ks_put_measures(&page, profile);
   ks_put_tuning(&page);
   ks_put_memory(&page);
+  ks_put_steps(&page);
   ks_put_warnings(&page);
+  ks_put_findings(&page);
   ks_profile_free(&flat);
   ks_page_close(&page);
 }

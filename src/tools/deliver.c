@@ -35,7 +35,8 @@ ks_style ks_style_for(const ks_options *options, ks_layout *layout, int descript
                                                              : terminal_width(descriptor),
                     .color = options->color == KS_COLOR_AUTO ? terminal_has_color(descriptor)
                                                              : options->color == KS_COLOR_ALWAYS,
-                    .full_names = options->full_names};
+                    .full_names = options->full_names,
+                    .per = options->per};
 }
 
 void ks_print(int descriptor, const ks_buffer *text) {

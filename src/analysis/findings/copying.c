@@ -1,0 +1,77 @@
+// Deep copies that cost more than they need to.
+#include "analysis/findings/finders.h"
+
+#include <math.h>
+
+enum { SMALL_BYTES = 16 << 10, MANY_COPIES = 500, MANY_TRIPS = 10 };
+
+static bool is_small(const ks_node *node) { return node->is.bytes < SMALL_BYTES * node->is.calls; }
+
+// On the host, a copy's time includes its fences, and so the wait for earlier kernels.
+static double loss_of(const ks_node *node, const ks_profile *profile) {
+  const double latency = 15e-6;
+  return profile->run.device_span > 0
+             ? fmin(node->is.time, node->is.device_time + node->is.calls * latency)
+             : node->is.time;
+}
+
+ks_finding ks_find_small_copies(ks_names *names) {
+  const ks_profile *profile = names->profile;
+  ks_culprits copies = {0};
+  double bytes = 0;
+  KS_EACH (node, profile->nodes) {
+    if (node->kind != KS_COPY || !is_small(node)) continue;
+    ks_blame(&copies, node, loss_of(node, profile));
+    bytes += node->is.bytes;
+  }
+  ks_finding found = ks_finding_about(profile, &copies);
+  if (ks_per_rank(profile, copies.calls) < MANY_COPIES) return found;
+  found.title = "Many small copies";
+  found.evidence = ks_format("%s deep copies move %s each on average, above all %s.",
+                             ks_count(copies.calls).text, ks_bytes(bytes / copies.calls).text,
+                             ks_quoted(names, copies.worst));
+  found.cure = "Pack the values into one View and copy it once, or keep them on the device. "
+               "Passing an execution space to deep_copy saves its two fences.";
+  return found;
+}
+
+static ks_key key_of(const char *to_space, const char *to_label, const char *from_space,
+                     const char *from_label) {
+  return (ks_key){to_label, from_label, ks_hash_mix((uintptr_t)to_space, (uintptr_t)from_space)};
+}
+
+ks_finding ks_find_round_trips(ks_names *names) {
+  const ks_profile *profile = names->profile;
+  ks_map calls = {0};
+  KS_EACH (node, profile->nodes) {
+    const ks_route *way = &node->route;
+    if (way->to_space && !is_small(node))
+      *ks_map_at(&calls, key_of(way->to_space, way->to_label, way->from_space, way->from_label)) +=
+          (size_t)node->is.calls;
+  }
+  ks_culprits copies = {0};
+  double bytes = 0;
+  KS_EACH (node, profile->nodes) {
+    const ks_route *way = &node->route;
+    if (!way->to_space || is_small(node) ||
+        (way->to_space == way->from_space && way->to_label == way->from_label))
+      continue;
+    size_t there =
+        *ks_map_at(&calls, key_of(way->to_space, way->to_label, way->from_space, way->from_label));
+    size_t back =
+        *ks_map_at(&calls, key_of(way->from_space, way->from_label, way->to_space, way->to_label));
+    if (ks_per_rank(profile, (double)KS_MIN(there, back)) < MANY_TRIPS) continue;
+    ks_blame(&copies, node, loss_of(node, profile));
+    bytes += node->is.bytes;
+  }
+  ks_map_free(&calls);
+  ks_finding found = ks_finding_about(profile, &copies);
+  if (!copies.worst) return found;
+  found.title = "Data goes back and forth";
+  found.evidence =
+      ks_format("%s copies move %s between the same Views in both directions, above all %s.",
+                ks_count(copies.calls).text, ks_bytes(bytes).text, ks_quoted(names, copies.worst));
+  found.cure = "Do the work between the two copies where the data lives, copy only what changed, "
+               "or swap the Views.";
+  return found;
+}

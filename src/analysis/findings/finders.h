@@ -1,0 +1,30 @@
+// Each finder looks for one fault, and returns no title if it sees none.
+#pragma once
+#include "analysis/findings.h"
+#include "base/intern.h"
+#include "base/units.h"
+
+typedef ks_finding ks_finder(ks_names *names);
+
+ks_finder ks_find_short_kernels, ks_find_idle_gpu, ks_find_imbalance, ks_find_fence_waits,
+    ks_find_time_outside;
+ks_finder ks_find_small_copies, ks_find_round_trips;
+ks_finder ks_find_churn, ks_find_zero_fill, ks_find_resize, ks_find_leaks;
+
+// Some nodes that share a fault: their sum over ranks, and the one with the most.
+typedef struct {
+  double seconds, calls, most;
+  const ks_node *worst;
+} ks_culprits;
+
+void ks_blame(ks_culprits *culprits, const ks_node *node, double seconds);
+// With the time at stake and the place filled in.
+ks_finding ks_finding_about(const ks_profile *profile, const ks_culprits *culprits);
+// " in PATH" of a node, or nothing for KS_NO_NODE.
+const char *ks_where(ks_names *names, uint32_t node);
+// Of a node, and where it is.
+const char *ks_quoted(ks_names *names, const ks_node *node);
+
+static inline double ks_per_rank(const ks_profile *profile, double sum) {
+  return sum / profile->ranks.count;
+}

@@ -1,0 +1,166 @@
+// Time in which the cores or the GPU do no useful work.
+#include "analysis/findings/finders.h"
+
+#include "analysis/cost.h"
+
+#include <math.h>
+
+enum { MANY_LAUNCHES = 1000, MANY_FENCES = 100 };
+#define SHORT_ON_GPU 5e-6
+#define SHORT_WITH_FENCES 15e-6
+#define SHORT_ON_THREADS 5e-6
+#define UNEVEN 0.2
+
+static double gpu_idle_time(const ks_run *run) {
+  return run->elapsed_sum *
+         ks_ratio(fmax(run->device_span - run->device_busy, 0), run->device_span);
+}
+
+// Serial has no launch to speak of.
+static bool is_short(const ks_node *node, const ks_run *run) {
+  double mean = ks_mean_cost(node);
+  if (ks_costs_device_time(node))
+    return mean < SHORT_ON_GPU || node->is.device_time < node->is.time / 2;
+  if (run->timing == KS_TIMING_FENCE) return mean < SHORT_WITH_FENCES;
+  return run->timing == KS_TIMING_HOST && run->workers > 1 && mean < SHORT_ON_THREADS;
+}
+
+ks_finding ks_find_short_kernels(ks_names *names) {
+  const ks_profile *profile = names->profile;
+  ks_culprits short_ones = {0};
+  KS_EACH (node, profile->nodes)
+    if (ks_is_kernel(node->kind) && is_short(node, &profile->run))
+      ks_blame(&short_ones, node, node->is.time);
+  // While the GPU has earlier work to do, a launch costs nothing.
+  if (profile->run.device_span > 0)
+    short_ones.seconds = fmin(short_ones.seconds, gpu_idle_time(&profile->run));
+  ks_finding found = ks_finding_about(profile, &short_ones);
+  if (ks_per_rank(profile, short_ones.calls) < MANY_LAUNCHES) return found;
+  found.title = "Launch-bound kernels";
+  found.evidence = ks_format("%s launches do too little to pay for starting them. Most of the time "
+                             "goes to %s, at %s a call.",
+                             ks_count(short_ones.calls).text, ks_quoted(names, short_ones.worst),
+                             ks_seconds(ks_mean_cost(short_ones.worst)).text);
+  found.cure = "Fuse neighbouring kernels, give each more work, or launch them as a "
+               "Kokkos::Experimental::Graph.";
+  return found;
+}
+
+// The time of the host that is in no kernel, copy or fence, and the node that has most of it.
+static ks_culprits host_code_of(const ks_profile *profile, const char **where, ks_names *names) {
+  ks_culprits code = {0};
+  double unnamed = profile->run.elapsed_sum;
+  bool *is_work = ks_zeroed(profile->nodes.count, sizeof *is_work);
+  KS_EACH (node, profile->nodes) {
+    bool is_top = node->parent == KS_NO_NODE;
+    if (is_top && node->kind != KS_SECTION) unnamed -= node->is.time;
+    is_work[node - profile->nodes.at] =
+        node->kind != KS_REGION || (!is_top && is_work[node->parent]);
+    if (!is_work[node - profile->nodes.at]) ks_blame(&code, node, node->is.self);
+  }
+  free(is_work);
+  code.seconds += fmax(unnamed, 0);
+  if (unnamed > code.most) code.worst = NULL;
+  *where = ks_format("%s %s", ks_seconds(ks_per_rank(profile, fmax(unnamed, code.most))).text,
+                     code.worst ? ks_format("in the region %s", ks_quoted(names, code.worst))
+                                : "outside all regions");
+  return code;
+}
+
+ks_finding ks_find_idle_gpu(ks_names *names) {
+  const ks_run *run = &names->profile->run;
+  const char *where;
+  ks_culprits idle = host_code_of(names->profile, &where, names);
+  idle.seconds = gpu_idle_time(run);
+  ks_finding found = ks_finding_about(names->profile, &idle);
+  if (found.share < 0.5 || run->device_unresolved > 0) return found;
+  found.title = "The GPU is mostly idle";
+  found.evidence = ks_format("It works for %s of the run. The host's own code takes %s.",
+                             ks_percent(run->device_busy, run->device_span).text, where);
+  found.cure =
+      "Move host work into kernels, overlap it with them, or give the GPU a larger problem.";
+  return found;
+}
+
+// With a filter or the sampler, the missing kernels would pass for host code.
+ks_finding ks_find_time_outside(ks_names *names) {
+  const ks_profile *profile = names->profile;
+  const char *where;
+  ks_culprits code = host_code_of(profile, &where, names);
+  ks_finding found = ks_finding_about(profile, &code);
+  if (found.share < 0.5 || ks_kernel_cost(profile) == 0 || profile->run.device_span > 0 ||
+      profile->run.timing == KS_TIMING_LAUNCH || ks_profile_metadata(profile, "kscope filter") ||
+      ks_profile_metadata(profile, "kscope sampling"))
+    return found;
+  found.title = "Most time is outside kernels";
+  found.evidence =
+      ks_format("Kernels take %s of the run. The largest part of the rest is %s.",
+                ks_percent(ks_kernel_cost(profile), profile->run.elapsed_sum).text, where);
+  found.cure = "Add regions there to tell set-up, I/O and MPI apart, then turn its serial loops "
+               "into kernels.";
+  return found;
+}
+
+typedef struct {
+  const ks_profile *profile;
+  ks_map places;
+  KS_ARRAY(ks_culprits) by_rank;
+} laggards;
+
+static void note_lag(const ks_node *node, void *context) {
+  laggards *all = context;
+  if (ks_imbalance(node, all->profile) < UNEVEN) return;
+  size_t *place =
+      ks_map_at(&all->places, (ks_key){.number = (uint64_t)ks_cost_spread(node)->max_rank});
+  if (!*place) {
+    KS_APPEND(all->by_rank, (ks_culprits){0});
+    *place = all->by_rank.count;
+  }
+  ks_blame(&all->by_rank.at[*place - 1], node,
+           ks_worst_cost(node) * all->profile->ranks.count - ks_cost(node));
+}
+
+// Regions are left out, since in them the quick ranks wait for the slow.
+ks_finding ks_find_imbalance(ks_names *names) {
+  laggards all = {.profile = names->profile};
+  ks_each_outer_kernel(all.profile, note_lag, &all);
+  ks_culprits slowest = {0};
+  KS_EACH (rank, all.by_rank)
+    if (rank->seconds > slowest.seconds) slowest = *rank;
+  free(all.by_rank.at);
+  ks_map_free(&all.places);
+  ks_finding found = ks_finding_about(all.profile, &slowest);
+  if (!slowest.worst) return found;
+  found.title = "The ranks are out of balance";
+  found.evidence = ks_format(
+      "Rank %d spends %s in %s, and the mean rank %s.", ks_cost_spread(slowest.worst)->max_rank,
+      ks_seconds(ks_worst_cost(slowest.worst)).text, ks_quoted(names, slowest.worst),
+      ks_seconds(ks_per_rank(all.profile, ks_cost(slowest.worst))).text);
+  found.cure = "Repartition by the cost of that kernel; if the work is even, check that rank's "
+               "binding and node.";
+  return found;
+}
+
+// Waiting for a busy GPU loses nothing: only the gap that follows each fence does.
+ks_finding ks_find_fence_waits(ks_names *names) {
+  const ks_profile *profile = names->profile;
+  ks_culprits fences = {0};
+  KS_EACH (node, profile->nodes)
+    if (node->kind == KS_FENCE &&
+        (node->parent == KS_NO_NODE || profile->nodes.at[node->parent].kind != KS_COPY))
+      ks_blame(&fences, node, node->is.time);
+  double waited = fences.seconds;
+  if (profile->run.device_span > 0)
+    fences.seconds =
+        fmin(fmin(waited, gpu_idle_time(&profile->run)), fences.calls * SHORT_WITH_FENCES);
+  ks_finding found = ks_finding_about(profile, &fences);
+  if (ks_per_rank(profile, fences.calls) < MANY_FENCES || profile->run.timing == KS_TIMING_LAUNCH)
+    return found;
+  found.title = "The host waits in fences";
+  found.evidence =
+      ks_format("%s fences wait for %s, most of it in %s.", ks_count(fences.calls).text,
+                ks_seconds(ks_per_rank(profile, waited)).text, ks_quoted(names, fences.worst));
+  found.cure = "Drop fences between kernels on one instance, reduce into a View and not a scalar, "
+               "and fence only the instance that matters.";
+  return found;
+}
