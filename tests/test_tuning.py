@@ -96,6 +96,17 @@ def test_a_failure_never_wins(asks):
     assert Profile()["tuning"][0]["failures"] == 2
 
 
+def test_a_late_failure_and_a_repeated_request(asks):
+    served = asks("flaky", 40)
+    assert served[-1] == "2 2" and all(line[0] == line[2] for line in served)
+
+
+def test_a_point_that_ended_the_program_is_not_tried_again(asks):
+    asks("fatal", 40, status=3)
+    asks("fatal", 40)
+    assert Profile()["tuning"][0]["choice"] == "5"
+
+
 def test_nested_contexts(asks):
     assert asks("nested", 100)[-1] == "2,6"
 
@@ -113,6 +124,7 @@ def test_a_goal_may_be_maximised(asks):
     assert rows(asks.done.stderr, "Tuning")[0].startswith("-95 90 200 ")
     asks("bowl", 1, env={"MAXIMIZE": 1})
     assert rows(asks.done.stderr, "Tuning")[0] == "-95 90 1 0 x,y = 13, 4 (from the cache)"
+    assert asks("bowl", 1) == ["0,0"]
 
 
 def test_a_second_run_starts_at_the_best_value(asks):
@@ -187,12 +199,14 @@ def test_a_cache_that_was_saved_again_or_edited(asks):
     CACHE.write_text("\ufeff" + text.replace("\n", " \r\n"))
     assert asks("bowl", 1) == ["13,4"]
     CACHE.write_text(text.replace("13,4", "13,400"))
-    assert asks("bowl", 1) == ["0,0"]
+    assert asks("bowl", 200)[0] == "0,0"
+    assert asks("bowl", 1) == ["13,4"]
 
 
 def test_a_later_version_or_a_missing_folder_costs_one_line(asks):
     CACHE.write_text("kscope-tuning 2\nnew things\n")
-    for flags in ([], ["--tune-cache=no/such"]):
+    Path("apex.yaml").write_text("Input_1:\n")
+    for flags in ([], ["--tune-cache=no/such"], ["--tune-cache=."], ["--tune-cache=apex.yaml"]):
         assert asks("bowl", 200, *flags)[-1] == "13,4"
         assert asks.done.stderr.count("will not be remembered") == 1
     assert CACHE.read_text() == "kscope-tuning 2\nnew things\n"
@@ -261,6 +275,11 @@ def test_the_program_is_stopped_before_a_wrong_result(asks, case, is_safe):
         for word in ("'my kernel'", "explicit tile sizes", "KSCOPE_TUNE_TILES")
     )
     assert asks(case, 1, "--timing=launch", "--tune-tiles") == ["ran"]
+
+
+def test_kokkoss_own_copies_are_slow_but_safe(asks):
+    assert asks("host-tiles", 1, env={"TILE": "Kokkos::ViewCopy-2D_tile_size_0"}) == ["ran"]
+    assert "right, but slow" in asks.done.stderr
 
 
 @pytest.mark.parametrize("kernel", ["open-tiles-for", "open-tiles-reduce"])

@@ -7,13 +7,23 @@
 #include <math.h>
 #include <string.h>
 
+// A profile that does not say what was remade is left with what its peak did not hold.
+static double repeated_allocations(const ks_profile *profile, const ks_space *space,
+                                   double least_calls) {
+  double count = space->remade.count ? 0 : space->allocations;
+  KS_EACH (holder, space->remade)
+    if (holder->count >= least_calls) count += holder->count;
+  KS_EACH (holder, space->at_peak)
+    if (!space->remade.count) count -= holder->count * profile->ranks.count;
+  return count >= least_calls ? count : 0;
+}
+
 static ks_tally of_run(const ks_profile *profile, double least_calls) {
   ks_tally tally = {.calls = profile->ranks.count, .cost = profile->run.elapsed_sum};
   KS_EACH (space, profile->spaces) {
     tally.peak += space->peak;
-    if (least_calls == 0) tally.allocations += space->allocations;
-    KS_EACH (holder, space->remade)
-      if (least_calls > 0 && holder->count >= least_calls) tally.allocations += holder->count;
+    tally.allocations +=
+        least_calls > 0 ? repeated_allocations(profile, space, least_calls) : space->allocations;
   }
   return tally;
 }

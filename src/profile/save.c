@@ -100,8 +100,8 @@ static void put_space(ks_buffer *out, const ks_space *space) {
   ks_put(out, "]");
   put_holders(out, "at_peak", &space->at_peak);
   put_holders(out, "left_live", &space->left_live);
-  put_holders(out, "remade", &space->remade);
-  put_holders(out, "replaced_at_peak", &space->replaced_at_peak);
+  if (space->remade.count) put_holders(out, "remade", &space->remade);
+  if (space->replaced_at_peak.count) put_holders(out, "replaced_at_peak", &space->replaced_at_peak);
   ks_put(out, "}");
 }
 

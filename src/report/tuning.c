@@ -18,7 +18,7 @@ static int by_saving(const void *a, const void *b) {
 }
 
 static ks_figure cost_cell(const ks_tuning *tuning, double sum) {
-  return sum == 0 && !tuning->has_goal
+  return sum == 0 && (!tuning->has_goal || tuning->failures)
              ? KS_BLANK
              : ks_amount(sum / tuning->ranks, tuning->has_goal ? "" : "s");
 }

@@ -179,6 +179,27 @@ static void nested(void) {
   }
 }
 
+// The default fails, and so does the best point from its third call on. Each is asked for twice.
+static void flaky(void) {
+  ks_tuning_variable output = integers("x", 5);
+  for (long i = 0, calls_of_best = 0; i < launches; i++) {
+    begin(1, KS_MINIMIZE);
+    int64_t x = ask(1, output);
+    printf("%ld %ld\n", (long)x, (long)ask(1, output));
+    end(1, x == 0 || (x == 1 && ++calls_of_best > 2) ? NAN : pow(10, (double)x));
+  }
+}
+
+static void fatal(void) {
+  ks_tuning_variable output = integers("x", 5);
+  for (long i = 0; i < launches; i++) {
+    begin(1, KS_MINIMIZE);
+    int64_t x = ask(1, output);
+    if (x == 3) exit(3);
+    end(1, 10 - (double)x);
+  }
+}
+
 // All are alike but for noise.
 static void flat(void) {
   ks_tuning_variable output = integers("x", 40);
@@ -209,7 +230,7 @@ static void threads(void) {
 static void tiles(void (*begin_kernel)(const char *, uint32_t, uint64_t *), uint32_t device) {
   uint64_t kernel;
   begin_kernel("my kernel", device, &kernel);
-  ask(1, declare("my kernel_tile_size_0",
+  ask(1, declare(getenv("TILE") ? getenv("TILE") : "my kernel_tile_size_0",
                  (ks_tuning_info){
                      KS_REAL, KS_INTERVAL, KS_RANGE,
                      .range = {{.real = 0}, {.real = 0.999}, {.real = 0.999 / 15}, true, true}},
@@ -232,6 +253,8 @@ int main(int argc, char **argv) {
                {"timed", timed},
                {"caught", caught},
                {"nested", nested},
+               {"flaky", flaky},
+               {"fatal", fatal},
                {"flat", flat},
                {"threads", threads},
                {"host-tiles", host_tiles},

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -153,11 +154,22 @@ const char *ks_counter_open(const char *event, ks_meter_column *column) {
 
 unsigned ks_counters_slot_count(void) { return slot_count; }
 
+// A group cannot be read for the moment in which a thread that inherits it starts or exits.
+static ssize_t read_group(int leader, uint64_t *words, size_t room) {
+  enum { MOST_TRIES = 10000 };
+  ssize_t size;
+  for (int tries = 0;
+       (size = syscall(SYS_read, leader, words, room)) < 0 && errno == ECHILD && tries < MOST_TRIES;
+       tries++)
+    sched_yield();
+  return size;
+}
+
 void ks_counters_read(uint64_t *slots) {
   KS_EACH (host, groups) {
     KS_EACH (leader, host->leaders) {
       uint64_t words[FIRST_VALUE + MOST_IN_GROUP];
-      ssize_t size = *leader < 0 ? 0 : syscall(SYS_read, *leader, words, sizeof words);
+      ssize_t size = *leader < 0 ? 0 : read_group(*leader, words, sizeof words);
       if (size <= 0) continue;
       ks_probes_discount((size_t)size);
       for (size_t i = ENABLED; i < (size_t)size / sizeof *words; i++)

@@ -99,7 +99,8 @@ ks_cache_outcome ks_cache_read(ks_cache *cache, const char *path, ks_error *erro
       (r.has_ended || !r.has_lines || KS_FAIL(error, "%s is cut short", ks_path_shown(path))))
     return KS_CACHE_READ;
   ks_cache_free(cache);
-  return r.version > VERSION || access(path, R_OK) != 0 ? KS_CACHE_UNUSABLE : KS_CACHE_DAMAGED;
+  bool is_foreign = r.has_lines && r.version != VERSION;
+  return is_foreign || access(path, R_OK) != 0 ? KS_CACHE_UNUSABLE : KS_CACHE_DAMAGED;
 }
 
 static void put_index(ks_buffer *out, const char *word, const ks_cache_entry *entry,

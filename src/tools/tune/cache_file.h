@@ -27,7 +27,7 @@ typedef struct {
 
 typedef enum { KS_CACHE_READ, KS_CACHE_DAMAGED, KS_CACHE_UNUSABLE } ks_cache_outcome;
 
-// A file that does not exist is empty. One of a later version, or unreadable, is unusable.
+// A file that does not exist is empty. One of another kind or version, or unreadable, is unusable.
 ks_cache_outcome ks_cache_read(ks_cache *cache, const char *path, ks_error *error);
 bool ks_cache_write(const ks_cache *cache, const char *path, ks_error *error);
 // Adds an empty entry if there is none, which may move the others.

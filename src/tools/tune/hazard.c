@@ -3,6 +3,8 @@
 // reduction. A parallel_for on a GPU only compares it with zero.
 #include "tools/tune/hazard.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 static bool ignores_tile_count(const ks_timer *kernel) {
@@ -10,11 +12,22 @@ static bool ignores_tile_count(const ks_timer *kernel) {
   return kernel->kind == KS_FOR && (backend == KS_CUDA || backend == KS_HIP || backend == KS_SYCL);
 }
 
+static bool may_repeat(const char *name) {
+  return ks_starts_with(name, "Kokkos::ViewCopy-") || ks_starts_with(name, "Kokkos::ViewFill-");
+}
+
 void ks_stop_unless_safe(const ks_thread *thread, const ks_request *request, bool is_kokkos_fixed) {
   const ks_variable *output = request->output_count ? ks_variable_of(request->outputs) : NULL;
   if (KS_LIKELY(!output || !output->is_tile) || is_kokkos_fixed ||
       (thread && ignores_tile_count(thread->top)))
     return;
+  if (may_repeat(output->name)) {
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&has_warned))
+      ks_say("with --kokkos-tune-internals, Kokkos repeats its copies of Views of two or more "
+             "dimensions many times: they are right, but slow");
+    return;
+  }
   int length = (int)KS_MIN(strlen(output->name) - strlen("_tile_size_0"), 500);
   ks_say("stopping before the MDRange kernel '%.*s', whose result would be wrong: when Kokkos "
          "tunes its tiles, it runs "

@@ -49,11 +49,15 @@ static ks_cache_entry *entry_of(ks_cache *cache, const ks_context *context) {
   return ks_cache_entry_for(cache, hardware(), context->name, context->signature);
 }
 
+static bool has_answer(const ks_cache_entry *entry, const ks_search *search) {
+  return entry->choice && ks_search_has_point(search, entry->answer);
+}
+
 void ks_tuner_recall(ks_context *context) {
   ks_search *search = &context->search;
   const ks_cache_entry *entry = entry_of(&known, context);
   if (search->stage == KS_SETTLED) return;
-  if (entry->choice && ks_search_has_point(search, entry->answer)) {
+  if (has_answer(entry, search)) {
     ks_search_settle(search, entry->answer, entry->default_cost, entry->tuned_cost);
     context->has_goal = strcmp(entry->objective, "time") != 0;
     context->maximizes = strcmp(entry->objective, "most") == 0;
@@ -69,7 +73,7 @@ void ks_tuner_recall(ks_context *context) {
 static void store(ks_context *context) {
   const ks_search *search = &context->search;
   ks_cache_entry *entry = entry_of(&known, context);
-  if (entry->choice && ks_search_has_point(search, entry->answer)) return;
+  if (has_answer(entry, search)) return;
   entry->choice = search->stage == KS_SETTLED ? ks_context_choice(context, search->current) : NULL;
   entry->answer = search->current->index;
   entry->default_cost = search->default_cost;
@@ -121,6 +125,12 @@ static void load(void) {
 void ks_tuner_open_cache(const char *path) {
   cache_path = ks_file_is_stream(path) ? NULL : path;
   if (cache_path) load();
+  struct stat status;
+  if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+    ks_error error;
+    ks_error_set(&error, "the tuning cache %s is a folder", ks_path_shown(path));
+    give_up(&error);
+  }
 }
 
 // The holder removes the file, so a lock counts only if its file is still there. -1 if it is busy;
@@ -143,7 +153,8 @@ static int lock_file(const char *path, double patience) {
 
 static void find_news(void *has_news) {
   KS_EACH (context, *ks_all_contexts())
-    *(bool *)has_news |= !(*context)->is_saved && !entry_of(&known, *context)->choice;
+    *(bool *)has_news |=
+        !(*context)->is_saved && !has_answer(entry_of(&known, *context), &(*context)->search);
 }
 
 static bool has_news(void) {

@@ -122,6 +122,7 @@ static void start_race(ks_search *s) {
   double reach =
       ks_search_size(s) <= SMALL ? 5 * CLOSE_CALL : fmax(CLOSE_CALL, 3 * ks_search_noise(s));
   s->stage = KS_RACING;
+  s->race_looks = 0;
   s->racers[0] = (ks_racer){.candidate = s->fallback, .is_out = has_failed(s->fallback)};
   s->racer_count = 1;
   KS_EACH (candidate, s->ranked) {
@@ -177,11 +178,16 @@ static void race_on(ks_search *s) {
     left += !racer->is_out;
     if (!racer->is_out && (!next || racer->looks.count < next->looks.count)) next = racer;
   }
-  if (!next || (left == 1 && next->looks.count >= 2) || next->looks.count == KS_KEPT_LOOKS ||
-      s->race_looks >= MOST_RACE_LOOKS)
+  bool has_spare = !next && has_failed(s->fallback) && isfinite(s->ranked.at[0]->cost);
+  if (has_spare) {
+    start_race(s);
+    s->current = s->racers[1].candidate;
+  } else if (!next || (left == 1 && next->looks.count >= 2) || next->looks.count == KS_KEPT_LOOKS ||
+             s->race_looks >= MOST_RACE_LOOKS) {
     finish_race(s);
-  else
+  } else {
     s->current = next->candidate;
+  }
 }
 
 static void explore(ks_search *s) {

@@ -54,7 +54,21 @@ void ks_trials_abandon(const ks_context *context, ks_verdict_taker *take) {
   ks_trials *own = own_trials_if_any();
   if (!own) return;
   for (size_t at = own->count; at-- > 0;)
-    if (own->open[at].context == context) fail(own, at, take);
+    if (!context || own->open[at].context == context) fail(own, at, take);
+}
+
+const ks_candidate *ks_trials_candidate(size_t id, const ks_context *context) {
+  const ks_trials *own = own_trials_if_any();
+  for (size_t at = 0; own && at < own->count; at++)
+    if (own->open[at].id == id && own->open[at].context == context) return own->open[at].candidate;
+  return NULL;
+}
+
+bool ks_trials_maximizes(size_t id) {
+  const ks_trials *own = own_trials_if_any();
+  for (size_t at = 0; own && at < own->goal_count; at++)
+    if (own->goals[at].id == id) return own->goals[at].goal.direction == KS_MAXIMIZE;
+  return false;
 }
 
 static bool take_goal(ks_trials *own, size_t id, ks_tuning_goal *goal) {

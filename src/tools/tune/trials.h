@@ -15,7 +15,10 @@ typedef struct {
 
 typedef void ks_verdict_taker(const ks_verdict *verdict);
 
-// An earlier trial of this context that is still open has failed.
+// What this thread is trying for a context under an id that is still open, or NULL.
+const ks_candidate *ks_trials_candidate(size_t id, const ks_context *context);
+bool ks_trials_maximizes(size_t id);
+// An earlier trial of this context, or with NULL of any, that is still open has failed.
 void ks_trials_abandon(const ks_context *context, ks_verdict_taker *take);
 void ks_trial_begin(ks_thread *thread, size_t id, ks_context *context, ks_candidate *candidate,
                     ks_verdict_taker *take);

@@ -36,7 +36,8 @@ static void declare_guarded(void *argument) {
 static void declare(declaration given) {
   if (!given.info) return;
   given.info->tools_own = NULL;
-  ks_tuner_run(declare_guarded, &given);
+  // In a forked child, the lock may belong to a thread that is gone.
+  if (!KS_ACQUIRE(options) || KS_ACQUIRE(ks_recorder.active)) ks_tuner_run(declare_guarded, &given);
 }
 
 static void declare_input_type(const char *name, size_t id, ks_tuning_info *info) {
@@ -105,12 +106,14 @@ typedef struct {
   const ks_request *request;
   ks_context *context;
   ks_candidate *candidate; // to be tried; NULL if the context has its answer
+  bool maximizes;
 } question;
 
 static void choose(void *argument) {
   question *asked = argument;
   ks_context *context = ks_context_find(asked->key);
   if (!context && (context = ks_context_add(asked->key, asked->request, options))) {
+    context->signature += asked->maximizes; // or the cache would serve the worst value
     ks_tuner_recall(context);
     ks_context_publish(context);
   }
@@ -129,8 +132,14 @@ static void count_request(const ks_context *context) {
 }
 
 static KS_NOINLINE void answer_slowly(ks_thread *thread, size_t id, question asked) {
+  const ks_candidate *on_trial = ks_trials_candidate(id, asked.context);
+  if (on_trial) {
+    ks_context_serve(asked.context, on_trial, asked.request);
+    return;
+  }
   int program_errno = errno;
-  ks_trials_abandon(asked.context, take_verdict);
+  asked.maximizes = ks_trials_maximizes(id);
+  if (asked.context) ks_trials_abandon(asked.context, take_verdict);
   ks_tuner_run(choose, &asked);
   count_request(asked.context);
   if (asked.candidate) ks_trial_begin(thread, id, asked.context, asked.candidate, take_verdict);
@@ -157,7 +166,7 @@ static void request_values(size_t id, size_t input_count, const ks_tuning_variab
     ks_context_serve(context, answer, &request);
     if (thread) count_request(context);
   } else if (key && thread) {
-    answer_slowly(thread, id, (question){key, &request, context, NULL});
+    answer_slowly(thread, id, (question){key, &request, context, NULL, false});
   }
 }
 
@@ -191,7 +200,10 @@ static bool start(const ks_options *settled, ks_error *error) {
   return true;
 }
 
+static void take_last_verdict(const ks_verdict *verdict) { ks_tuner_run(learn, (void *)verdict); }
+
 static void stop(void) {
+  ks_trials_abandon(NULL, take_last_verdict);
   ks_ticker_stop(&sharer);
   ks_tuner_share(options->merge_timeout);
 }
