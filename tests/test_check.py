@@ -106,8 +106,8 @@ def test_the_report_explains_a_fault_and_labels_stay_text(ks):
 
 
 def test_real_programs_that_behave_are_clean(ks):
-    for program in ks.program("checks/mistakes"), ks.built("examples/cg_solve", "Kokkos"):
-        assert CLEAN + "\n" in ks.run("--tools", "check", program).stderr
+    for words in [ks.program("checks/mistakes")], [ks.built("examples/cg_solve", "Kokkos"), 8]:
+        assert CLEAN + "\n" in ks.run("--tools", "check", *words).stderr
 
 
 def test_a_real_view_alive_at_finalize(ks):
