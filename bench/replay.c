@@ -52,6 +52,7 @@ static void *tool, *hooks[OPERATIONS];
 static event *events;
 static size_t event_count;
 static char label[MOST];
+static const void *const far_away = (const void *)(UINTPTR_MAX / 2 + 1);
 static uint64_t open_ids[MOST], queued_microseconds;
 static uint32_t section_ids[MOST];
 
@@ -170,8 +171,8 @@ KS_INLINE void play_other(const event *e, void *f, size_t *section_count) {
     case END_COPY: HOOK(end_deep_copy, f)(); break;
     case ALLOC:
     case FREE: HOOK(allocate_data, f)(*e->to, label, (void *)e->a, e->b); break;
-    case COPY:
-      HOOK(begin_deep_copy, f)(*e->to, label, label, *e->from, e->other, label + 64, e->b);
+    case COPY: // between two made-up addresses, far enough apart not to overlap
+      HOOK(begin_deep_copy, f)(*e->to, label, label, *e->from, e->other, far_away, e->b);
       break;
     case SECTION:
       HOOK(create_profile_section, f)(label, &section_ids[(*section_count)++ % MOST]);

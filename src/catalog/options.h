@@ -11,7 +11,8 @@ typedef enum {
   KS_INTERNAL = 4,
   KS_FOR_TIMELINE = 8,
   KS_FOR_ROOFLINE = 16,
-  KS_FOR_DIFF = 32
+  KS_FOR_DIFF = 32,
+  KS_FOR_TOP = 64
 } ks_option_use;
 
 typedef enum {

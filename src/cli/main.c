@@ -9,9 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-const ks_verb *const ks_verbs[] = {&ks_verb_run,    &ks_verb_report,   &ks_verb_diff,
-                                   &ks_verb_assert, &ks_verb_timeline, &ks_verb_roofline,
-                                   &ks_verb_doctor, &ks_verb_help,     NULL};
+const ks_verb *const ks_verbs[] = {
+    &ks_verb_run, &ks_verb_report,   &ks_verb_diff,   &ks_verb_assert, &ks_verb_timeline,
+    &ks_verb_top, &ks_verb_roofline, &ks_verb_doctor, &ks_verb_help,   NULL};
 
 // The other names that this program is installed under.
 static const struct {

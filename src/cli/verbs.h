@@ -19,6 +19,7 @@ typedef struct {
 extern const ks_verb ks_verb_run, ks_verb_report, ks_verb_diff, ks_verb_assert, ks_verb_timeline,
     ks_verb_doctor, ks_verb_help;
 extern const ks_verb ks_verb_roofline;
+extern const ks_verb ks_verb_top;
 extern const ks_verb *const ks_verbs[]; // ends with NULL
 
 const ks_verb *ks_verb_named(const char *name); // says what is wrong if there is none

@@ -273,8 +273,9 @@ static void read_notes(snapshot *s) {
   KS_EACH_LISTED (ks_pair, pair, s->view, metadata)
     ks_profile_add_metadata(&s->profile, setting_of(s->view, pair));
   KS_EACH_LISTED (ks_warning_count, warning, s->view, warnings)
-    ks_profile_warn(&s->profile, ks_arena_text(s->view, warning->code),
-                    ks_arena_text(s->view, warning->name), (double)KS_GET(warning->count));
+    if (KS_GET(warning->count))
+      ks_profile_warn(&s->profile, ks_arena_text(s->view, warning->code),
+                      ks_arena_text(s->view, warning->name), (double)KS_GET(warning->count));
   uint64_t dropped = KS_GET(s->view.header->dropped);
   if (dropped) ks_profile_warn(&s->profile, "dropped-events", "", (double)dropped);
 }

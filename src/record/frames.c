@@ -264,6 +264,7 @@ static void end_frame(ks_thread *thread, uint64_t id, ks_kind kind) {
     close_down_to(thread, timer);
   else
     ks_recorder_warn(kind == KS_REGION ? "extra-pop" : "extra-end", "");
+  if (!timer && kind == KS_REGION) KS_NOTIFY(extra_pop, thread);
 }
 
 void ks_frame_end(ks_thread *thread, uint64_t id) {

@@ -41,6 +41,7 @@ typedef struct {
   // Just after the clock was read, and so inside the frame's time: for a few stores only.
   void (*began)(void *context, const ks_event *event, uint64_t *note);
   void (*end)(void *context, const ks_event *event, uint64_t *note);
+  void (*extra_pop)(void *context, ks_thread *thread); // with no region open
   void (*instant)(void *context, const ks_event *event);
   void (*memory)(void *context, const ks_memory_event *event);
   // A section's starts and stops come as begins and ends, perhaps from different threads.

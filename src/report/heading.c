@@ -163,6 +163,13 @@ static const char *meaning_of(const char *code) {
        "energy_uj in /sys/class/powercap is readable only by root; ask to have it opened"},
       {"meter-multiplexed", "these shared the counters and were scaled up, so they are estimates; "
                             "ask for fewer at a time"},
+      {"check-allocation-in-kernel", "allocated inside a kernel, which hangs from Kokkos 4.4 on"},
+      {"check-free-in-kernel", "freed inside a kernel, which hangs from Kokkos 4.4 on"},
+      {"check-alive-at-finalize", "still allocated at Kokkos::finalize"},
+      {"check-unclosed-region", "pushed and never popped"},
+      {"check-extra-pop", "a pop with no open region"},
+      {"check-dual-view", "a DualView was modified on both sides with no sync between"},
+      {"check-overlapping-copy", "the two ends of a deep copy overlap"},
       {"signal", NULL},
       {"mpi-finalized-first", NULL},
   };
@@ -170,6 +177,8 @@ static const char *meaning_of(const char *code) {
     if (strcmp(code, meanings[i][0]) == 0) return meanings[i][1];
   return "";
 }
+
+const char *ks_warning_meaning(const char *code) { return meaning_of(code); }
 
 static bool is_of_meter(const char *code) {
   return ks_starts_with(code, "meter-") && *meaning_of(code);

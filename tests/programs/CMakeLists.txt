@@ -32,6 +32,7 @@ endif()
 add_subdirectory(wrappers)
 add_subdirectory(runtimes)
 add_subdirectory(forwarding)
+add_subdirectory(checks)
 
 if(NOT TARGET kscope_kokkos)
   return()
