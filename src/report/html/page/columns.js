@@ -80,7 +80,11 @@ function imbalanceColumn(tree) {
       100);
 }
 
-/** What meters and other tools have added. @param {Tree} tree @param {number} ranks */
+/**
+ * What meters and other tools have added.
+ * @param {Tree} tree
+ * @param {number} ranks
+ */
 function metricColumns(tree, ranks) {
   return tree.nodes.metrics.filter(metric => metric.values.some(([node]) => node >= 0))
       .map(({name, unit, values}) => {
@@ -90,5 +94,8 @@ function metricColumns(tree, ranks) {
       });
 }
 
-/** Rows for the items of an array. @param {{name: string}[]} items */
+/**
+ * Rows for the items of an array.
+ * @param {{name: string}[]} items
+ */
 function rowsOf(items) { return new ListRows([...items.keys()], at => items[at].name); }

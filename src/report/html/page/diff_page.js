@@ -6,7 +6,10 @@ const FULL_COLOR_CHANGE = 0.5;
 /** @param {Change} change */
 function differenceOf({before, after}) { return after.cost - before.cost; }
 
-/** NaN for a label that only one run has. @param {Change} change */
+/**
+ * NaN for a label that only one run has.
+ * @param {Change} change
+ */
 function growthOf({before, after, verdict}) {
   return before.cost > 0 && verdict !== "gone" ? after.cost / before.cost - 1 : NaN;
 }

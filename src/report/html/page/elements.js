@@ -36,7 +36,10 @@ function panel(title, remarks, ...body) {
   return make("section", "panel", make("div", "caption", make("h2", "", title), ...notes), ...body);
 }
 
-/** Lets a panel take the height that the others leave. @param {HTMLElement} element */
+/**
+ * Lets a panel take the height that the others leave.
+ * @param {HTMLElement} element
+ */
 function filling(element) {
   element.classList.add("fills");
   return element;
@@ -65,7 +68,12 @@ function shareBar(part) {
   return element;
 }
 
-/** All from 0 to 1. @param {number} from @param {number} tick @param {number} to */
+/**
+ * All from 0 to 1.
+ * @param {number} from
+ * @param {number} tick
+ * @param {number} to
+ */
 function rangeBar(from, tick, to, color = "for") {
   const span = make("i"), mark = make("b");
   span.style.left = cssPercent(from);
@@ -75,7 +83,11 @@ function rangeBar(from, tick, to, color = "for") {
   return make("span", "range", span, mark);
 }
 
-/** @param {string} text @param {string} query In lower case. @returns {Content[]} */
+/**
+ * @param {string} text
+ * @param {string} query In lower case.
+ * @returns {Content[]}
+ */
 function highlighted(text, query) {
   const start = query ? text.toLowerCase().indexOf(query) : -1, end = start + query.length;
   if (start < 0) return [text];

@@ -108,7 +108,10 @@ class FlameGraph {
     this.onSelect(node);
   }
 
-  /** Selects a node, and moves the zoom if it is outside or too deep. @param {number} node */
+  /**
+   * Selects a node, and moves the zoom if it is outside or too deep.
+   * @param {number} node
+   */
   show(node) {
     const {depth} = this.tree;
     let top = this.top, inner = this.selected = node;

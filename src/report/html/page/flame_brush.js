@@ -4,7 +4,10 @@
 const LONGEST_LABEL = 400, SHORTEST_START = 10;
 
 class FlameBrush {
-  /** Clears the canvas. @param {HTMLCanvasElement} canvas */
+  /**
+   * Clears the canvas.
+   * @param {HTMLCanvasElement} canvas
+   */
   constructor(canvas) {
     canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
     canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
@@ -24,7 +27,9 @@ class FlameBrush {
   }
 
   /**
-   * On whole pixels, with a gap. @param {Frame} frame @returns {[number, number, number, number]}
+   * On whole pixels, with a gap.
+   * @param {Frame} frame
+   * @returns {[number, number, number, number]}
    */
   box({x, level, width}) {
     const left = Math.round(x), span = Math.max(Math.round(x + width) - left - 1, 1);
@@ -65,14 +70,15 @@ class FlameBrush {
   }
 
   /**
-   * Loses the middle, since names often differ only at the end. @param {string}
-   * name @param {number} room
+   * Loses the middle, since names often differ only at the end.
+   * @param {string} name
+   * @param {number} room
    */
   fitted(name, room) {
     let text = name, kept = Math.min(name.length, LONGEST_LABEL);
     for (let width; (width = this.pen.measureText(text).width) > room;) {
       kept = Math.min(kept - 1, Math.ceil(text.length * room / width));
-      if (kept < 3) return "";
+      if (kept < 2) return "";
       const start = Math.max(Math.ceil(kept / 2), Math.min(kept, SHORTEST_START));
       text = `${name.slice(0, start)}…${name.slice(name.length - (kept - start))}`;
     }

@@ -19,8 +19,11 @@ function memoryChart({timeline, step, peak}) {
 }
 
 /**
- * @param {string} title @param {Holder[]} holders @param {number} whole
- * @param {Tree} tree @param {Reveal} reveal
+ * @param {string} title
+ * @param {Holder[]} holders
+ * @param {number} whole
+ * @param {Tree} tree
+ * @param {Reveal} reveal
  */
 function holdersTable(title, holders, whole, tree, reveal) {
   const columns = [

@@ -39,7 +39,10 @@ class TreeRows {
     this.order = () => 0;
   }
 
-  /** Sections stand outside the totals, so they come last. @param {Order} order */
+  /**
+   * Sections stand outside the totals, so they come last.
+   * @param {Order} order
+   */
   sort(order) {
     const isSection = Uint8Array.from(this.tree.nodes.kinds.of,
                                       kind => +(this.tree.nodes.kinds.texts[kind] === "section"));

@@ -26,7 +26,12 @@ function countersView(counters) {
   return {panels, tables: [table]};
 }
 
-/** A table of the text report. @param {Grid} grid @param {string} subject @returns {View} */
+/**
+ * A table of the text report.
+ * @param {Grid} grid
+ * @param {string} subject
+ * @returns {View}
+ */
 function gridView({title, columns, rows}, subject) {
   const figures =
       columns.map((name, index) => figureColumn(name[0].toUpperCase() + name.slice(1),

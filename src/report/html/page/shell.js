@@ -11,8 +11,10 @@
 /** @typedef {{title: string, build: () => View}} Tab */
 
 /**
- * @param {string} title @param {string[]} lines @param {Content[][]} figures @param {string[]}
- *     notices
+ * @param {string} title
+ * @param {string[]} lines
+ * @param {Content[][]} figures
+ * @param {string[]} notices
  */
 function showHeading(title, lines, figures, notices) {
   document.title = `${title} · kscope`;
@@ -23,7 +25,11 @@ function showHeading(title, lines, figures, notices) {
   byId("notices").append(...notices.map(notice => make("p", "", notice)));
 }
 
-/** The text report's lines below its headline. @param {Run} run @param {string[]} tones */
+/**
+ * The text report's lines below its headline.
+ * @param {Run} run
+ * @param {string[]} tones
+ */
 function linesOf(run, ...tones) {
   return run.heading.filter(line => tones.includes(line.tone)).map(line => line.text);
 }
@@ -78,7 +84,7 @@ class Shell {
     this.current = index;
     this.holders.forEach((holder, at) => holder.hidden = at !== index);
     this.buttons.forEach((tab, at) => tab.setAttribute("aria-selected", `${at === index}`));
-    if (!this.view) {
+    if (!this.views[index]) {
       this.views[index] = this.tabs[index].build();
       this.holders[index].append(...this.view.panels);
     }
@@ -92,7 +98,10 @@ class Shell {
     this.view.flame?.().search(query);
   }
 
-  /** Goes to a node in the first view. @param {number} node */
+  /**
+   * Goes to a node in the first view.
+   * @param {number} node
+   */
   reveal(node) {
     this.box.value = "";
     this.choose(0);

@@ -14,7 +14,12 @@ const ROW_HEIGHT = 22, HEAD_HEIGHT = 26, SPARE_ROWS = 8, NARROWEST_NAME = 340;
 const INDENT = 14, DEEPEST_INDENT = 24;
 let tablesMade = 0;
 
-/** Blanks come last either way. @param {Column} column @param {number} sign @returns {Order} */
+/**
+ * Blanks come last either way.
+ * @param {Column} column
+ * @param {number} sign
+ * @returns {Order}
+ */
 function orderBy(column, sign) {
   return (a, b) => {
     const left = column.value(a), right = column.value(b);
@@ -140,7 +145,10 @@ class Table {
     return row;
   }
 
-  /** Selects a row and brings it into sight, without telling `onSelect`. @param {number} id */
+  /**
+   * Selects a row and brings it into sight, without telling `onSelect`.
+   * @param {number} id
+   */
   show(id) {
     if (this.folding && id >= 0 && !this.shown.includes(id)) {
       this.folding.reveal(id);

@@ -47,7 +47,10 @@ class Tree {
   /** @param {number} node */
   childCount(node) { return this.start[node + 1] - this.start[node]; }
 
-  /** The costliest first. @param {number} node */
+  /**
+   * The costliest first.
+   * @param {number} node
+   */
   children(node) { return this.byParent.subarray(this.start[node], this.start[node + 1]); }
 
   /** @param {number} node */
@@ -63,7 +66,10 @@ class Tree {
   /** @param {number} node */
   color(node) { return KIND_COLORS.get(this.kind(node)) ?? "other"; }
 
-  /** The node and its nearest callers, the outermost first. @param {number} node */
+  /**
+   * The node and its nearest callers, the outermost first.
+   * @param {number} node
+   */
   ancestry(node) {
     const path = [];
     for (; node >= 0 && node !== this.root && path.length < LONGEST_PATH; node = this.parent[node])
@@ -71,7 +77,10 @@ class Tree {
     return path;
   }
 
-  /** "in A › B", or nothing at the top level. @param {number} node */
+  /**
+   * "in A › B", or nothing at the top level.
+   * @param {number} node
+   */
   place(node) {
     const path = this.ancestry(node), cut = this.depth[path[0]] > 1 ? "… › " : "";
     return path.length ? `in ${cut}${path.map(step => this.name(step)).join(" › ")}` : "";
@@ -85,7 +94,10 @@ class Tree {
     return nodes;
   }
 
-  /** Which nodes match, and which lead to one that does. @param {string} query In lower case. */
+  /**
+   * Which nodes match, and which lead to one that does.
+   * @param {string} query In lower case.
+   */
   search(query) {
     if (this.found?.query === query) return this.found;
     const {of, texts} = this.nodes.names;

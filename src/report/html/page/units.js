@@ -45,7 +45,10 @@ function counted(count, noun) { return `${asCount(count)} ${noun}${count === 1 ?
 /** @param {number} part @param {number} whole */
 function ratio(part, whole) { return whole > 0 ? part / whole : 0; }
 
-/** The value of a figure that C has spelled, or NaN if it is blank. @param {string} text */
+/**
+ * The value of a figure that C has spelled, or NaN if it is blank.
+ * @param {string} text
+ */
 function valueOfFigure(text) {
   /** @type {Record<string, number>} */
   const prefixes = {n: 1e-9, u: 1e-6, m: 1e-3, k: 1e3, M: 1e6, G: 1e9, T: 1e12, P: 1e15};
