@@ -1,0 +1,323 @@
+"""--format html, in Chromium, used by mouse and keyboard."""
+
+from pathlib import Path
+
+import pytest
+from support import ODD_LABELS, ODD_SHOWN, ROOT, STREAMS, rows, write_profile
+
+VIEW = "document.querySelector('.view:not([hidden])')"
+FLAME = "report.view.flame()"
+SOLVER = [
+    (None, "region", "solve", 1, 8, 1),
+    (0, "for", "spmv", 100, 4, 4, {"max": 0.05}),
+    (0, "region", "smooth", 10, 3, 0.5),
+    (2, "reduce", "dot", 500, 2.45, 2.45),
+    (2, "region", "rare", 1, 0.05, 0.01),
+    (4, "for", "needle", 1, 0.04, 0.04),
+    (None, "for", "spmv", 25, 1, 1),
+    (None, "section", "overlap", 1, 9, 9),
+]
+
+
+class Page:
+    def __init__(self, ks, browser):
+        self.ks, self.browser = ks, browser
+
+    def __call__(self, script):
+        return self.browser(script)
+
+    def open(self, *words, verb="report"):
+        self.ks(verb, "--format", "html", "-o", "page.html", *words)
+        self.browser.open(Path("page.html").resolve().as_uri())
+        self.settle()
+
+    def settle(self):
+        self("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+    def text(self, selector):
+        return " ".join(self(f"document.querySelector({selector!r}).innerText").split())
+
+    def rows(self, label):
+        """The rows in sight, each as its cells by heading."""
+        head, *body = self(f"""[...document.querySelectorAll('.table[aria-label="{label}"] .row')]
+            .map(row => [...row.children].map(cell => cell.title || cell.textContent))""")
+        return [dict(zip(head, cells, strict=True)) for cells in body]
+
+    def names(self, label="Call tree"):
+        return [next(iter(row.values())) for row in self.rows(label)]
+
+    def press(self, *keys):
+        for key in keys:
+            text = {"Enter": "\r"}.get(key, key if len(key) == 1 else "")
+            self.browser.send("Input.dispatchKeyEvent", type="keyDown", key=key, text=text)
+            self.browser.send("Input.dispatchKeyEvent", type="keyUp", key=key)
+
+    def click_at(self, x, y):
+        for kind in ("mousePressed", "mouseReleased"):
+            self.browser.send(
+                "Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1
+            )
+
+    def click(self, label):
+        box = self(f"""[...document.querySelectorAll('button')]
+            .find(one => one.offsetParent && one.textContent == {label!r})
+            .getBoundingClientRect().toJSON()""")
+        self.click_at(box["x"] + 5, box["y"] + 5)
+
+    def frames(self):
+        """The first frame of each name, with its place in the window and its colour."""
+        return self(f"""(flame => Object.fromEntries(flame.frames.map(frame => {{
+            const box = flame.canvas.getBoundingClientRect(), y = frame.level * FRAME_HEIGHT + 3;
+            const pixel = flame.canvas.getContext('2d').getImageData(frame.x + 3, y, 1, 1).data;
+            return [flame.tree.name(frame.node), {{x: box.x + frame.x + 3, y: box.y + y,
+                    share: frame.width / flame.canvas.clientWidth, color: [...pixel]}}];
+        }}).reverse()))({FLAME})""")
+
+    def click_frame(self, name):
+        frame = self.frames()[name]
+        self.click_at(frame["x"], frame["y"])
+
+    def top(self):
+        return self(f"{FLAME}.tree.name({FLAME}.top)")
+
+    def visit_every_view(self):
+        texts = {}
+        for number, title in enumerate(self("report.tabs.map(tab => tab.title)"), 1):
+            self.press(str(number), "End")
+            texts[title] = self(f"{VIEW}.innerText")
+            assert "NaN" not in texts[title]
+            assert "undefined" not in texts[title]
+        return texts
+
+    def complaints(self):
+        """Errors, and requests for anything but the page, since the last call."""
+        self.settle()
+        events, self.browser.events = self.browser.events, []
+        return [event for event in events if is_complaint(event["method"], event["params"])]
+
+
+def is_complaint(method, facts):
+    if method == "Network.requestWillBeSent":
+        return not facts["request"]["url"].endswith("/page.html")
+    if method == "Log.entryAdded":
+        return "willReadFrequently" not in facts["entry"]["text"]  # about the tests' own reading
+    return method in ("Runtime.exceptionThrown", "Runtime.consoleAPICalled")
+
+
+@pytest.fixture
+def page(ks, browser):
+    browser.send("Network.enable")
+    browser.send("Log.enable")
+    opened = Page(ks, browser)
+    yield opened
+    assert opened.complaints() == []
+
+
+@pytest.fixture
+def solver(page):
+    page.open(write_profile("p.json", SOLVER, program="solver"))
+    return page
+
+
+def test_figures_are_those_of_the_profile(solver):
+    assert solver.text("#summary") == "Run time 10.0 s In kernels 74.9%"
+    assert list(solver.rows("Call tree")[1].values()) == [
+        *("spmv for", "40.0%", "4.00 s", "4.00 s", "100", "40.0 ms", "50.0 ms")
+    ]
+    frames = solver.frames()
+    assert frames["solve"]["share"] == pytest.approx(0.8)
+    assert "overlap" not in frames
+    solver.click("Kernels")
+    assert [(row["Name"], row["Total"], row["Calls"]) for row in solver.rows("Kernels")] == [
+        ("spmv for", "5.00 s", "125"),
+        ("dot reduce", "2.45 s", "500"),
+        ("needle for", "40.0 ms", "1"),
+    ]
+
+
+def test_a_real_run_reads_as_in_the_text_report(ks, page):
+    ks.replay(STREAMS / "sparta.0.events", "--tools", "profile,system", "--meters", "timers")
+    text = ks("report", "p.json", "--width", "400", "--threshold", "0").stdout
+    page.open("p.json")
+    assert len(page.rows("Call tree")[0]) > 7  # the meters' columns
+    views = page.visit_every_view()
+    assert list(views) == ["Call tree", "Kernels", "Memory", "Counters", "Run"]
+    page.press("2", "Home")
+    costliest, *_ = page.rows("Kernels")
+    name, kind = costliest["Name"].rsplit(" ", 1)
+    assert rows(text, "Top kernels")[0].endswith(f"{name} [{kind}]")
+    assert rows(text, "Top kernels")[0].split()[3] == costliest["Calls"]
+    peak = text.split("Host: peak ")[1].split("B")[0]
+    assert f"Peak {peak}B" in views["Memory"]
+    assert page("document.querySelectorAll('.steps div').length") > 1
+
+
+def test_a_click_zooms_in_and_out(solver):
+    solver.click_frame("smooth")
+    assert solver.frames()["dot"]["share"] == pytest.approx(2.45 / 3)
+    assert solver.text(".row[aria-selected=true]").startswith("smooth")
+    solver.click_frame("smooth")
+    assert solver.top() == "solve"
+    solver.click("whole run")
+    assert solver.top() == "whole run"
+
+
+def test_callees_that_outlast_their_caller_shrink_to_fit(page):
+    threads = [(0, "for", "left", 1, 6, 6), (0, "for", "right", 1, 2, 2)]
+    page.open(write_profile("p.json", [(None, "region", "team", 1, 4, 0), *threads]))
+    shares = {name: frame["share"] for name, frame in page.frames().items()}
+    assert shares == pytest.approx({"whole run": 1, "team": 0.4, "left": 0.3, "right": 0.1})
+
+
+def test_sorting_keeps_children_beneath_their_parent_and_sections_last(solver):
+    solver.click("Calls")
+    assert solver.names()[:3] == ["spmv for", "solve", "spmv for"]
+    solver.click("Calls")
+    assert solver.names() == [
+        *("solve", "smooth", "rare", "dot reduce", "spmv for", "spmv for", "overlap section")
+    ]
+
+
+def test_search_finds_what_is_folded_and_then_restores_the_view(solver):
+    before, bright = solver.names(), solver.frames()["dot"]["color"]
+    solver.press("/", *"NEEDLE")
+    assert solver.names() == ["solve", "smooth", "rare", "needle for"]
+    assert solver.frames()["dot"]["color"][3] < bright[3]
+    solver.press(*"12t")
+    assert "No name matches" in solver.text(".body")
+    solver.press("Escape")
+    assert solver.names() == before
+
+
+def test_the_keyboard_reaches_everything(solver):
+    solver.press("1", "ArrowDown", "ArrowLeft")
+    assert solver.names() == ["solve", "spmv for", "overlap section"]
+    solver.press("*", "ArrowRight", "ArrowDown", "Enter")
+    assert "needle for" in solver.names()
+    assert solver.top() == "smooth"
+    solver.press("Escape")
+    solver(f"{FLAME}.canvas.focus()")
+    solver.press("ArrowLeft", "ArrowRight", "ArrowDown", "Enter")
+    assert solver.top() == "dot"
+    solver.press("Backspace")
+    assert solver.top() == "smooth"
+    solver.press("2", "End", "Enter")
+    assert solver.text(".readout").endswith("in solve › smooth › rare")
+    solver.press("?")
+    assert solver("document.querySelector('dialog').open")
+
+
+@pytest.mark.parametrize("scheme", ["dark", "light"])
+def test_the_colours_follow_the_system_until_switched(page, scheme):
+    wish = {"name": "prefers-color-scheme", "value": scheme}
+    page.browser.send("Emulation.setEmulatedMedia", features=[wish])
+    page.open(write_profile("p.json", SOLVER))
+    for is_dark in (scheme == "dark", scheme != "dark"):
+        background = page("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+        assert (int(background) < 128) == is_dark
+        assert (page.frames()["solve"]["color"][0] < 128) == is_dark
+        page.press("t")
+
+
+def test_labels_stay_text(ks, page):
+    markup = ["</script><img src=x>", "<!--<script>", "@DATA@", "__proto__"]
+    kernels = "".join(f"for\t1\t{label}\n/for\n" for label in ODD_LABELS + markup)
+    stream = Path("odd.events").resolve()
+    stream.write_text(kernels, errors="surrogateescape")
+    ks.replay(stream)
+    page.open("p.json")
+    assert sorted(page.names()) == sorted(f"{name} for" for name in ODD_SHOWN + markup)
+
+    label = markup[0]
+    space = {"space": label, "peak": 1, "peak_rank": 0, "live": 0, "peak_node": None}
+    space["at_peak"] = [{"name": label, "node": 0, "bytes": 1, "count": 1}]
+    everywhere = {"program": label, "metadata": {label: label}, "memory": [space]}
+    everywhere["warnings"] = [{"code": label, "name": label, "count": 1}]
+    write_profile("q.json", [(None, label, label, 1, 1, 1)], **everywhere)
+    for words, verb in ((["q.json"], "report"), (["p.json", "q.json"], "diff")):
+        page.open(*words, verb=verb)
+        assert label in page.visit_every_view()["Memory"]
+        assert label in page.text("#notices")
+        assert page("[document.images.length, document.scripts.length]") == [0, 2]
+
+
+def test_the_policy_refuses_requests(solver):
+    assert solver("fetch('data:,x').then(() => 'fetched', () => 'refused')") == "refused"
+    assert "Content Security Policy" in str(solver.complaints())
+
+
+def test_ranks_and_a_run_that_ended_early(page):
+    for rank, time in enumerate([1, 3]):
+        nodes = [(None, "for", "uneven", 1, time, time), (None, "for", "even", 1, 5, 5)]
+        write_profile(f"{rank}.json", nodes, rank_ids=str(rank), world_size=3, complete=rank == 0)
+    page.open("0.json", "1.json")
+    assert "PARTIAL: 2 of 3 ranks" in page.text("#notices")
+    assert "INCOMPLETE" in page.text("#notices")
+    page.click("Ranks")
+    assert list(page.rows("Rank imbalance")[0].values())[:6] == [
+        *("uneven", "1.00 s", "50%r1", "1.00 s", "2.00 s", "3.00 s")
+    ]
+
+
+def test_findings_lead_to_their_node_and_tables_of_the_text_report_show(page):
+    churn = {"allocations": 1000, "allocated": 1e9}
+    nodes = [
+        (None, "region", "step", 1000, 9, 4, churn),
+        (0, "for", "Kokkos::View::initialization [scratch]", 1000, 5, 5),
+    ]
+    tuning = {"context": "tile", "choice": "8", "ranks": 1, "default_cost": 2, "tuned_cost": 1}
+    page.open(write_profile("p.json", nodes, tuning=[tuning]), "--per", "step")
+    page.click(page.text(".finding h3"))
+    assert page.text(".row[aria-selected=true]")
+    assert "Each of 1000 steps" in page.visit_every_view()["Steps"]
+    assert page.rows("Tuning")[0]["Speedup"] == "2"
+
+
+def test_100_000_nodes_60_000_deep(page):
+    deep = [(at - 1 if at else None, "region", f"d{at}", 1, 6, 0) for at in range(60_000)]
+    wide = [(None, "for", f"w{at}", at + 1, 1e-4, 1e-4) for at in range(40_000)]
+    page.open(write_profile("p.json", deep + wide))
+    page.press("1", "Home", "*")
+    assert page.text(".tally") == "100000 rows"
+    assert page("document.querySelectorAll('*').length") < 2000
+    page.click("Calls")
+    assert page.names()[0] == "w39999 for"
+    page.press("/", *"d59999", "Enter", "End")
+    assert page.names()[-1] == "d59999"
+    assert "d59999" in page.frames()
+
+
+def test_an_empty_profile(page):
+    page.open(write_profile("p.json", [], elapsed=0))
+    assert "Nothing was recorded" in page.visit_every_view()["Call tree"]
+    page.open("p.json", "p.json", verb="diff")
+    page.visit_every_view()
+
+
+@pytest.mark.parametrize("name", ["profile-1.json", "profile-1-gpu.json"])
+def test_stored_profiles(page, name):
+    page.open(ROOT / "tests/stored" / name)
+    assert ("GPU" in page.rows("Call tree")[0]) == ("gpu" in name)
+    page.visit_every_view()
+
+
+def test_a_diff_is_coloured_by_change(page):
+    def kernels(times):
+        return [(None, "for", name, 100, time, time) for name, time in times.items()]
+
+    before = {"worse": 1, "better": 3, "same": 2, "old": 0.5, "Pack<float>": 1}
+    after = {"worse": 4, "better": 1, "same": 2.001, "fresh": 0.7, "Pack<double>": 1}
+    paths = write_profile("a.json", kernels(before)), write_profile("b.json", kernels(after))
+    page.open(*paths, verb="diff")
+    changes = page.rows("Changes")
+    assert [row["Verdict"] for row in changes[:5]] == [
+        *("slower", "faster", "new", "gone", "within noise")
+    ]
+    assert (changes[0]["Change"], changes[0]["Relative"]) == ("+3.00 s", "+300.0%")
+    assert "≈ was Pack<" in changes[5]["Name"]
+    frames = page.frames()
+    warmth = {name: frame["color"][0] - frame["color"][2] for name, frame in frames.items()}
+    assert warmth["better"] < -50 < warmth["same"] < 50 < warmth["worse"]
+    page.click("Before")
+    page.settle()
+    assert "old" in page.frames()
