@@ -8,7 +8,13 @@ include(KscopeChoices)
 kscope_choose_tools(${CMAKE_CURRENT_BINARY_DIR}/chosen_tools.def)
 set(system_libraries Threads::Threads m ${CMAKE_DL_LIBS})
 
-add_library(kscope_objects OBJECT ${stages})
+file(GLOB page_files CONFIGURE_DEPENDS report/html/page/*)
+set(embed_page ${PROJECT_SOURCE_DIR}/cmake/KscopePage.cmake)
+add_custom_command(OUTPUT html_page.c DEPENDS ${page_files} ${embed_page} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/report/html/page -DOUTPUT=html_page.c
+          -P ${embed_page})
+
+add_library(kscope_objects OBJECT ${stages} ${CMAKE_CURRENT_BINARY_DIR}/html_page.c)
 kscope_c_target(kscope_objects)
 set_property(SOURCE tools/tool.c PROPERTY COMPILE_DEFINITIONS
   KS_CHOSEN_TOOLS="${CMAKE_CURRENT_BINARY_DIR}/chosen_tools.def")

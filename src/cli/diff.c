@@ -7,6 +7,7 @@
 #include "cli/gate.h"
 #include "cli/inputs.h"
 #include "cli/verbs.h"
+#include "report/html/html.h"
 #include "tools/deliver.h"
 
 #include <unistd.h>
@@ -17,7 +18,8 @@ typedef void diff_layout(ks_buffer *out, const ks_diff *diff, const ks_style *st
 
 static diff_layout *layout_named(const char *name, ks_error *error) {
   if (ks_same_name(name, "text")) return ks_report_diff;
-  ks_error_set(error, "a diff has no format '%s'; it has text", name);
+  if (ks_same_name(name, "html")) return ks_report_diff_html;
+  ks_error_set(error, "a diff has no format '%s'; it has text and html", name);
   return NULL;
 }
 

@@ -12,6 +12,7 @@ const ks_format_entry ks_formats[] = {
     {"flat", "One row for each label, wherever it was called from.", ks_report_flat},
     {"bottom-up", "Self time first, with its callers beneath.", ks_report_bottom_up},
     {"tuning", "The tuner's choice for every context.", ks_report_tuning},
+    {"html", "One offline page, with a flame graph and tables to sort and search.", ks_report_html},
     {"json", "The profile itself, merged if there were several.", report_json},
     {"csv", "One row for each node, in seconds and bytes.", ks_report_csv},
     {"folded", "Call paths with self time in nanoseconds, for flame graphs.", ks_report_folded},

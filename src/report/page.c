@@ -25,7 +25,9 @@ static void set_tone(ks_page *page, ks_tone tone) {
   if (page->style->color) ks_printf(page->out, "\033[%sm", codes[tone]);
 }
 
-void ks_page_gap(ks_page *page) { ks_put(page->out, "\n"); }
+void ks_page_gap(ks_page *page) {
+  if (!page->typesetter) ks_put(page->out, "\n");
+}
 
 static void put_wrapped(ks_page *page, const char *text) {
   size_t indent = strspn(text, " "), column = indent, width = page->style->width;
@@ -53,6 +55,10 @@ void ks_page_say(ks_page *page, ks_tone tone, const char *format, ...) {
   va_start(arguments, format);
   ks_vprintf(&text, format, arguments);
   va_end(arguments);
+  if (page->typesetter) {
+    page->typesetter->say(page, tone, ks_buffer_intern(&text));
+    return;
+  }
   if (tone != KS_PLAIN) set_tone(page, tone);
   if (page->style->width)
     put_wrapped(page, ks_buffer_text(&text));
@@ -146,7 +152,7 @@ static void put_name(ks_page *page, const ks_grid_row *row, size_t room) {
   ks_put(page->out, "\n");
 }
 
-void ks_page_put_grid(ks_page *page, ks_grid *grid) {
+static void print_grid(ks_page *page, const ks_grid *grid) {
   size_t widths[MOST_COLUMNS] = {0}, count = column_count(grid), page_width = page->style->width;
   size_t used = fit_columns(grid, page_width, widths) + GUTTER;
   size_t room = page_width ? KS_MAX(page_width, used + SHORTEST_NAME) - used : SIZE_MAX;
@@ -164,6 +170,13 @@ void ks_page_put_grid(ks_page *page, ks_grid *grid) {
       if (widths[i]) ks_printf(page->out, "%*s", (int)widths[i], cell->text);
     put_name(page, row, room);
   }
+}
+
+void ks_page_put_grid(ks_page *page, ks_grid *grid) {
+  if (!page->typesetter)
+    print_grid(page, grid);
+  else if (grid->rows.count)
+    page->typesetter->put_grid(page, grid);
   free(grid->cells.at);
   free(grid->rows.at);
 }

@@ -5,12 +5,15 @@
 #include "base/units.h"
 #include "report/report.h"
 
+typedef struct ks_typesetter ks_typesetter;
+
 typedef struct {
   ks_buffer *out;
   const ks_profile *profile;
   const ks_style *style;
   ks_names names;
-  ks_map elisions; // numbers the names that are elided alike
+  ks_map elisions;                 // numbers the names that are elided alike
+  const ks_typesetter *typesetter; // NULL for a terminal
 } ks_page;
 
 typedef enum { KS_PLAIN, KS_STRONG, KS_FAINT, KS_ALARM } ks_tone;
@@ -44,5 +47,11 @@ typedef struct {
 void ks_grid_add(ks_grid *grid, ks_grid_row row, const ks_figure *cells);
 // Prints the grid if it has rows, and frees it.
 void ks_page_put_grid(ks_page *page, ks_grid *grid);
+
+// Takes a page's paragraphs and grids whole, for a medium that does its own fitting.
+struct ks_typesetter {
+  void (*say)(ks_page *page, ks_tone tone, const char *text);
+  void (*put_grid)(ks_page *page, const ks_grid *grid);
+};
 
 #define KS_BLANK ((ks_figure){""})

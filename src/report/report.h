@@ -25,7 +25,7 @@ const ks_format_entry *ks_format_named(const char *name, ks_error *error);
 
 ks_layout ks_report_text, ks_report_flat, ks_report_bottom_up, ks_report_tuning, ks_report_csv;
 ks_layout ks_report_space_time_stack, ks_report_space_time_stack_json;
-ks_layout ks_report_folded, ks_report_dot, ks_report_hatchet;
+ks_layout ks_report_folded, ks_report_dot, ks_report_hatchet, ks_report_html;
 ks_layout ks_report_apex, ks_report_apex_details, ks_report_apex_csv, ks_report_apex_tree_csv;
 ks_layout ks_report_task_tree, ks_report_task_graph, ks_report_tau;
 ks_layout ks_report_timemory, ks_report_timemory_json;
