@@ -104,6 +104,7 @@ def test_launches_are_free_while_the_gpu_is_busy(ks):
         return titles(ks("report", "p.json").stdout)
 
     assert found(6) == ["Launch-bound kernels"] and found(9.9) == []
+    assert "Launch-bound" not in ks("report", ROOT / "tests/stored/profile-1-gpu.json").stdout
 
 
 def view(verb, place, size, label):

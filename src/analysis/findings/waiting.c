@@ -20,7 +20,8 @@ static double gpu_idle_time(const ks_run *run) {
 static bool is_short(const ks_node *node, const ks_run *run) {
   double mean = ks_mean_cost(node);
   if (ks_costs_device_time(node))
-    return mean < SHORT_ON_GPU || node->is.device_time < node->is.time / 2;
+    return mean < SHORT_ON_GPU ||
+           (mean < SHORT_WITH_FENCES && node->is.device_time < node->is.time / 2);
   if (run->timing == KS_TIMING_FENCE) return mean < SHORT_WITH_FENCES;
   return run->timing == KS_TIMING_HOST && run->workers > 1 && mean < SHORT_ON_THREADS;
 }
