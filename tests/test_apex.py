@@ -21,7 +21,7 @@ from support import (
 )
 
 AXPB = "Kokkos::parallel_for [Type:Serial, Device: 0] AXPB"
-FILES = "csv tau taskgraph tasktree gtrace scatter".split()
+FILES = ["csv", "tau", "taskgraph", "tasktree", "gtrace", "scatter"]
 TREE = [
     (None, "region", "solve", 2, 8, 1, {"min": 3, "max": 5, "stddev": 1}),
     (0, "for", "axpy", 20, 4, 4, {"device_id": CUDA, "device_time": 6, "device_self": 6}),
@@ -128,7 +128,8 @@ def test_the_screen_is_the_pages(ks, apex):
         == " ".join(rows["GPU Timers"])
         == "#calls | mean | total | % total"
     )
-    assert rows[AXPB][0] == "5" and float(rows[AXPB][1]) > 0
+    assert rows[AXPB][0] == "5"
+    assert float(rows[AXPB][1]) > 0
     assert {
         "Kokkos region, outer",
         "Kokkos deep copy: Host a -> Host b",
@@ -241,7 +242,8 @@ def test_ranks_share_the_tables_and_the_archive(ks, mpi, order):
         row["rank"] for row in table("apex_profiles.csv") if row["name"].endswith("common")
     ] == ["0", "1", "2"]
     tree = script(ks, "apex-treesummary.py", "--ascii").stdout
-    assert "only on 2" in tree and re.search(r"\[3\] .* common", tree)
+    assert "only on 2" in tree
+    assert re.search(r"\[3\] .* common", tree)
     assert ks.execute(installed("otf2-print"), "OTF2_archive/APEX.otf2").stdout.count("common") == 6
     assert len(list(Path().glob("profile.?.0.0"))) == 3
     assert not [*Path().glob("*.trace"), *Path().glob(".k*")]

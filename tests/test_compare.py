@@ -62,7 +62,8 @@ def test_unlike_labels_stay_apart(diff):
     shown = diff(
         [kernel("phase 1", 1), kernel("a", 1)], [kernel("phase 2", 1), kernel("a", 1, "region")]
     )
-    assert len(shown) == 4 and not any("~" in row for row in shown)
+    assert len(shown) == 4
+    assert not any("~" in row for row in shown)
     both = [kernel(SPELLED.format(0), 1), kernel(SPELLED.format(1), 3)]
     assert ["~" not in row and "noise" in row for row in diff(both, both)] == [True, True]
 
@@ -152,7 +153,8 @@ def test_every_breach_is_named(check):
 )
 def test_a_limit_that_cannot_be_checked_is_an_error(check, line, cause):
     said = check(f"kernels 99\n{line}\n", 2)
-    assert cause in said and "limits:2" in said.replace(", line ", ":")
+    assert cause in said
+    assert "limits:2" in said.replace(", line ", ":")
 
 
 def test_an_empty_file_is_no_pass(check):

@@ -93,7 +93,8 @@ CASES = {
 def test_a_loss_of_time(ks, title):
     evidence, faulty, sound = CASES[title]
     text = ks("report", write_profile("bad.json", faulty[0], **faulty[1])).stdout
-    assert titles(text) == [title] and evidence in text.partition("\nFindings\n")[2]
+    assert titles(text) == [title]
+    assert evidence in text.partition("\nFindings\n")[2]
     assert "Findings" not in ks("report", write_profile("good.json", sound[0], **sound[1])).stdout
 
 
@@ -103,7 +104,8 @@ def test_launches_are_free_while_the_gpu_is_busy(ks):
         write_profile("p.json", nodes, **ON_GPU, device_busy=busy)
         return titles(ks("report", "p.json").stdout)
 
-    assert found(6) == ["Launch-bound kernels"] and found(9.9) == []
+    assert found(6) == ["Launch-bound kernels"]
+    assert found(9.9) == []
     assert "Launch-bound" not in ks("report", ROOT / "tests/stored/profile-1-gpu.json").stdout
 
 
@@ -122,8 +124,17 @@ def test_views_made_in_a_loop(ks):
     made, freed = view("alloc", 64, MB, "tmp"), view("free", 64, MB, "tmp")
     found = found_in(ks, f"region|step;{made}{zeros}{freed}/region", repeats=50)
     assert found.startswith("1. Views are allocated and freed in a loop")
-    assert "'tmp' is made 50 times in step" in found and "zeros" not in found
+    assert "'tmp' is made 50 times in step" in found
+    assert "zeros" not in found
     assert "in a loop" not in found_in(ks, made + zeros + freed, repeats=5)
+
+
+@pytest.mark.parametrize(("own_time", "is_found"), [(3, True), (0.1, False)])
+def test_large_gpu_allocations_count_as_far_as_time_was_lost(ks, own_time, is_found):
+    made = [{"name": "tmp", "node": 1, "bytes": 10**4 * MB, "count": 10**4}]
+    space = {"space": "Cuda", "peak": MB, "live": 0, "remade": made}
+    write_profile("p.json", [WORK, (None, "region", "step", 1, own_time, own_time)], memory=[space])
+    assert ("in a loop: 1.00 s" in ks("report", "p.json").stdout) == is_found
 
 
 def test_a_resize_at_the_peak(ks):

@@ -52,32 +52,36 @@ def near(value, slack=0.15):
 
 def test_cpu_time(measure):
     burn, nap = measure("timers,user-time,system-time,trip-count", "burn", "nap")
-    assert burn["cpu-time"] == near(0.04) and burn["user-time"] + burn["system-time"] == near(0.04)
+    assert burn["cpu-time"] == near(0.04)
+    assert burn["user-time"] + burn["system-time"] == near(0.04)
     assert burn["cpu-util"] == near(100 * burn["cpu-time"] / Profile().node("burn")["time"])
-    assert nap["cpu-time"] < 0.01 and nap["trip-count"] == 1
+    assert nap["cpu-time"] < 0.01
+    assert nap["trip-count"] == 1
     assert "metered-time" not in measure.report
 
 
 def test_memory_faults_switches_and_io(measure):
     touch, nap, copy = measure("memory,faults,switches,context-switches,io", "touch", "nap", "io")
     assert [touch[name] for name in ("peak-rss", "rss", "virtual-memory")] == 3 * [near(TOUCHED)]
-    assert touch["minor-faults"] == near(PAGES) and nap["high-water"] > TOUCHED
+    assert touch["minor-faults"] == near(PAGES)
+    assert nap["high-water"] > TOUCHED
     assert 20 <= nap["voluntary-switches"] == nap["context-switches"] - nap["involuntary-switches"]
     assert (copy["bytes-read"], copy["bytes-written"]) == (
         near(1 << 20, 0.001),
         near(1 << 19, 0.001),
     )
-    assert (nap["rss"], nap["bytes-written"]) == (pytest.approx(0, abs=1e6), 0) and abs(
-        nap["bytes-read"]
-    ) < 10
+    assert (nap["rss"], nap["bytes-written"]) == (pytest.approx(0, abs=1e6), 0)
+    assert abs(nap["bytes-read"]) < 10
 
 
 def test_four_threads_give_four_times_one(measure):
     one, pool, new = measure("task-clock,page-faults,cpu-time", "one", "pool", "new")
-    assert one["page-faults"] == near(PAGES) and one["task-clock"] > 0.04
+    assert one["page-faults"] == near(PAGES)
+    assert one["task-clock"] > 0.04
     for four in (pool, new):
         assert four["page-faults"] == near(4 * PAGES)
-        assert four["task-clock"] > 4 * 0.039 and four["cpu-time"] > 4 * 0.035
+        assert four["task-clock"] > 4 * 0.039
+        assert four["cpu-time"] > 4 * 0.035
 
 
 def test_rates_and_ratios(measure):
@@ -100,7 +104,8 @@ def test_hardware_counters(measure):
     one, pool = measure("ipc,PAPI_TOT_INS", "one", "pool")
     if ("meter-no-hardware", "instructions") in Profile().warnings():
         pytest.skip("this machine has no hardware counters")
-    assert 0.05 < one["IPC"] < 10 and one["PAPI_TOT_INS"] == near(one["instructions"])
+    assert 0.05 < one["IPC"] < 10
+    assert one["PAPI_TOT_INS"] == near(one["instructions"])
     assert pool["instructions"] > 1.5 * one["instructions"]
 
 
@@ -109,10 +114,8 @@ def test_what_is_absent_is_named_and_never_zero(measure):
         "flops/s,rffffffff,energy,trip-count", "burn", env={"KSCOPE_POWERCAP": "/no/such"}
     )
     absent = {name for code, name in Profile().warnings() if code != "meter-multiplexed"}
-    assert (
-        "cpu-energy" in absent
-        and "Not measured: cpu-energy: there is no RAPL zone" in measure.report
-    )
+    assert "cpu-energy" in absent
+    assert "Not measured: cpu-energy: there is no RAPL zone" in measure.report
     assert all(
         (name in absent) != (name in burn) for name in ("PAPI_DP_OPS", "rffffffff", "trip-count")
     )
@@ -153,7 +156,7 @@ def test_a_typo_stops_the_launcher(ks):
 
 
 def test_ranks_add_up(ks, mpi):
-    steps = "mpi kokkos work /kokkos /mpi".split()
+    steps = ["mpi", "kokkos", "work", "/kokkos", "/mpi"]
     done = ks.execute(
         mpi.launcher,
         "-np",
@@ -207,7 +210,8 @@ def test_every_report_has_them(ks):
     ]
     assert [row["IPC"] for row in csv.DictReader(io.StringIO(report("csv")))] == ["2"] * 3
     assert json.loads(report("hatchet"))[0]["metrics"]["ops (inc)"] == 240
-    assert "IPC: 2\\l" in report("dot") and "ops/s" in report("apex")
+    assert "IPC: 2\\l" in report("dot")
+    assert "ops/s" in report("apex")
     assert "| ops per sec |" in report("timemory")
     graph = json.loads(report("timemory-json"))["timemory"]["ops"]["ranks"][0]["graph"]
     assert [(row["prefix"], row["stats"]["mean"]) for row in graph] == [
@@ -240,7 +244,8 @@ def test_timemorys_components(ks):
         TIMEMORY_COUT_OUTPUT="ON",
     )
     assert files == {"minor_page_flts", "trip_count", "major_page_flts"}
-    assert "unknown meter 'cpu_clok'" in done.stderr and "REAL-CLOCK TIMER" in done.stdout
+    assert "unknown meter 'cpu_clok'" in done.stderr
+    assert "REAL-CLOCK TIMER" in done.stdout
     (row,) = (
         line.split("|")
         for line in Path("out/minor_page_flts.txt").read_text().splitlines()

@@ -151,7 +151,7 @@ def test_the_programs_own_file_is_never_written_to(ks):
 
 
 def test_ranks_share_a_clock(ks, mpi, otf2):
-    steps = "mpi 1:sleep kokkos barrier work /kokkos /mpi".split()
+    steps = ["mpi", "1:sleep", "kokkos", "barrier", "work", "/kokkos", "/mpi"]
     ks.execute(mpi.launcher, "-np", 2, ks.command, "run", *TRACE, mpi.program, *steps)
     common = {
         frame["pid"]: frame["ts"] for frame in frames_of(ks.timeline()) if frame["name"] == "common"
@@ -198,7 +198,8 @@ def test_a_name_stands_for_its_last_run(ks):
         )
     assert names_of(frames_of(ks.timeline())) == {"new": 2}
     notes = ks("timeline", "t.trace").stderr
-    assert "leaving out 1 from earlier runs" in notes and "only 2 of 3 ranks" in notes
+    assert "leaving out 1 from earlier runs" in notes
+    assert "only 2 of 3 ranks" in notes
 
 
 def test_the_trace_spares_other_files(ks):
@@ -227,7 +228,8 @@ def test_otf2_on_a_full_disk(ks, otf2):
         env={"ASAN_OPTIONS": "detect_leaks=0"},
     )
     assert "cannot write OTF2_archive/APEX.otf2" in done.stderr
-    assert Profile()["complete"] and not list(Path("OTF2_archive").iterdir())
+    assert Profile()["complete"]
+    assert not list(Path("OTF2_archive").iterdir())
 
 
 def test_gzip(ks):

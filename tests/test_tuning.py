@@ -41,13 +41,15 @@ def choices():
 def test_the_targets_are_met_in_nine_seeds_of_ten(ks):
     text = ks.execute(ks.build / "bench/tuning", "--seeds", 50, env={"KSCOPE_SEED": 1}).stdout
     passed = [int(count) for count in re.findall(r"(\d+) of 50", text)]
-    assert len(passed) == 12 and min(passed) >= 45
+    assert len(passed) == 12
+    assert min(passed) >= 45
 
 
 @pytest.mark.parametrize("strategy", ["adaptive", "simulated-annealing", "exhaustive", "random"])
 def test_each_strategy_finds_the_optimum(asks, strategy):
     served = asks("bowl", 800, f"--tune-strategy={strategy}", "--tune-window=2")
-    assert served[0] == "0,0" and set(served[-10:]) == {"13,4"}
+    assert served[0] == "0,0"
+    assert set(served[-10:]) == {"13,4"}
     looks = Counter(served)
     assert (len(looks) == 19 * 19) == (strategy in ("exhaustive", "random"))
     assert Counter(looks.values()).most_common(1)[0][0] == (1 if strategy == "adaptive" else 2)
@@ -88,7 +90,8 @@ def test_kokkoss_unbalanced_contexts_and_a_kernel_that_throws(asks):
     assert (served[-1], served.count("5")) == ("3", 1)
     (tuning,) = Profile()["tuning"]
     assert (tuning["failures"], tuning["requests"]) == (1, 60)
-    assert tuning["default_cost"] >= 2e-3 and 50e-6 <= tuning["tuned_cost"] < tuning["default_cost"]
+    assert tuning["default_cost"] >= 2e-3
+    assert 50e-6 <= tuning["tuned_cost"] < tuning["default_cost"]
 
 
 def test_a_failure_never_wins(asks):
@@ -98,7 +101,8 @@ def test_a_failure_never_wins(asks):
 
 def test_a_late_failure_and_a_repeated_request(asks):
     served = asks("flaky", 40)
-    assert served[-1] == "2 2" and all(line[0] == line[2] for line in served)
+    assert served[-1] == "2 2"
+    assert all(line[0] == line[2] for line in served)
 
 
 def test_a_point_that_ended_the_program_is_not_tried_again(asks):
@@ -141,7 +145,8 @@ def test_an_unfinished_search_resumes(asks):
     first = asks("bowl", 90)
     assert "(still searching)" in asks.done.stderr
     second = asks("bowl", 90)
-    assert set(second[-10:]) == {"13,4"} and "unsettled" not in Profile()["tuning"][0]
+    assert set(second[-10:]) == {"13,4"}
+    assert "unsettled" not in Profile()["tuning"][0]
     assert len(set(first) & set(second)) < 6
 
 
@@ -218,7 +223,8 @@ def test_the_stored_cache_opens(asks):
     stored = (ROOT / "tests/stored/tuning-1.txt").read_text()
     CACHE.write_text(stored.replace(stored.split("\t")[1], hardware))
     assert asks("bowl", 1) == ["13,4"]
-    assert asks("flat", 60, env={"KSCOPE_SEED": 1}) and "unsettled" not in Profile()["tuning"][0]
+    assert asks("flat", 60, env={"KSCOPE_SEED": 1})
+    assert "unsettled" not in Profile()["tuning"][0]
 
 
 def test_the_course_can_be_plotted(ks, asks):
@@ -245,7 +251,8 @@ def test_apex_exec(ks):
         Counter(Counter(re.findall(r"^\d+,\d+$", done.stdout, re.M)).values()).most_common(1)[0][0]
         == 3
     )
-    assert "[]:x,y cost :" in done.stdout and "; settled on 13, 4" in done.stderr
+    assert "[]:x,y cost :" in done.stdout
+    assert "; settled on 13, 4" in done.stderr
 
 
 def test_only_its_own_library_has_the_hooks(ks):
@@ -256,7 +263,8 @@ def test_only_its_own_library_has_the_hooks(ks):
         in ks.load_into("libkscope.so", play, "leak", env={"KSCOPE_TOOLS": "tune"}).stderr
     )
     done = ks.load_into("libkscope_tune.so;libkp_hwm.so", play, "everything")
-    assert "Call tree" in done.stderr and "High water mark" in done.stdout
+    assert "Call tree" in done.stderr
+    assert "High water mark" in done.stdout
     shown = ks.run(
         "printenv",
         "KOKKOS_TOOLS_LIBS",
@@ -294,5 +302,7 @@ def test_real_kokkos_is_stopped_exactly_where_it_would_be_wrong(real, kernel):
 def test_real_kokkos_settles_and_remembers(real, kernel, result):
     assert f"result={result}\n" in real(kernel, 300).stdout
     first = choices()
-    assert len(first) == 1 and not {"unsettled", "failures"} & set(Profile()["tuning"][0])
-    assert "(from the cache)" in real(kernel, 2).stderr and choices() == first
+    assert len(first) == 1
+    assert not {"unsettled", "failures"} & set(Profile()["tuning"][0])
+    assert "(from the cache)" in real(kernel, 2).stderr
+    assert choices() == first

@@ -20,7 +20,10 @@ static ks_figure signed_figure(double difference, ks_figure (*format)(double)) {
 static ks_figure ratio_of(double after, double before) {
   ks_figure figure = KS_BLANK;
   if (after > 0 && before > 0)
-    snprintf(figure.text, sizeof figure.text, after > 100 * before ? "%.0fx" : "%.2fx",
+    snprintf(figure.text, sizeof figure.text,
+             after > 100 * before  ? "%.0fx"
+             : 10 * after < before ? "%.2gx"
+                                   : "%.2fx",
              after / before);
   return figure;
 }

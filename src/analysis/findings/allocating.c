@@ -8,10 +8,6 @@
 #include <string.h>
 
 enum { MANY_ALLOCATIONS = 20, LONGEST_LABEL = 60 };
-// What an allocation and its release take, which Kokkos does not let a tool time.
-#define ALLOCATION_ON_HOST 0.5e-6
-#define ALLOCATION_ON_GPU 10e-6
-
 static const char *shown(const char *label) {
   return ks_text_elided(ks_printable(label), LONGEST_LABEL);
 }
@@ -56,6 +52,17 @@ static ks_culprits fills_of(const ks_profile *profile, bool of_churned) {
   return fills;
 }
 
+// Kokkos does not let a tool time an allocation, so these are typical figures. A GPU's driver maps
+// each large block anew; that is believed only as far as the frame's own time allows.
+static double cost_of_making(const ks_profile *profile, const ks_space *space,
+                             const ks_holder *holder) {
+  const double on_host = 0.5e-6, on_gpu = 10e-6, large_on_gpu = 100e-6, large = 1e6;
+  if (strcmp(space->name, "Host") == 0) return holder->count * on_host;
+  if (holder->bytes < large * holder->count || holder->node == KS_NO_NODE)
+    return holder->count * on_gpu;
+  return KS_MIN(holder->count * large_on_gpu, profile->nodes.at[holder->node].is.self);
+}
+
 ks_finding ks_find_churn(ks_names *names) {
   const ks_profile *profile = names->profile;
   ks_culprits lost = fills_of(profile, true);
@@ -67,8 +74,7 @@ ks_finding ks_find_churn(ks_names *names) {
       if (!is_churned(profile, holder)) continue;
       count += holder->count;
       bytes += holder->bytes;
-      lost.seconds += holder->count *
-                      (strcmp(space->name, "Host") == 0 ? ALLOCATION_ON_HOST : ALLOCATION_ON_GPU);
+      lost.seconds += cost_of_making(profile, space, holder);
       if (!worst || (slowest ? holder->name == slowest && worst->name != slowest
                              : holder->count > worst->count))
         worst = holder;
