@@ -34,7 +34,7 @@ const char *ks_apex_counter_name(const char *name, const char *unit, double *fac
   return strcmp(unit, "%") == 0 ? ks_format("%s %%", name) : ks_format("%s (%s)", name, unit);
 }
 
-ks_counter ks_apex_counter(ks_counter counter) {
+static ks_counter as_apex_counter(ks_counter counter) {
   double factor;
   const char *name = ks_printable(ks_apex_counter_name(counter.name, counter.unit, &factor));
   const ks_sample *is = &counter.sample;
@@ -117,7 +117,7 @@ ks_profile ks_apex_tree(const ks_profile *profile, bool full_names) {
     ks_profile_add_value(
         &tree, (ks_metric_value){value->metric, value->node == KS_NO_NODE ? 0 : moved[value->node],
                                  value->value});
-  KS_EACH (counter, profile->counters) KS_APPEND(tree.counters, ks_apex_counter(*counter));
+  KS_EACH (counter, profile->counters) KS_APPEND(tree.counters, as_apex_counter(*counter));
   ks_profile_derive(&tree);
   free(moved);
   ks_names_free(&names);

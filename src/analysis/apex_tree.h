@@ -16,4 +16,3 @@ static inline bool ks_apex_is_gpu(const ks_node *node) {
 const char *ks_apex_name(ks_kind kind, const char *name, uint32_t device);
 // APEX's name for a counter, and the factor that gives its values APEX's unit.
 const char *ks_apex_counter_name(const char *name, const char *unit, double *factor);
-ks_counter ks_apex_counter(ks_counter counter);

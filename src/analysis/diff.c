@@ -131,7 +131,9 @@ static ks_side whole_of(const ks_profile *profile) {
 }
 
 ks_diff ks_diff_of(const ks_profile *before, const ks_profile *after, bool full_names) {
-  comparison c = {.diff = {before, after, {whole_of(before), whole_of(after)}},
+  comparison c = {.diff = {.before = before,
+                           .after = after,
+                           .whole = {.before = whole_of(before), .after = whole_of(after)}},
                   .names = {ks_names_of(before, full_names), ks_names_of(after, full_names)}};
   ks_profile flat[] = {ks_flattened(before), ks_flattened(after)};
   for (size_t side = 0; side < KS_COUNT(flat); side++)

@@ -14,7 +14,8 @@
 
 static const char *waiter_path(const char *folder) { return ks_format("%s/.waiter", folder); }
 
-ks_profile ks_parts_merged(const char *folder, ks_strings *used) {
+// Leaves the files in place, and adds those that it could use to `used`.
+static ks_profile merged_parts(const char *folder, ks_strings *used) {
   ks_profile merged = ks_profile_empty();
   ks_strings paths = ks_folder_list(folder, "rank", ".json");
   KS_EACH (path, paths) {
@@ -30,7 +31,7 @@ ks_profile ks_parts_merged(const char *folder, ks_strings *used) {
   return merged;
 }
 
-void ks_parts_remove(const char *folder, const ks_strings *used) {
+static void remove_parts(const char *folder, const ks_strings *used) {
   KS_EACH (path, *used) unlink(*path);
   unlink(waiter_path(folder));
   rmdir(folder);
@@ -41,8 +42,8 @@ void ks_parts_deliver(const char *folder, const ks_options *options) {
   const char *claimed = ks_format("%s-merging-%ld", folder, (long)getpid());
   if (rename(folder, claimed) != 0) return;
   ks_strings used = {0};
-  ks_profile merged = ks_parts_merged(claimed, &used);
-  if (!used.count || ks_deliver(&merged, options)) ks_parts_remove(claimed, &used);
+  ks_profile merged = merged_parts(claimed, &used);
+  if (!used.count || ks_deliver(&merged, options)) remove_parts(claimed, &used);
   if (rename(claimed, folder) == 0) ks_say("parts remain in %s", ks_path_shown(folder));
   ks_profile_free(&merged);
   free(used.at);
@@ -64,7 +65,7 @@ void ks_parts_await(const char *folder, const ks_options *options, int world_siz
   while (ks_is_folder(folder) && ks_clock_seconds() < deadline) usleep(20000);
 
   ks_strings used = {0};
-  ks_profile merged = ks_parts_merged(folder, &used);
+  ks_profile merged = merged_parts(folder, &used);
   if (used.count) {
     ks_deliver(&merged, options);
     ks_say("ranks that end later are added to %s, which kscope report reads",

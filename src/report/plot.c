@@ -108,7 +108,7 @@ static void put_series(ks_buffer *out, const ks_plot *plot, size_t index, axis x
                        ks_count((double)series->count).text));
 }
 
-void ks_plot_put(ks_buffer *out, const ks_plot *plot) {
+static void put_plot(ks_buffer *out, const ks_plot *plot) {
   axis x = {0}, y = {0};
   KS_EACH (series, plot->series) {
     KS_EACH (point, series->points) stretch(&x, point->x);
@@ -128,7 +128,7 @@ void ks_plot_put(ks_buffer *out, const ks_plot *plot) {
   ks_put(out, "</svg>\n");
 }
 
-void ks_plot_free(ks_plot *plot) {
+static void free_plot(ks_plot *plot) {
   ks_plot_keep_largest(plot, 0);
   free(plot->series.at);
 }
@@ -143,7 +143,7 @@ ks_plot *ks_plots_find(ks_plots *plots, ks_plot wanted) {
 }
 
 void ks_plots_free(ks_plots *plots) {
-  KS_EACH (plot, plots->plots) ks_plot_free(plot);
+  KS_EACH (plot, plots->plots) free_plot(plot);
   ks_map_free(&plots->places);
   free(plots->plots.at);
 }
@@ -165,7 +165,7 @@ bool ks_plots_write(ks_plots *plots, const char *folder, ks_error *error) {
   ks_map uses = {0};
   KS_EACH (plot, plots->plots) {
     ks_buffer svg = {0};
-    ks_plot_put(&svg, plot);
+    put_plot(&svg, plot);
     written =
         written &&
         ks_file_write(ks_format("%s/%s", folder, file_name_for(plot->title, &uses)), &svg, error);

@@ -25,8 +25,6 @@ typedef struct {
 void ks_plot_add(ks_plot *plot, const char *series, ks_point point);
 // Keeps the series with the largest sums.
 void ks_plot_keep_largest(ks_plot *plot, size_t count);
-void ks_plot_put(ks_buffer *out, const ks_plot *plot);
-void ks_plot_free(ks_plot *plot);
 
 typedef struct {
   KS_ARRAY(ks_plot) plots;

@@ -5,7 +5,7 @@
 #include "base/compiler.h"
 
 #define KS_TRACE_MAGIC "kscope-trace\r\n\032"
-enum { KS_TRACE_VERSION = 1, KS_TRACE_LARGEST_BLOCK = 1 << 16, KS_TRACE_SHARED_STREAM = 0 };
+enum { KS_TRACE_VERSION = 1, KS_TRACE_LARGEST_BLOCK = 1 << 16 };
 
 typedef struct {
   char magic[16];
