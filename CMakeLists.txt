@@ -27,6 +27,7 @@ if(CMAKE_CXX_COMPILER)
   enable_language(CXX)
 endif()
 add_subdirectory(src)
+add_subdirectory(packaging)
 
 if(KSCOPE_BUILD_EXAMPLES OR KSCOPE_BUILD_TESTS)
   include(KscopeKokkos)

@@ -23,6 +23,7 @@ endfunction()
 # Notes an optional part for the summary: on if `missing` is empty, else off for that reason.
 function(kscope_feature name missing)
   if(missing)
+    string(REPLACE ";" "\\;" missing "${missing}") # or the reason would become two lines
     set_property(GLOBAL APPEND PROPERTY KSCOPE_FEATURES "  off  ${name}: ${missing}")
   else()
     set_property(GLOBAL APPEND PROPERTY KSCOPE_FEATURES "  on   ${name}")

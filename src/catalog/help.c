@@ -25,14 +25,14 @@ void ks_put_help_entry(ks_buffer *out, const char *term, const char *description
   free(words.at);
 }
 
-void ks_put_option_help(ks_buffer *out, unsigned uses) {
+void ks_put_option_help(ks_buffer *out, unsigned uses, ks_entry_writer *put_entry) {
   for (const ks_option *option = ks_option_table; option < ks_option_table + KS_OPTION_COUNT;
        option++) {
     if (!(option->uses & uses)) continue;
     const char *letter = option->letter ? ks_format("-%c, ", option->letter) : "";
     bool has_default = *option->fallback && option->type != KS_TYPE_SWITCH;
-    ks_put_help_entry(out, ks_format("%s--%s %s", letter, ks_option_flag(option), option->value),
-                      has_default ? ks_format("%s Default: %s.", option->help, option->fallback)
-                                  : option->help);
+    put_entry(out, ks_format("%s--%s %s", letter, ks_option_flag(option), option->value),
+              has_default ? ks_format("%s Default: %s.", option->help, option->fallback)
+                          : option->help);
   }
 }

@@ -1,46 +1,24 @@
 // kscope help: the verbs, one verb's options, or the reference page that docs/options.md holds.
+// Its topics `man` and `complete` serve the build and the shell.
 #include "catalog/help.h"
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "cli/completion.h"
+#include "cli/manual.h"
 #include "cli/verbs.h"
-#include "report/report.h"
-#include "tools/trace/timeline.h"
+#include "cli/vocabulary.h"
 
 #include <string.h>
-
-typedef void entry_writer(ks_buffer *out, const char *term, const char *description);
-
-static void put_tools(ks_buffer *out, entry_writer *put_entry) {
-  for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
-    put_entry(out, (*tool)->name, (*tool)->summary);
-}
-
-static void put_formats(ks_buffer *out, entry_writer *put_entry) {
-  for (const ks_format_entry *format = ks_formats; format->name; format++)
-    put_entry(out, format->name, format->summary);
-}
-
-static void put_timeline_formats(ks_buffer *out, entry_writer *put_entry) {
-  for (const ks_timeline_format *format = ks_timeline_formats; format->name; format++)
-    put_entry(out, format->name, format->summary);
-}
 
 void ks_put_verb_help(ks_buffer *out, const ks_verb *verb) {
   ks_printf(out, "usage: kscope %s %s\n\n%s\n", verb->name, verb->usage, verb->summary);
   if (verb->option_uses) ks_put(out, "\nOptions:\n");
-  ks_put_option_help(out, verb->option_uses);
-  if (verb->option_uses & KS_FOR_RUN) {
-    ks_put(out, "\nTools:\n");
-    put_tools(out, ks_put_help_entry);
-  }
-  if (verb->option_uses & (KS_FOR_RUN | KS_FOR_REPORT)) {
-    ks_put(out, "\nFormats:\n");
-    put_formats(out, ks_put_help_entry);
-  }
-  if (verb->option_uses & KS_FOR_TIMELINE) {
-    ks_put(out, "\nFormats:\n");
-    put_timeline_formats(out, ks_put_help_entry);
+  ks_put_option_help(out, verb->option_uses, ks_put_help_entry);
+  for (size_t i = 0; i < KS_VOCABULARY_COUNT; i++) {
+    if (!(verb->option_uses & ks_vocabularies[i].uses)) continue;
+    ks_printf(out, "\n%s:\n", ks_vocabularies[i].title);
+    ks_vocabularies[i].put(out, ks_put_help_entry);
   }
 }
 
@@ -79,18 +57,13 @@ static void put_reference(ks_buffer *out) {
   ks_put(out, "\n## Commands\n\n| Command | What it does |\n|---|---|\n");
   for (const ks_verb *const *verb = ks_verbs; *verb; verb++)
     put_table_row(out, ks_format("kscope %s %s", (*verb)->name, (*verb)->usage), (*verb)->summary);
-  ks_put(
-      out,
-      "\n`kscope run` exits with the program's status, or 128 plus its signal. Its own failures "
-      "are\n"
-      "125, 126 (cannot execute) and 127 (not found). Other commands exit with 0, with 1 when a\n"
-      "check fails, and with 2 for bad usage or input.\n");
+  ks_put(out, "\n`kscope run` " KS_EXIT_STATUS_HELP "\n");
   ks_put(out, "\n## Tools\n\n| Name | What it does |\n|---|---|\n");
-  put_tools(out, put_table_row);
+  ks_vocabularies[KS_TOOL_NAMES].put(out, put_table_row);
   ks_put(out, "\n## Formats\n\n| Name | Layout |\n|---|---|\n");
-  put_formats(out, put_table_row);
+  ks_vocabularies[KS_FORMAT_NAMES].put(out, put_table_row);
   ks_put(out, "\n## Formats of a timeline\n\n| Name | Layout |\n|---|---|\n");
-  put_timeline_formats(out, put_table_row);
+  ks_vocabularies[KS_TIMELINE_FORMAT_NAMES].put(out, put_table_row);
 }
 
 static void put_overview(ks_buffer *out) {
@@ -106,6 +79,10 @@ static int help(ks_options *flags, const ks_strings *topics) {
     put_overview(&text);
   } else if (strcmp(topics->at[0], "reference") == 0) {
     put_reference(&text);
+  } else if (strcmp(topics->at[0], "man") == 0) {
+    return topics->count > 1 ? ks_save_manual(topics->at[1]) : ks_print_manual();
+  } else if (strcmp(topics->at[0], "complete") == 0) {
+    ks_put_completions(&text, topics->at + 1, topics->count - 1);
   } else {
     const ks_verb *verb = ks_verb_named(topics->at[0]);
     if (!verb) return KS_EXIT_BAD_INPUT;

@@ -7,6 +7,11 @@
 enum { KS_EXIT_OK, KS_EXIT_GATE_FAILED, KS_EXIT_BAD_INPUT };
 // As for env(1), so that they stand apart from the program's own.
 enum { KS_EXIT_LAUNCHER_FAILED = 125, KS_EXIT_CANNOT_EXECUTE, KS_EXIT_NOT_FOUND };
+// Follows the words "kscope run".
+#define KS_EXIT_STATUS_HELP                                                                        \
+  "exits with the program's status, or 128 plus its signal. Its own failures are\n"                \
+  "125, 126 (cannot execute) and 127 (not found). Other commands exit with 0, with 1 when a\n"     \
+  "check fails, and with 2 for bad usage or input."
 
 typedef struct {
   const char *name, *usage, *summary;

@@ -57,7 +57,7 @@ static void print_help(void *program) {
             "This is kscope, running: %s. A number alone is the threshold, in percent of the\n"
             "run. Each option is also a variable, such as KSCOPE_FULL_NAMES.\n\n",
             default_tools());
-  ks_put_option_help(&help, KS_FOR_RUN);
+  ks_put_option_help(&help, KS_FOR_RUN, ks_put_help_entry);
   ks_print(STDOUT_FILENO, &help);
   ks_buffer_free(&help);
 
