@@ -1,0 +1,48 @@
+from pathlib import Path
+
+from spack.package import depends_on, license, requires, variant, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+
+# Each variant, named as its KSCOPE_ENABLE_ option: its default, what it gives and what it needs.
+PARTS = {
+    "pcre2": (True, "The kernel filter", "pcre2"),
+    "zlib": (True, "Compressed timelines", "zlib-api"),
+    "dw": (True, "Functions, files and lines for addresses", "elfutils"),
+    "otf2": (False, "OTF2 timelines", "otf2@3:"),
+    "papi": (False, "The PAPI connector", "papi"),
+    "cupti": (False, "CUDA device timing and cuda-api", "cuda@12:"),
+    "nvml": (False, "gpu-monitor for NVIDIA", "cuda@12:"),
+    "nvtx": (False, "The NVTX connector", "cuda@12:"),
+    "rocm_smi": (False, "gpu-monitor for AMD", "rocm-smi-lib"),
+    "raja": (False, "RAJA kernels", "raja"),
+    "caliper": (False, "Caliper by name", "caliper"),
+}
+# Left to itself, CMake would take these from the system, where Spack does not track them.
+WITHOUT_VARIANT = ("ITT", "EVENTS", "SYSTEMTAP", "APEX")
+
+
+class Kscope(CMakePackage):
+    """The profiler, debugger and autotuner for Kokkos programs."""
+
+    # The clone that holds this recipe.
+    git = Path(__file__).resolve().parents[5].as_uri()
+
+    license("MIT")
+    version("main", branch="main")
+
+    depends_on("c", type="build")
+    depends_on("cxx", type="build")
+    depends_on("cmake@3.18:", type="build")
+    depends_on("jansson")
+    requires("platform=linux")
+
+    for part, (default, description, needs) in PARTS.items():
+        variant(part, default=default, description=description)
+        depends_on(needs, when=f"+{part}")
+
+    def cmake_args(self):
+        chosen = [self.define_from_variant(f"KSCOPE_ENABLE_{part.upper()}", part) for part in PARTS]
+        off = [self.define(f"KSCOPE_ENABLE_{part}", False) for part in WITHOUT_VARIANT]
+        if "cuda" in self.spec:
+            chosen.append(self.define("CUDAToolkit_ROOT", self.spec["cuda"].prefix))
+        return chosen + off

@@ -1,0 +1,3 @@
+repo:
+  namespace: kscope
+  api: v2.0
