@@ -277,7 +277,10 @@ def test_openacc_launches_and_transfers(ks, openacc):
 
 def test_openacc_alone_and_in_a_list(ks, openacc):
     library = ks.libraries("libkscope_openacc.so")
-    assert "OpenACC compute construct" in ks.execute(openacc, env={"ACC_PROFLIB": library}).stderr
+    assert (
+        "OpenACC compute construct"
+        in ks.execute(openacc, env={"ACC_PROFLIB": library, "KSCOPE_THRESHOLD": 0}).stderr
+    )
     Path("again.so").symlink_to(library)
     done = ks.run("--tools=profile,openacc", openacc, env={"ACC_PROFLIB": "./again.so"})
     assert "libgomp" not in done.stderr
