@@ -10,6 +10,13 @@ endif()
 file(GLOB core ${CPACK_KSCOPE_BUILD}/bin/kscope ${CPACK_KSCOPE_BUILD}/lib/libkscope*.so
   ${CPACK_KSCOPE_BUILD}/lib/libkokkostools.so)
 file(GLOB plugins ${CPACK_KSCOPE_BUILD}/lib/kscope/*.so)
+# One that was linked with a stub of a driver's library would make dpkg-shlibdeps fail.
+foreach(plugin IN LISTS plugins)
+  execute_process(COMMAND ldd ${plugin} OUTPUT_VARIABLE needed)
+  if(needed MATCHES "not found")
+    list(REMOVE_ITEM plugins ${plugin})
+  endif()
+endforeach()
 # dpkg-shlibdeps runs only in what looks like a source package.
 set(scratch ${CPACK_KSCOPE_BUILD}/packaging/shlibdeps)
 file(WRITE ${scratch}/debian/control "")

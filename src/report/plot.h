@@ -22,7 +22,7 @@ typedef struct {
 } ks_plot;
 
 // Texts are interned.
-void ks_plot_add(ks_plot *plot, const char *series, ks_point point);
+void ks_plot_add(ks_plot *plot, const char *name, ks_point point);
 // Keeps the series with the largest sums.
 void ks_plot_keep_largest(ks_plot *plot, size_t count);
 

@@ -204,7 +204,8 @@ static void fatal(void) {
 static void flat(void) {
   ks_tuning_variable output = integers("x", 40);
   output.value.integer = 17;
-  unsigned state = getenv("KSCOPE_SEED") ? (unsigned)strtol(getenv("KSCOPE_SEED"), NULL, 10) : 0;
+  const char *seed = getenv("KSCOPE_SEED");
+  unsigned state = seed ? (unsigned)strtol(seed, NULL, 10) : 0;
   for (long i = 0; i < launches; i++) {
     begin(1, KS_MINIMIZE);
     printf("%ld\n", (long)ask(1, output));

@@ -28,7 +28,7 @@ TEST(a_counter_that_never_ran_has_no_value) {
 }
 
 TEST(only_sums_have_weights) {
-  double weights[KS_MOST_TERMS];
+  double weights[KS_MOST_TERMS] = {0};
   assert_true(ks_event_weights(&(ks_event_recipe){.count = 2, .formula = "N0|N1|3|*|-|"}, weights));
   assert_true(weights[0] == 1 && weights[1] == -3);
   assert_false(ks_event_weights(&(ks_event_recipe){.count = 2, .formula = "N0|N1|/|"}, weights));
@@ -40,7 +40,7 @@ TEST(only_sums_have_weights) {
 TEST(papi_translates_flops) {
   setenv("LIBPFM_FORCE_PMU", "skx", true);
   ks_event_recipe recipe;
-  double weights[KS_MOST_TERMS];
+  double weights[KS_MOST_TERMS] = {0};
   const char *lack = ks_event_look_up("PAPI_DP_OPS", &recipe);
   ks_event_look_ups_end();
   if (lack) {

@@ -123,13 +123,14 @@ static void load(void) {
 }
 
 void ks_tuner_open_cache(const char *path) {
-  cache_path = ks_file_is_stream(path) ? NULL : path;
-  if (cache_path) load();
   struct stat status;
   if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
     ks_error error;
     ks_error_set(&error, "the tuning cache %s is a folder", ks_path_shown(path));
     give_up(&error);
+  } else if (!ks_file_is_stream(path)) {
+    cache_path = path;
+    load();
   }
 }
 

@@ -24,4 +24,4 @@ void ks_trial_begin(ks_thread *thread, size_t id, ks_context *context, ks_candid
                     ks_verdict_taker *take);
 void ks_trials_note_begin(size_t id, ks_verdict_taker *take);
 void ks_trials_note_goal(ks_thread *thread, size_t id, ks_tuning_goal goal);
-void ks_trials_note_end(size_t id, const ks_tuning_variable *goal, ks_verdict_taker *take);
+void ks_trials_note_end(size_t id, const ks_tuning_variable *reached, ks_verdict_taker *take);
