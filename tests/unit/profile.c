@@ -64,6 +64,34 @@ TEST(a_packed_profile_arrives_whole_and_a_cut_one_is_refused) {
   ks_buffer_free(&after);
 }
 
+static bool arrives(const ks_profile *sent) {
+  ks_profile received;
+  ks_buffer packed = {0};
+  ks_profile_pack(&packed, sent);
+  bool has_arrived = ks_profile_unpack(&received, packed.bytes, packed.size);
+  ks_profile_free(&received);
+  ks_buffer_free(&packed);
+  return has_arrived;
+}
+
+TEST(a_packed_profile_that_a_merge_would_trip_over_is_refused) {
+  ks_profile sent = ks_snapshot(recorded(), 0);
+  ks_node *node = &sent.nodes.at[1];
+  ks_space *space = &sent.spaces.at[0];
+  void *const places[] = {&node->parent,      &node->is.open,           &node->is.rank_time.ranks,
+                          &space->peak_node,  &space->at_peak.at->node, &sent.run.timing,
+                          &sent.run.complete, &sent.ranks.count,        &sent.ranks.spans.at->last};
+  for (size_t i = 0; i < KS_COUNT(places); i++) {
+    char saved[sizeof(int)]; // a flag is followed by padding
+    assert_true(arrives(&sent));
+    memcpy(saved, places[i], sizeof saved);
+    memset(places[i], 0x7f, sizeof saved);
+    assert_false(arrives(&sent));
+    memcpy(places[i], saved, sizeof saved);
+  }
+  ks_profile_free(&sent);
+}
+
 // A crashing program can scribble on its arena. The sanitizers watch the reader here.
 TEST(a_damaged_arena_still_gives_a_well_formed_profile) {
   ks_arena_view view = recorded();
@@ -85,4 +113,5 @@ TEST(a_damaged_arena_still_gives_a_well_formed_profile) {
 }
 
 RUN_TESTS(T(rank_sets_coalesce), T(a_packed_profile_arrives_whole_and_a_cut_one_is_refused),
+          T(a_packed_profile_that_a_merge_would_trip_over_is_refused),
           T(a_damaged_arena_still_gives_a_well_formed_profile))
