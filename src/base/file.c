@@ -188,6 +188,15 @@ bool ks_file_read(const char *path, size_t limit, ks_buffer *content, ks_error *
   return done;
 }
 
+bool ks_file_read_whole(const char *path, size_t mebibytes, ks_buffer *content, ks_error *error) {
+  size_t limit = mebibytes << 20;
+  struct stat status;
+  bool is_too_large = stat(path, &status) == 0 && (size_t)status.st_size > limit;
+  if (!is_too_large && !ks_file_read(path, limit + 1, content, error)) return false;
+  return (!is_too_large && content->size <= limit) ||
+         KS_FAIL(error, "%s is larger than the limit of %zu MiB", ks_path_shown(path), mebibytes);
+}
+
 bool ks_is_folder(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);

@@ -43,6 +43,8 @@ bool ks_file_check_writable(const char *path, ks_error *error);
 // These add at most `limit` bytes to content.
 bool ks_read_all(int descriptor, size_t limit, ks_buffer *content);
 bool ks_file_read(const char *path, size_t limit, ks_buffer *content, ks_error *error);
+// Refuses a file of more than `mebibytes`, and without reading it if its size is known.
+bool ks_file_read_whole(const char *path, size_t mebibytes, ks_buffer *content, ks_error *error);
 
 bool ks_is_folder(const char *path);
 // With the folders above it. One that exists is fine.

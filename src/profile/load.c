@@ -12,7 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-#define LARGEST_FILE ((size_t)1 << 30)
+#define LARGEST_FILE_IN_MEBIBYTES 1024
 #define LARGEST_FIGURE 1e30
 
 // Reading goes on after a fault with harmless values, and the first fault is the one reported.
@@ -329,7 +329,6 @@ static bool is_truncated(const ks_buffer *content, const json_error_t *problem) 
 
 static bool parse(ks_profile *profile, const ks_buffer *content, ks_error *error) {
   if (content->size == 0) return KS_FAIL(error, "the file is empty");
-  if (content->size > LARGEST_FILE) return KS_FAIL(error, "larger than the limit of 1 GiB");
   size_t skipped = ks_starts_with(content->bytes, "\xef\xbb\xbf") ? 3 : 0;
   json_error_t problem;
   json_set_alloc_funcs(take_from_block, leave_in_block);
@@ -353,7 +352,7 @@ static bool has_timer_record(const ks_buffer *content) {
 bool ks_profile_load(ks_profile *profile, const char *path, ks_error *error) {
   *profile = ks_profile_empty();
   ks_buffer content = {0};
-  bool loaded = ks_file_read(path, LARGEST_FILE + 1, &content, error);
+  bool loaded = ks_file_read_whole(path, LARGEST_FILE_IN_MEBIBYTES, &content, error);
   bool is_timer_file = ks_ends_with(path, ".dat") || has_timer_record(&content);
   if (is_timer_file)
     profile->run_id =

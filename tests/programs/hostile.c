@@ -149,6 +149,14 @@ static void with_fork(void) {
   kokkosp_finalize_library();
 }
 
+// Becomes a program that lists the descriptors and the signal state that it was left with.
+static void with_exec(void) {
+  start();
+  kernel("before exec");
+  execlp("sh", "sh", "-c", "ls /proc/self/fd; exec grep -E 'Sig(Blk|Ign)' /proc/self/status", NULL);
+  exit(1);
+}
+
 static void garbage(void) {
   start();
   ks_space_handle unterminated;
@@ -247,7 +255,8 @@ int main(int argc, char **argv) {
   } cases[] = {{"threads", threads}, {"straggle", straggle},     {"churn", churn},
                {"manners", manners}, {"early", early_and_late},  {"fork", with_fork},
                {"garbage", garbage}, {"steps", numbered_steps},  {"migrate", migrate},
-               {"cancel", cancel},   {"leave-main", leave_main}, {"close-all", close_all}};
+               {"cancel", cancel},   {"leave-main", leave_main}, {"close-all", close_all},
+               {"exec", with_exec}};
   for (size_t i = 0; argc > 1 && i < KS_COUNT(cases); i++) {
     if (strcmp(argv[1], cases[i].name) != 0) continue;
     cases[i].run();

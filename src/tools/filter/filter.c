@@ -5,13 +5,14 @@
 #include "base/intern.h"
 #include "base/text.h"
 #include "record/recorder.h"
+#include "tools/filter/pattern_file.h"
 #include "tools/filter/patterns.h"
 #include "tools/host.h"
 #include "tools/tool.h"
 
 #define RULE "============================================================\n"
 
-enum { UNDECIDED, PASSES, REFUSED, LARGEST_FILE = 16 << 20 };
+enum { UNDECIDED, PASSES, REFUSED };
 
 static const ks_pattern_plugin *engine;
 static KS_ARRAY(void *) patterns;
@@ -38,32 +39,10 @@ static bool add_pattern(const char *text, ks_error *error) {
 }
 
 // A bad line costs that line alone.
-static void add_lines(const char *path, const char *text) {
-  if (ks_starts_with(text, "\xef\xbb\xbf")) text += 3;
-  for (int line = 1; *text; line++) {
-    size_t length = strcspn(text, "\r\n\f"), kept = length;
-    while (kept > 0 && strchr(" \t", text[kept - 1]) && (kept < 2 || text[kept - 2] != '\\'))
-      kept--;
-    ks_error error;
-    if (kept > 0 && !add_pattern(ks_intern_bytes(text, kept), &error) &&
-        KS_GET(ks_recorder.header->rank) == 0)
-      ks_say("%s:%d: %s; this pattern is left out", ks_path_shown(path), line, error.text);
-    text += length;
-    text += ks_starts_with(text, "\r\n") ? 2 : *text != '\0';
-  }
-}
-
-static bool add_file(const char *path, ks_error *error) {
-  ks_buffer content = {0};
-  bool is_good = ks_file_read(path, LARGEST_FILE + 1, &content, error);
-  if (is_good && content.size > LARGEST_FILE)
-    is_good = KS_FAIL(error, "%s is larger than 16 MiB", ks_path_shown(path));
-  if (is_good && strlen(ks_buffer_text(&content)) < content.size)
-    is_good =
-        KS_FAIL(error, "%s has zero bytes, as UTF-16 does; save it as UTF-8", ks_path_shown(path));
-  if (is_good) add_lines(path, ks_buffer_text(&content));
-  ks_buffer_free(&content);
-  return is_good;
+static void add_line(const char *path, int line, const char *pattern) {
+  ks_error error;
+  if (!add_pattern(pattern, &error) && KS_GET(ks_recorder.header->rank) == 0)
+    ks_say("%s:%d: %s; this pattern is left out", ks_path_shown(path), line, error.text);
 }
 
 static void announce(const char *path) {
@@ -106,7 +85,8 @@ static bool start(const ks_options *options, ks_error *error) {
   if (!path && !*options->filter)
     return KS_FAIL(error, "neither KOKKOSP_KERNEL_FILTER nor --filter is given");
   engine = ks_plugin_open("pcre2", sizeof *engine, error);
-  if (!engine || !check(options, error) || (path && !add_file(path, error))) return false;
+  if (!engine || !check(options, error) || (path && !ks_pattern_file_read(path, add_line, error)))
+    return false;
   has_banners = path && path == variable;
   if (has_banners) announce(path);
   if (patterns.count) select_kernels();
