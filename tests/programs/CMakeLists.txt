@@ -2,6 +2,10 @@ add_executable(hostile hostile.c)
 kscope_c_target(hostile)
 target_link_libraries(hostile PRIVATE kscope Threads::Threads)
 
+add_executable(interleave interleave.c)
+kscope_c_target(interleave)
+target_link_libraries(interleave PRIVATE kscope Threads::Threads)
+
 add_executable(asks asks.c)
 kscope_c_target(asks)
 target_link_libraries(asks PRIVATE kscope_tune kscope Threads::Threads m)
