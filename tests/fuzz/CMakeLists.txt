@@ -1,0 +1,15 @@
+file(GLOB common CONFIGURE_DEPENDS common/*.c)
+add_library(fuzz_common OBJECT ${common})
+kscope_c_target(fuzz_common)
+target_compile_definitions(fuzz_common PRIVATE
+  SAMPLE_PROFILE="${CMAKE_CURRENT_SOURCE_DIR}/seeds/profile.json")
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz_${name} ${source})
+  kscope_c_target(fuzz_${name})
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_common kscope_load)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
+target_sources(fuzz_task_tree PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/apex/tree_file.c)
