@@ -4,6 +4,7 @@
 #include "analysis/findings.h"
 #include "profile/merge.h"
 #include "report/diff.h"
+#include "report/html/html.h"
 
 static const ks_style styles[] = {
     {.threshold = 0, .full_names = true},
@@ -31,6 +32,7 @@ static void compare(const ks_profile *before, const ks_profile *after, const ks_
   ks_diff diff = ks_diff_of(before, after, style->full_names);
   ks_buffer out = {0};
   ks_report_diff(&out, &diff, style);
+  ks_report_diff_html(&out, &diff, style);
   ks_buffer_free(&out);
   ks_diff_free(&diff);
 }
