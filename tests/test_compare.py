@@ -91,6 +91,17 @@ def test_bad_input_is_no_slowdown(ks):
         assert ks("diff", *words, status=2).stderr.startswith("kscope: ")
 
 
+def test_odd_labels_stay_text(ks):
+    label = "a\x1b[2J\x07b"
+    write_profile("a.json", [kernel(label, 1), (None, "region", label, 1, 8, 8)], complete=True)
+    write_profile("b.json", [kernel(label, 2)], complete=True)
+
+    for words in (["diff", "a.json", "b.json", "--fail-above=1"], ["report", "a.json", "--per=a*"]):
+        done = ks(*words, status=None)
+        assert "a\\x1b[2J" in done.stdout
+        assert "\x1b" not in done.stdout + done.stderr
+
+
 def test_stored_profiles_can_be_compared(ks):
     for sample in (ROOT / "tests/stored").glob("profile-*.json"):
         shown = rows(ks("diff", sample, sample).stdout, "Label")

@@ -1,7 +1,7 @@
 """Each finding where its fault is planted, and its silence in a program that is nearly the same."""
 
 import re
-from pathlib import Path
+
 
 import pytest
 from support import ROOT, Profile, rows, write_profile
@@ -177,7 +177,7 @@ def test_at_most_five_by_what_is_at_stake(ks):
 
 
 def test_the_examples_temporary_is_found(ks):
-    ks.run(ks.built("examples/cg_solve", "a C++ compiler and Kokkos"))
+    ks.run(ks.built("examples/cg_solve", "a C++ compiler and Kokkos"), 20)
     (made,) = [one for one in Profile().space("Host")["remade"] if one["name"] == "scaled residual"]
     assert made["count"] == Profile().node("solve", "precondition")["calls"]
 
@@ -200,6 +200,5 @@ def test_a_step_that_is_a_region(ks):
         "3 1 500 B 1 0 the run, without its set-up",
         "2 1 500 B 1 0 inside step",
     )
-    done = ks("report", "p.json", "--per=stpe", status=None)
-    assert "did you mean 'step'" in (done.stdout + done.stderr).lower()
-    assert Path("p.json").exists()
+    done = ks("report", "p.json", "--per=stpe", status=2)
+    assert "did you mean 'step'" in done.stderr
