@@ -2,7 +2,6 @@
 
 import re
 
-
 import pytest
 from support import ROOT, Profile, rows, write_profile
 
