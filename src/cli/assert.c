@@ -32,8 +32,7 @@ static int judge(const ks_profile *profile, const char *path, const ks_budgets *
   ks_printf(&text, "%zu of %zu limit%s kept\n", budgets->count - breaches, budgets->count,
             ks_plural((double)budgets->count));
   int status = ks_finish_with(&text);
-  if (ks_profile_metadata(profile, "kscope filter") ||
-      ks_profile_metadata(profile, "kscope sampling"))
+  if (ks_profile_skips_kernels(profile))
     ks_say("%s has only the kernels that a filter or the sampler passed", path);
   return !ks_gate_accepts(profile, path) || breaches ? KS_EXIT_GATE_FAILED : status;
 }

@@ -245,6 +245,11 @@ const char *ks_profile_metadata(const ks_profile *profile, const char *key) {
   return NULL;
 }
 
+bool ks_profile_skips_kernels(const ks_profile *profile) {
+  return ks_profile_metadata(profile, "kscope filter") ||
+         ks_profile_metadata(profile, "kscope sampling");
+}
+
 bool ks_profile_has_warning(const ks_profile *profile, const char *code) {
   KS_EACH (warning, profile->warnings)
     if (strcmp(warning->code, code) == 0) return true;

@@ -180,7 +180,8 @@ void ks_profile_add_metadata(ks_profile *profile, ks_setting setting); // the fi
 // A warning from the profile's own first rank.
 void ks_profile_warn(ks_profile *profile, const char *code, const char *name, double count);
 
-const char *ks_profile_metadata(const ks_profile *profile, const char *key);     // or NULL
+const char *ks_profile_metadata(const ks_profile *profile, const char *key); // or NULL
+bool ks_profile_skips_kernels(const ks_profile *profile); // by a filter or the sampler
 const ks_metric *ks_profile_metric(const ks_profile *profile, const char *name); // or NULL
 const double *ks_profile_value(const ks_profile *profile, const char *metric,
                                uint32_t node); // or NULL

@@ -35,9 +35,13 @@ ks_finding ks_find_small_copies(ks_names *names) {
   return found;
 }
 
-static ks_key key_of(const char *to_space, const char *to_label, const char *from_space,
-                     const char *from_label) {
-  return (ks_key){to_label, from_label, ks_hash_mix((uintptr_t)to_space, (uintptr_t)from_space)};
+static ks_key key_of(ks_route way) {
+  return (ks_key){way.to_label, way.from_label,
+                  ks_hash_mix((uintptr_t)way.to_space, (uintptr_t)way.from_space)};
+}
+
+static ks_route reversed(ks_route way) {
+  return (ks_route){way.from_space, way.from_label, way.to_space, way.to_label};
 }
 
 ks_finding ks_find_round_trips(ks_names *names) {
@@ -46,8 +50,7 @@ ks_finding ks_find_round_trips(ks_names *names) {
   KS_EACH (node, profile->nodes) {
     const ks_route *way = &node->route;
     if (way->to_space && !is_small(node))
-      *ks_map_at(&calls, key_of(way->to_space, way->to_label, way->from_space, way->from_label)) +=
-          (size_t)node->is.calls;
+      *ks_map_at(&calls, key_of(*way)) += (size_t)node->is.calls;
   }
   ks_culprits copies = {0};
   double bytes = 0;
@@ -56,10 +59,8 @@ ks_finding ks_find_round_trips(ks_names *names) {
     if (!way->to_space || is_small(node) ||
         (way->to_space == way->from_space && way->to_label == way->from_label))
       continue;
-    size_t there =
-        *ks_map_at(&calls, key_of(way->to_space, way->to_label, way->from_space, way->from_label));
-    size_t back =
-        *ks_map_at(&calls, key_of(way->from_space, way->from_label, way->to_space, way->to_label));
+    size_t there = *ks_map_at(&calls, key_of(*way));
+    size_t back = *ks_map_at(&calls, key_of(reversed(*way)));
     if (ks_per_rank(profile, (double)KS_MIN(there, back)) < MANY_TRIPS) continue;
     ks_blame(&copies, node, loss_of(node, profile));
     bytes += node->is.bytes;

@@ -90,8 +90,7 @@ ks_finding ks_find_time_outside(ks_names *names) {
   ks_culprits code = host_code_of(profile, &where, names);
   ks_finding found = ks_finding_about(profile, &code);
   if (found.share < 0.5 || ks_kernel_cost(profile) == 0 || profile->run.device_span > 0 ||
-      profile->run.timing == KS_TIMING_LAUNCH || ks_profile_metadata(profile, "kscope filter") ||
-      ks_profile_metadata(profile, "kscope sampling"))
+      profile->run.timing == KS_TIMING_LAUNCH || ks_profile_skips_kernels(profile))
     return found;
   found.title = "Most time is outside kernels";
   found.evidence =
