@@ -3,6 +3,7 @@
 #include "analysis/invert.h"
 #include "analysis/names.h"
 #include "base/intern.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "profile/merge.h"
 #include "profile/metrics.h"
@@ -10,9 +11,8 @@
 #include <math.h>
 
 const char *ks_apex_name(ks_kind kind, const char *name, uint32_t device) {
-  const char *place =
-      ks_format("[Type:%s, Device: %u]", ks_backend_name(KS_MIN(device >> 24, KS_UNKNOWN_BACKEND)),
-                device >> 17 & 0x7f);
+  const char *place = ks_format("[Type:%s, Device: %u]", ks_backend_name(ks_backend_of(device)),
+                                device >> KS_DEVICE_SHIFT & 0x7f);
   if (ks_is_kernel(kind))
     return ks_format("Kokkos::%s%s %s %s", kind == KS_SINGLE ? "" : "parallel_", ks_kind_name(kind),
                      place, name);
@@ -54,7 +54,7 @@ static const char *name_of(ks_names *names, const ks_node *node) {
       route->to_space ? ks_printable(ks_format("%s %s -> %s %s", route->from_space,
                                                route->from_label, route->to_space, route->to_label))
                       : ks_name_of(names, node);
-  return ks_apex_name(node->kind, name, (uint32_t)fmin(node->is.device_id, UINT32_MAX));
+  return ks_apex_name(node->kind, name, ks_device_id(node));
 }
 
 static ks_figures host_figures(const ks_figures *is) {

@@ -2,7 +2,7 @@
 
 #include "base/intern.h"
 #include "base/lines.h"
-#include "base/text.h"
+#include "base/spelling.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,10 +11,12 @@
 
 enum { MOST_BUDGETS = 10000 };
 
-static const struct {
+typedef struct {
   const char *name, *unit;
   size_t offset;
-} measures[] = {
+} measure;
+
+static const measure measures[] = {
     {"calls", "", offsetof(ks_tally, calls)},
     {"kernels", "", offsetof(ks_tally, kernels)},
     {"copies", "", offsetof(ks_tally, copies)},
@@ -43,16 +45,6 @@ static const char *take_word(const char **line) {
   const char *start = *line + strspn(*line, BLANKS);
   *line = start + strcspn(start, BLANKS);
   return ks_intern_bytes(start, (size_t)(*line - start));
-}
-
-static int measure_named(const char *name, ks_error *error) {
-  ks_strings names = {0};
-  for (size_t i = 0; i < KS_COUNT(measures); i++) KS_APPEND(names, measures[i].name);
-  int index = ks_name_index(name, &names);
-  if (index < 0)
-    ks_error_set(error, "%s (%s)", ks_unknown_name("measure", name, &names), ks_join(&names, "|"));
-  free(names.at);
-  return index;
 }
 
 static double factor_of(const char *suffix, const char *unit) {
@@ -84,19 +76,20 @@ static bool take_line(void *context, const char *line, ks_error *error) {
   const ks_profile *profile = r->names.profile;
   const char *name = take_word(&line);
   if (!*name || *name == '#') return true;
-  int index = measure_named(name, error);
-  if (index < 0) return false;
+  const measure *wanted = KS_CHOOSE_ROW("measure", name, measures, KS_COUNT(measures), error);
+  if (!wanted) return false;
   if (r->budgets->count == MOST_BUDGETS)
     return KS_FAIL(error, "there are more than %d limits", MOST_BUDGETS);
-  ks_budget budget = {.measure = measures[index].name, .unit = measures[index].unit};
+  ks_budget budget = {.measure = wanted->name, .unit = wanted->unit};
   if (!take_limit(&line, &budget, error)) return false;
   budget.path = ks_intern(line + strspn(line, BLANKS));
-  if (!*budget.path && index == 0) return KS_FAIL(error, "a limit on calls needs a path");
+  if (!*budget.path && wanted->offset == offsetof(ks_tally, calls))
+    return KS_FAIL(error, "a limit on calls needs a path");
   bool *is_chosen = *budget.path ? ks_nodes_at(&r->names, budget.path, error) : NULL;
   if (*budget.path && !is_chosen) return false;
   ks_tally tally = ks_tally_of(profile, is_chosen, 0);
   tally.cost /= profile->ranks.count;
-  memcpy(&budget.value, (const char *)&tally + measures[index].offset, sizeof budget.value);
+  memcpy(&budget.value, (const char *)&tally + wanted->offset, sizeof budget.value);
   KS_APPEND(*r->budgets, budget);
   free(is_chosen);
   return true;

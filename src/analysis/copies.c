@@ -1,12 +1,18 @@
 #include "analysis/copies.h"
 
 #include "analysis/cost.h"
+#include "base/intern.h"
 
 #include <string.h>
 
 static bool is_fill(const ks_route *route) {
-  return strcmp(route->from_space, "Host") == 0 &&
-         (strcmp(route->from_label, "Scalar") == 0 || strcmp(route->from_label, "(none)") == 0);
+  return strcmp(route->from_space, "Host") == 0 && ks_is_scalar_label(route->from_label);
+}
+
+static ks_direction direction_of(const ks_route *route) {
+  const char *from = is_fill(route) ? "scalar fill" : route->from_space;
+  return (ks_direction){.name = ks_format("%s -> %s", from, route->to_space),
+                        .is_fill = is_fill(route)};
 }
 
 static int by_cost(const void *a, const void *b) {
@@ -23,12 +29,7 @@ ks_directions ks_copy_directions(const ks_profile *profile) {
     if (!route->to_space) continue;
     size_t *place =
         ks_map_at(&places, (ks_key){route->from_space, route->to_space, is_fill(route)});
-    if (!*place) {
-      KS_APPEND(directions, (ks_direction){.from_space = route->from_space,
-                                           .to_space = route->to_space,
-                                           .is_fill = is_fill(route)});
-      *place = directions.count;
-    }
+    KS_APPEND_ONCE(directions, place, direction_of(route));
     ks_direction *direction = &directions.at[*place - 1];
     direction->calls += node->is.calls;
     direction->bytes += node->is.bytes;

@@ -4,8 +4,8 @@
 #include "profile/profile.h"
 
 typedef struct {
-  const char *from_space, *to_space;
-  bool is_fill; // from a scalar, so nothing was moved
+  const char *name; // "Host -> Cuda"
+  bool is_fill;     // from a scalar, so nothing was moved
   double calls, bytes, cost;
 } ks_direction;
 

@@ -22,6 +22,10 @@ double ks_mean_cost(const ks_node *node) {
   return node->is.calls > 0 ? (ks_cost(node) + nested) / node->is.calls : 0;
 }
 
+double ks_longest_cost(const ks_node *node) {
+  return ks_costs_device_time(node) ? node->is.device_max : node->is.max;
+}
+
 double ks_self_cost(const ks_node *node) {
   return does_work(node) && node->is.device_time > 0 ? node->is.device_self : node->is.self;
 }
@@ -42,7 +46,7 @@ void ks_each_outer_kernel(const ks_profile *profile,
   bool *in_kernel = ks_zeroed(profile->nodes.count, sizeof *in_kernel);
   KS_EACH (node, profile->nodes) {
     bool nested = node->parent != KS_NO_NODE && in_kernel[node->parent];
-    bool is_kernel = ks_is_kernel(node->kind) || node->kind == KS_GPU_KERNEL;
+    bool is_kernel = ks_is_any_kernel(node->kind);
     in_kernel[node - profile->nodes.at] = nested || is_kernel;
     if (is_kernel && !nested) visit(node, context);
   }

@@ -10,6 +10,7 @@ bool ks_costs_device_time(const ks_node *node);
 double ks_cost(const ks_node *node);
 double ks_self_cost(const ks_node *node);
 double ks_mean_cost(const ks_node *node); // of one call
+double ks_longest_cost(const ks_node *node);
 // On the rank where it is highest.
 double ks_worst_cost(const ks_node *node);
 // The worst rank over the mean, less one.

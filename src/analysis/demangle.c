@@ -1,6 +1,7 @@
 #include "analysis/demangle.h"
 
 #include "base/intern.h"
+#include "base/library.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -18,7 +19,7 @@ static demangler *find_demangler(void) {
   static _Atomic bool searched;
   if (KS_ACQUIRE(searched)) return KS_GET(known);
   demangler *found =
-      __cxa_demangle ? __cxa_demangle : (demangler *)dlsym(RTLD_DEFAULT, "__cxa_demangle");
+      __cxa_demangle ? __cxa_demangle : (demangler *)ks_program_symbol("__cxa_demangle");
   for (size_t i = 0; !found && i < KS_COUNT(runtimes); i++) {
     void *runtime = dlopen(runtimes[i], RTLD_LAZY | RTLD_LOCAL);
     if (runtime) found = dlsym(runtime, "__cxa_demangle");

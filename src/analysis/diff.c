@@ -4,8 +4,7 @@
 #include "analysis/invert.h"
 #include "analysis/likeness.h"
 #include "analysis/names.h"
-#include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <math.h>
 
@@ -45,7 +44,7 @@ static void add_to_row(comparison *c, label *one, size_t row) {
   side->calls += node->is.calls / ranks;
   side->error = hypot(
       side->error, ks_costs_device_time(node) ? 0 : node->is.stddev * sqrt(node->is.calls) / ranks);
-  change->is_kernel = ks_is_kernel(node->kind) || node->kind == KS_GPU_KERNEL;
+  change->is_kernel = ks_is_any_kernel(node->kind);
 }
 
 static size_t new_row(comparison *c, bool is_loose) {
@@ -72,6 +71,11 @@ static void match_at(comparison *c, int level) {
   }
   ks_map_free(&seen);
   ks_map_free(&rows);
+}
+
+const char *ks_verdict_name(ks_verdict_of_change verdict) {
+  static const char *const names[] = {"noise", "slower", "faster", "new", "gone"};
+  return names[verdict];
 }
 
 static ks_verdict_of_change verdict_of(const ks_change *change, double elapsed) {

@@ -10,6 +10,8 @@ typedef enum {
   KS_VANISHED
 } ks_verdict_of_change;
 
+const char *ks_verdict_name(ks_verdict_of_change verdict);
+
 // One run's side of a row: all the labels that were matched to it. Times are the mean rank's.
 typedef struct {
   const char *name, *kind; // printable; NULL if the run has no such label

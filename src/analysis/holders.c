@@ -47,6 +47,20 @@ ks_holders ks_holders_by_label(const ks_holders *holders, const ks_profile *prof
   return sorted;
 }
 
+ks_holders ks_holders_left_live(const ks_space *space, const ks_profile *profile, double *bytes) {
+  ks_holders holders = ks_holders_by_label(&space->left_live, profile);
+  size_t kept = 0;
+  *bytes = space->live;
+  KS_EACH (holder, holders) {
+    if (ks_is_kokkos_buffer(holder->name))
+      *bytes -= holder->bytes;
+    else
+      holders.at[kept++] = *holder;
+  }
+  holders.count = kept;
+  return holders;
+}
+
 bool ks_is_kokkos_buffer(const char *label) {
   return ks_starts_with(label, "Kokkos::") &&
          (strcasestr(label, "scratch") || strstr(label, "Internal") ||

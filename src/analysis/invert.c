@@ -35,8 +35,7 @@ static uint32_t add_figures(ks_profile *tree, uint32_t parent, const ks_node *na
 static void add_values(ks_profile *flat, uint32_t index, const ks_profile *profile,
                        const ks_node *node, bool is_recursive) {
   KS_EACH (metric, profile->metrics) {
-    const double *value =
-        ks_profile_value(profile, metric->name, (uint32_t)(node - profile->nodes.at));
+    const double *value = ks_value_of(profile, metric->name, node);
     if (value && !(is_recursive && metric->is_inclusive))
       ks_profile_add_value(flat, (ks_metric_value){metric->name, index, *value});
   }
@@ -93,7 +92,7 @@ static void add_own_values(ks_profile *tree, const ks_profile *profile, const cl
   KS_EACH (metric, profile->metrics) {
     double *own = ks_own_values(profile, metric);
     for (size_t i = 0; i < count; i++) {
-      uint32_t origin = (uint32_t)(climbers[i].origin - profile->nodes.at);
+      uint32_t origin = ks_index_of(profile, climbers[i].origin);
       if (ks_profile_value(profile, metric->name, origin))
         ks_profile_add_value(tree,
                              (ks_metric_value){metric->name, climbers[i].inverted, own[origin]});
@@ -110,7 +109,7 @@ ks_profile ks_inverted(const ks_profile *profile, double threshold) {
   KS_ARRAY(climber) climbers = {0};
   KS_EACH (node, profile->nodes)
     if (node->kind != KS_SECTION && !ks_is_instant(node->kind))
-      KS_APPEND(climbers, (climber){node, (uint32_t)(node - profile->nodes.at), KS_NO_NODE});
+      KS_APPEND(climbers, (climber){node, ks_index_of(profile, node), KS_NO_NODE});
 
   for (int level = 0; level <= FURTHEST_CALLER && climbers.count; level++) {
     KS_EACH (one, climbers) {

@@ -2,6 +2,7 @@
 
 #include "analysis/demangle.h"
 #include "analysis/shorten.h"
+#include "base/buffer.h"
 #include "base/intern.h"
 #include "base/text.h"
 
@@ -10,12 +11,8 @@
 
 enum { SAME, SPELLED_OUT, SHORTENED, ON_ANY_BACKEND, WITH_ANY_ARGUMENTS, IN_ANY_SCOPE };
 
-static bool is_work(const ks_node *node) {
-  return ks_is_kernel(node->kind) || node->kind == KS_GPU_KERNEL;
-}
-
 static bool is_type(const ks_node *node) {
-  return is_work(node) &&
+  return ks_is_any_kernel(node->kind) &&
          (ks_demangled(node->name) != node->name || ks_looks_like_type(node->name));
 }
 
@@ -69,11 +66,12 @@ static const char *without_arguments(const char *text) {
 // A kernel may be a parallel_for on one thread and a parallel_reduce on several.
 ks_key ks_likeness_key(const ks_node *node, int level) {
   if (level == SAME) return (ks_key){node->name, node->kind_name, 0};
-  const char *text = is_work(node) ? ks_demangled(node->name) : node->name;
-  bool shortens = is_type(node) || (level == IN_ANY_SCOPE && is_work(node) && !strchr(text, ' '));
+  const char *text = ks_is_any_kernel(node->kind) ? ks_demangled(node->name) : node->name;
+  bool shortens = is_type(node) ||
+                  (level == IN_ANY_SCOPE && ks_is_any_kernel(node->kind) && !strchr(text, ' '));
   if (level >= SHORTENED && shortens) text = ks_shortened(text, true);
   if (level >= ON_ANY_BACKEND) text = without_backend(text);
-  if (level >= WITH_ANY_ARGUMENTS && is_work(node)) text = without_arguments(text);
+  if (level >= WITH_ANY_ARGUMENTS && ks_is_any_kernel(node->kind)) text = without_arguments(text);
   // Nothing would be left of a kernel that is named after its back end.
   return (ks_key){*text ? without_blanks(text) : node->name,
                   ks_is_kernel(node->kind) ? NULL : node->kind_name, 0};

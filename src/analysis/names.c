@@ -3,7 +3,7 @@
 #include "analysis/demangle.h"
 #include "analysis/shorten.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <string.h>
 
@@ -29,14 +29,14 @@ static const char *in_form(const char *type, form wanted) {
 
 static entry entry_for(const ks_node *node, bool full) {
   entry made = {.label = node->name};
-  if (ks_is_kernel(node->kind) || node->kind == KS_GPU_KERNEL) {
+  if (ks_is_any_kernel(node->kind)) {
     const char *spelled = ks_demangled(node->name);
     if (spelled != node->name || ks_looks_like_type(spelled)) made.type = spelled;
   }
   if (made.type)
     made.shown = in_form(made.type, full ? FULL : SHORT);
   else
-    made.shown = *node->name ? ks_printable(node->name) : ks_intern("(empty label)");
+    made.shown = ks_printable(ks_label_or_stand_in(node->name));
   return made;
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/shorten.h"
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 #include <ctype.h>

@@ -30,3 +30,16 @@ void ks_shown_tree_free(ks_shown_tree *tree) {
   free(tree->outline.rows.at);
   free(tree->self_cost);
 }
+
+ks_buffer *ks_call_path_step(ks_call_path *path, const ks_row *row, const char *separator) {
+  if (row->depth > path->ends.count) KS_APPEND(path->ends, path->text.size);
+  path->ends.count = row->depth;
+  ks_buffer_cut(&path->text, row->depth ? path->ends.at[row->depth - 1] : 0);
+  if (row->depth) ks_put(&path->text, separator);
+  return &path->text;
+}
+
+void ks_call_path_free(ks_call_path *path) {
+  ks_buffer_free(&path->text);
+  free(path->ends.at);
+}

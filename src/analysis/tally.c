@@ -2,7 +2,7 @@
 
 #include "analysis/cost.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/spelling.h"
 
 #include <math.h>
 #include <string.h>

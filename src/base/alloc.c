@@ -38,6 +38,13 @@ bool ks_guarded(void (*work)(void *), void *argument) {
   return finished;
 }
 
+bool ks_guarded_in_turn(pthread_mutex_t *lock, void (*work)(void *), void *argument) {
+  pthread_mutex_lock(lock);
+  bool finished = ks_guarded(work, argument);
+  pthread_mutex_unlock(lock);
+  return finished;
+}
+
 void ks_out_of_memory(void) { longjmp(*innermost_guard, 1); }
 
 void *ks_zeroed(size_t count, size_t size) {

@@ -43,9 +43,7 @@ ks_moment ks_clock_moment(void) {
     tightest = gap;
     best = (ks_moment){.ticks = before + gap / 2, .nanoseconds = nanoseconds};
   }
-  struct timespec date;
-  clock_gettime(CLOCK_REALTIME, &date);
-  best.date = (double)date.tv_sec + (double)date.tv_nsec * 1e-9;
+  best.date = (double)ks_clock_read(CLOCK_REALTIME) * 1e-9;
   return best;
 }
 

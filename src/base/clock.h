@@ -11,11 +11,13 @@ extern bool ks_clock_has_counter;
 // Decides between the CPU's counter and clock_gettime. Call it before the first tick.
 void ks_clock_choose(void);
 
-static inline uint64_t ks_clock_nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+static inline uint64_t ks_clock_read(clockid_t clock) {
+  struct timespec now = {0};
+  clock_gettime(clock, &now);
   return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
 }
+
+static inline uint64_t ks_clock_nanoseconds(void) { return ks_clock_read(CLOCK_MONOTONIC); }
 
 static inline double ks_clock_seconds(void) { return (double)ks_clock_nanoseconds() * 1e-9; }
 

@@ -1,7 +1,7 @@
-// Files and paths. Nothing here raises a signal in the program, whatever the disk or pipe does.
+// Reading and writing files. Nothing here raises a signal in the program, whatever the disk or pipe
+// does.
 #pragma once
 
-#include "base/alloc.h"
 #include "base/buffer.h"
 #include "base/diagnostics.h"
 
@@ -46,22 +46,7 @@ bool ks_file_read(const char *path, size_t limit, ks_buffer *content, ks_error *
 // Refuses a file of more than `mebibytes`, and without reading it if its size is known.
 bool ks_file_read_whole(const char *path, size_t mebibytes, ks_buffer *content, ks_error *error);
 
-bool ks_is_folder(const char *path);
-// With the folders above it. One that exists is fine.
-bool ks_folder_make(const char *path, ks_error *error);
-// For a folder of kscope's own, with nothing but files in it.
-void ks_folder_remove(const char *path);
-// The sorted paths in a folder whose names have this prefix and suffix.
-ks_strings ks_folder_list(const char *folder, const char *prefix, const char *suffix);
-
-const char *ks_path_name(const char *path);
-const char *ks_path_folder(const char *path);
-const char *ks_path_absolute(const char *path);
-// With ".TAG" before the name's extension.
-const char *ks_path_tagged(const char *path, const char *tag);
 // Tagged with the rank if the job has several, unless it is a device or a pipe.
 const char *ks_path_of_rank(const char *path, int rank, int world_size);
-// The path without symbolic links, or NULL if there is no such file.
-const char *ks_path_resolved(const char *path);
-// The path as the user would type it from the working directory.
-const char *ks_path_shown(const char *path);
+// The text at the start of a file, interned. Empty if it cannot be read.
+const char *ks_file_start(const char *path, size_t limit);

@@ -1,7 +1,7 @@
 #include "base/json.h"
 
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <math.h>
 

@@ -16,6 +16,20 @@ ks_kind ks_kind_named(const char *name) {
   return KS_OTHER;
 }
 
+const char *ks_unclosed_code(ks_kind kind) {
+  switch (kind) {
+    case KS_REGION: return "unclosed-region";
+    case KS_COPY: return "unclosed-copy";
+    case KS_FENCE: return "unclosed-fence";
+    case KS_SECTION: return "unclosed-section";
+    default: return "unclosed-kernel";
+  }
+}
+
+bool ks_is_scalar_label(const char *label) {
+  return strcmp(label, "Scalar") == 0 || strcmp(label, "(none)") == 0;
+}
+
 const char *ks_backend_name(ks_backend backend) {
   static const char *const names[KS_BACKEND_COUNT] = {"Serial",       "OpenMP", "Cuda",    "HIP",
                                                       "OpenMPTarget", "HPX",    "Threads", "SYCL",

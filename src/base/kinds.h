@@ -29,6 +29,10 @@ typedef enum {
 const char *ks_kind_name(ks_kind kind);
 ks_kind ks_kind_named(const char *name);
 static inline bool ks_is_kernel(ks_kind kind) { return kind >= KS_FOR && kind <= KS_SINGLE; }
+// Kokkos's, or one that was launched without it.
+static inline bool ks_is_any_kernel(ks_kind kind) {
+  return ks_is_kernel(kind) || kind == KS_GPU_KERNEL;
+}
 static inline bool ks_is_gpu_work(ks_kind kind) {
   return kind == KS_GPU_KERNEL || kind == KS_GPU_COPY;
 }
@@ -37,10 +41,16 @@ static inline bool ks_is_of_other_runtime(ks_kind kind) { return kind >= KS_API;
 static inline bool ks_may_stay_open(ks_kind kind) { return kind == KS_OMP || kind == KS_PTHREAD; }
 static inline bool ks_is_instant(ks_kind kind) { return kind >= KS_MARK && kind <= KS_MODIFY; }
 
+// The warning for a frame that was never ended.
+const char *ks_unclosed_code(ks_kind kind);
+
 // The two ends of a deep copy.
 typedef struct {
   const char *to_space, *to_label, *from_space, *from_label;
 } ks_route;
+
+// What Kokkos calls the end of a copy that is no View.
+bool ks_is_scalar_label(const char *label);
 
 // In the order of Kokkos's DeviceType, which is the top byte of a device id.
 typedef enum {
@@ -57,6 +67,11 @@ typedef enum {
   KS_BACKEND_COUNT
 } ks_backend;
 
+enum { KS_BACKEND_SHIFT = 24, KS_DEVICE_SHIFT = 17 };
+
+static inline ks_backend ks_backend_of(uint32_t device) {
+  return KS_MIN(device >> KS_BACKEND_SHIFT, KS_UNKNOWN_BACKEND);
+}
 const char *ks_backend_name(ks_backend backend);
 // Whether a kernel has finished by the time Kokkos reports its end.
 static inline bool ks_backend_is_synchronous(ks_backend backend) {

@@ -1,6 +1,6 @@
 #include "base/lines.h"
 
-#include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -23,12 +23,11 @@ static bool read_line(FILE *file, char *line, bool *is_text) {
 }
 
 bool ks_file_each_line(const char *path, ks_line_taker *take, void *context, ks_error *error) {
-  static const char order_mark[] = "\xef\xbb\xbf";
   char *line = ks_zeroed(LONGEST_LINE + 1, 1);
   FILE *file = fopen(path, "re");
   bool good = true, is_text;
   for (size_t number = 1; good && file && read_line(file, line, &is_text); number++) {
-    size_t skipped = number == 1 && ks_starts_with(line, order_mark) ? strlen(order_mark) : 0;
+    size_t skipped = number == 1 ? ks_order_mark_size(line) : 0;
     good = is_text ? take(context, line + skipped, error)
                    : KS_FAIL(error, "this is not UTF-8 text in lines of up to a megabyte");
     if (!good) ks_error_set(error, "%s, line %zu: %s", ks_path_shown(path), number, error->text);

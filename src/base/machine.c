@@ -2,16 +2,18 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
+#include "base/printable.h"
 #include "base/text.h"
 
+#include <limits.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 const char *ks_proc_value_in(const char *path, const char *key) {
   enum { ENOUGH = 1 << 13 };
-  ks_buffer text = {0};
-  ks_error leaves_it_empty;
-  ks_file_read(path, ENOUGH, &text, &leaves_it_empty);
-  ks_strings lines = ks_split(ks_buffer_text(&text), "\n");
+  ks_strings lines = ks_split(ks_file_start(path, ENOUGH), "\n");
   const char *value = NULL;
   KS_EACH (line, lines) {
     if (value || !ks_starts_with(*line, key)) continue;
@@ -20,7 +22,7 @@ const char *ks_proc_value_in(const char *path, const char *key) {
     if (*rest == ':') value = ks_printable(rest + 1 + strspn(rest + 1, " \t"));
   }
   free(lines.at);
-  ks_buffer_free(&text);
+
   return value;
 }
 
@@ -42,4 +44,16 @@ const char *ks_gpu_model(void) {
       gpus.count ? ks_proc_value_in(ks_format("%s/information", gpus.at[0]), "Model") : NULL;
   free(gpus.at);
   return model ? model : "";
+}
+
+const char *ks_host_name(void) {
+  char name[HOST_NAME_MAX + 1] = "";
+  gethostname(name, HOST_NAME_MAX);
+  return ks_intern(name);
+}
+
+uint64_t ks_peak_resident_bytes(void) {
+  struct rusage usage = {0};
+  getrusage(RUSAGE_SELF, &usage);
+  return (uint64_t)usage.ru_maxrss * 1024;
 }

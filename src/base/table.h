@@ -55,3 +55,6 @@ uint64_t ks_hash_bytes(const void *bytes, size_t size, uint64_t seed);
 static inline uint64_t ks_hash_text(const char *text, uint64_t seed) {
   return ks_hash_bytes(text, strlen(text), seed);
 }
+
+// From [0, 1), for random choices.
+static inline double ks_hash_fraction(uint64_t hash) { return (double)(hash >> 11) * 0x1p-53; }

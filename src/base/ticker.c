@@ -52,15 +52,21 @@ static void *run(void *argument) {
   return NULL;
 }
 
+int ks_thread_start(pthread_t *thread, const pthread_attr_t *attributes, void *(*routine)(void *),
+                    void *argument) {
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  int cause = pthread_create(thread, attributes, routine, argument);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return cause;
+}
+
 bool ks_ticker_start(ks_ticker *ticker, void (*tick)(void), double period, ks_error *error) {
   ticker->tick = tick;
   ticker->period = fmax(period, SHORTEST_PERIOD);
   sem_init(&ticker->stop, false, 0);
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  int cause = pthread_create(&ticker->thread, NULL, run, ticker);
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  int cause = ks_thread_start(&ticker->thread, NULL, run, ticker);
   if (cause) return KS_FAIL(error, "cannot start a thread: %s", strerror(cause));
   pthread_setname_np(ticker->thread, "kscope");
   ticker->is_running = true;

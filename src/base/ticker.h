@@ -1,4 +1,4 @@
-// A background thread that calls a function at intervals, and never takes the program's signals.
+// kscope's own threads, which never take the program's signals.
 #pragma once
 
 #include "base/diagnostics.h"
@@ -6,6 +6,11 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+// As pthread_create.
+int ks_thread_start(pthread_t *thread, const pthread_attr_t *attributes, void *(*routine)(void *),
+                    void *argument);
+
+// Calls a function at intervals.
 typedef struct {
   void (*tick)(void);
   double period;

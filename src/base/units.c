@@ -53,3 +53,9 @@ ks_figure ks_percent(double part, double whole) {
   snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * ks_ratio(part, whole));
   return figure;
 }
+
+ks_figure ks_word(const char *text) {
+  ks_figure figure;
+  snprintf(figure.text, sizeof figure.text, "%s", text);
+  return figure;
+}

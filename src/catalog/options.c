@@ -1,7 +1,9 @@
 #include "catalog/options.h"
 
-#include "base/file.h"
+#include "base/buffer.h"
 #include "base/intern.h"
+#include "base/path.h"
+#include "base/spelling.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -35,8 +37,7 @@ const char *ks_option_variable(const ks_option *option, const char *prefix) {
 
 static int choice_among(const char *choices, const char *value, ks_error *error) {
   ks_strings names = ks_split(choices, "|");
-  int index = ks_name_index(value, &names);
-  if (index < 0) ks_error_set(error, "%s (%s)", ks_unknown_name("value", value, &names), choices);
+  int index = ks_choose_name("value", value, &names, error);
   free(names.at);
   return index;
 }
@@ -94,7 +95,7 @@ ks_options ks_options_defaults(void) {
   return options;
 }
 
-static const ks_option *find(const char *name, unsigned uses, ks_error *error) {
+const ks_option *ks_option_named(const char *name, unsigned uses, ks_error *error) {
   for (const ks_option *option = ks_option_table; option < ks_option_table + KS_OPTION_COUNT;
        option++) {
     if (!ks_same_name(name, option->field) && !(name[0] && name[0] == option->letter && !name[1]))
@@ -125,8 +126,13 @@ static bool set(ks_options *options, const ks_option *option, const char *value,
 
 bool ks_options_set(ks_options *options, const char *name, const char *value, unsigned uses,
                     ks_error *error) {
-  const ks_option *option = find(name, uses, error);
+  const ks_option *option = ks_option_named(name, uses, error);
   return option && set(options, option, value, error);
+}
+
+void ks_options_put(ks_options *options, const char *name, const char *value) {
+  ks_error ignored;
+  ks_options_set(options, name, value, KS_FOR_RUN | KS_INTERNAL, &ignored);
 }
 
 bool ks_options_take(ks_options *options, const char *const *words, size_t count, size_t *at,
@@ -135,7 +141,7 @@ bool ks_options_take(ks_options *options, const char *const *words, size_t count
   const char *equals = strchr(name, '=');
   if (equals)
     return ks_options_set(options, ks_intern_bytes(name, equals - name), equals + 1, uses, error);
-  const ks_option *option = find(name, uses, error);
+  const ks_option *option = ks_option_named(name, uses, error);
   if (!option) return false;
   if (option->type == KS_TYPE_SWITCH) return set(options, option, "on", error);
   return set(options, option, *at < count ? words[(*at)++] : "", error);
@@ -181,4 +187,23 @@ bool ks_options_read_variables(ks_options *options, const char *prefix) {
     all_good = false;
   }
   return all_good;
+}
+
+const char *ks_options_implied_tools(const ks_options *options, ks_tool_place place) {
+  static const struct {
+    ks_option_id option;
+    ks_tool_place place;
+    const char *tool;
+  } implied[] = {
+      {KS_OPTION_filter, KS_GOES_FIRST, "filter"},
+      {KS_OPTION_filter_file, KS_GOES_FIRST, "filter"},
+      {KS_OPTION_sample_skip, KS_GOES_FIRST, "sampler"},
+      {KS_OPTION_sample_percent, KS_GOES_FIRST, "sampler"},
+      {KS_OPTION_meters, KS_GOES_LAST, "meters"}, // no other tool's work is between its readings
+  };
+  ks_buffer list = {0};
+  for (size_t i = 0; i < KS_COUNT(implied); i++)
+    if (options->given[implied[i].option] && implied[i].place == place)
+      ks_printf(&list, "%s,", implied[i].tool);
+  return ks_buffer_intern(&list);
 }

@@ -70,6 +70,10 @@ const char *ks_option_variable(const ks_option *option, const char *prefix);
 ks_options ks_options_defaults(void);
 bool ks_options_set(ks_options *options, const char *name, const char *value, unsigned uses,
                     ks_error *error);
+// For a value that kscope has made itself. A bad one is left out.
+void ks_options_put(ks_options *options, const char *name, const char *value);
+// By its name or its letter. NULL if there is none for these uses.
+const ks_option *ks_option_named(const char *name, unsigned uses, ks_error *error);
 // Takes the option at words[*at], with its value, and moves *at past it even if it is bad.
 bool ks_options_take(ks_options *options, const char *const *words, size_t count, size_t *at,
                      unsigned uses, ks_error *error);
@@ -78,3 +82,11 @@ bool ks_options_take(ks_options *options, const char *const *words, size_t count
 void ks_options_read_words(ks_options *options, const ks_strings *words, bool are_shared);
 // False if anything was wrong.
 bool ks_options_read_variables(ks_options *options, const char *prefix);
+
+// A list of no tools, since an option's value cannot be empty.
+#define KS_NO_TOOLS ","
+
+// The list of the tools that options switch on by being given, and that go before or after the
+// rest.
+typedef enum { KS_GOES_FIRST, KS_GOES_LAST } ks_tool_place;
+const char *ks_options_implied_tools(const ks_options *options, ks_tool_place place);

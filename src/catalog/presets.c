@@ -1,7 +1,7 @@
 #include "catalog/presets.h"
 
-#include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <limits.h>

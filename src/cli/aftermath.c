@@ -2,9 +2,11 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "cli/parts.h"
 #include "profile/load.h"
 #include "profile/save.h"
+#include "profile/snapshot.h"
 #include "tools/deliver.h"
 #include "tools/trace/spool.h"
 

@@ -1,6 +1,6 @@
 // kscope assert: checks a profile against a file of limits.
 #include "analysis/budgets.h"
-#include "base/text.h"
+#include "base/printable.h"
 #include "base/units.h"
 #include "cli/gate.h"
 #include "cli/inputs.h"
@@ -45,8 +45,7 @@ static int check(ks_options *flags, const ks_strings *paths) {
       (paths->count == 2 || KS_FAIL(&error, "usage: kscope assert %s", ks_verb_assert.usage)) &&
       ks_inputs_load(&profile, paths->at[0], &error) &&
       ks_budgets_measure(&budgets, paths->at[1], &profile, &error);
-  if (!good) ks_say("%s", error.text);
-  int status = good ? judge(&profile, paths->at[0], &budgets) : KS_EXIT_BAD_INPUT;
+  int status = good ? judge(&profile, paths->at[0], &budgets) : ks_refuse(&error);
   free(budgets.at);
   ks_profile_free(&profile);
   return status;

@@ -1,6 +1,7 @@
 #include "cli/completion.h"
 
 #include "base/intern.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "cli/verbs.h"
 #include "cli/vocabulary.h"
@@ -10,14 +11,8 @@
 // The option that a word such as --rows, --rows=5 or -o names, if the verb has it.
 static const ks_option *option_of(const ks_verb *verb, const char *word) {
   const char *name = word + strspn(word, "-");
-  name = ks_intern_bytes(name, strcspn(name, "="));
-  for (size_t i = 0; i < KS_OPTION_COUNT; i++) {
-    const ks_option *option = &ks_option_table[i];
-    bool is_letter = option->letter && name[0] == option->letter && !name[1];
-    if ((option->uses & verb->option_uses) && (is_letter || ks_same_name(name, option->field)))
-      return option;
-  }
-  return NULL;
+  ks_error unknown;
+  return ks_option_named(ks_intern_bytes(name, strcspn(name, "=")), verb->option_uses, &unknown);
 }
 
 static void put_name(ks_buffer *out, const char *name, const char *description) {

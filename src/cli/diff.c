@@ -2,7 +2,7 @@
 #include "report/diff.h"
 
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/spelling.h"
 #include "base/units.h"
 #include "cli/gate.h"
 #include "cli/inputs.h"
@@ -76,8 +76,7 @@ static int diff(ks_options *flags, const ks_strings *paths) {
               ks_inputs_are_spared(paths, flags->output, &error) &&
               ks_inputs_load(&profiles[0], paths->at[0], &error) &&
               ks_inputs_load(&profiles[1], paths->at[1], &error);
-  if (!good) ks_say("%s", error.text);
-  int status = good ? compare(profiles, paths, layout, flags) : KS_EXIT_BAD_INPUT;
+  int status = good ? compare(profiles, paths, layout, flags) : ks_refuse(&error);
   for (size_t i = 0; i < KS_COUNT(profiles); i++) ks_profile_free(&profiles[i]);
   return status;
 }

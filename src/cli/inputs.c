@@ -1,6 +1,6 @@
 #include "cli/inputs.h"
 
-#include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "profile/load.h"
 #include "profile/merge.h"

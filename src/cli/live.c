@@ -1,8 +1,10 @@
 #include "cli/live.h"
 
-#include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "cli/process.h"
+#include "profile/snapshot.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -98,8 +100,7 @@ ks_strings ks_live_folders(void) {
 }
 
 static void restore_option(void *options, ks_setting setting) {
-  ks_error ignored;
-  ks_options_set(options, setting.key, setting.value, KS_FOR_RUN | KS_INTERNAL, &ignored);
+  ks_options_put(options, setting.key, setting.value);
 }
 
 static bool open_arena(ks_live_arena *arena, const char *path) {
@@ -142,15 +143,6 @@ static const char *marker_of(const ks_live_arena *arena) {
   return marker_path(ks_intern_bytes(arena->path, name + strcspn(name, "-") - arena->path));
 }
 
-static bool is_running(int pid) {
-  ks_buffer status = {0};
-  ks_error gone;
-  bool running = ks_file_read(ks_format("/proc/%d/stat", pid), 512, &status, &gone) &&
-                 !strstr(ks_buffer_text(&status), ") Z ");
-  ks_buffer_free(&status);
-  return running;
-}
-
 bool ks_live_arena_is_orphan(const ks_live_arena *arena, double *last_seen) {
   int marker = open(marker_of(arena), O_RDONLY | O_CLOEXEC);
   struct stat status = {0};
@@ -160,7 +152,7 @@ bool ks_live_arena_is_orphan(const ks_live_arena *arena, double *last_seen) {
   // It died at some time before its next beat.
   *last_seen =
       marker < 0 ? 0 : (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9 + 1;
-  return !has_launcher && !is_running(arena->view.header->pid);
+  return !has_launcher && !ks_process_is_running(arena->view.header->pid);
 }
 
 ks_profile ks_live_arena_profile(const ks_live_arena *arena, double end_date) {

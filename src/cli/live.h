@@ -4,7 +4,8 @@
 #pragma once
 
 #include "catalog/options.h"
-#include "profile/snapshot.h"
+#include "profile/arena_view.h"
+#include "profile/profile.h"
 
 typedef struct {
   const char *folder, *prefix;

@@ -1,17 +1,10 @@
 #include "base/clock.h"
-#include "base/file.h"
-#include "base/text.h"
+#include "base/path.h"
 #include "cli/apex/apex.h"
 #include "cli/timer_readers.h"
 #include "cli/verbs.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
-
-const ks_verb *const ks_verbs[] = {
-    &ks_verb_run, &ks_verb_report,   &ks_verb_diff,   &ks_verb_assert, &ks_verb_timeline,
-    &ks_verb_top, &ks_verb_roofline, &ks_verb_doctor, &ks_verb_help,   NULL};
 
 // The other names that this program is installed under.
 static const struct {
@@ -23,31 +16,6 @@ static const struct {
                       {"apex-treesummary.py", ks_run_tree_summary},
                       {"counter_scatterplot.py", ks_run_counter_scatterplot},
                       {"task_scatterplot.py", ks_run_task_scatterplot}};
-
-const ks_verb *ks_verb_named(const char *name) {
-  ks_strings names = {0};
-  for (const ks_verb *const *verb = ks_verbs; *verb; verb++) KS_APPEND(names, (*verb)->name);
-  int index = ks_name_index(name, &names);
-  if (index < 0) ks_say("%s", ks_unknown_name("command", name, &names));
-  free(names.at);
-  return index < 0 ? NULL : ks_verbs[index];
-}
-
-int ks_finish_with(ks_buffer *text) {
-  bool written = ks_write_all(STDOUT_FILENO, text->bytes, text->size) || errno == EPIPE;
-  if (!written) ks_say("cannot write to standard output: %s", strerror(errno));
-  ks_buffer_free(text);
-  return written ? KS_EXIT_OK : KS_EXIT_BAD_INPUT;
-}
-
-int ks_finish_into(ks_buffer *text, const char *path) {
-  if (!*path) return ks_finish_with(text);
-  ks_error error;
-  bool written = ks_file_write(path, text, &error);
-  if (!written) ks_say("%s", error.text);
-  ks_buffer_free(text);
-  return written ? KS_EXIT_OK : KS_EXIT_BAD_INPUT;
-}
 
 static bool asks_for_help(const char *word) {
   return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;

@@ -1,7 +1,7 @@
 #include "cli/mpirun.h"
 
-#include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "cli/program.h"
 

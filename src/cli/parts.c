@@ -1,8 +1,8 @@
 #include "cli/parts.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "profile/load.h"
 #include "profile/merge.h"
 #include "profile/save.h"

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <elf.h>

@@ -1,6 +1,6 @@
 // kscope report: lays out saved profiles.
 #include "analysis/tally.h"
-#include "base/file.h"
+#include "base/path.h"
 #include "cli/aftermath.h"
 #include "cli/inputs.h"
 #include "cli/verbs.h"
@@ -51,10 +51,7 @@ static int report(ks_options *flags, const ks_strings *named) {
                 ks_inputs_are_spared(&files, flags->output, &error) &&
                 ks_inputs_merge(&profile, &files, &error);
   free(files.at);
-  if (!loaded) {
-    ks_say("%s", error.text);
-    return KS_EXIT_BAD_INPUT;
-  }
+  if (!loaded) return ks_refuse(&error);
   int status = knows_step(&profile, flags) ? write_report(&profile, format->write, flags)
                                            : KS_EXIT_BAD_INPUT;
   ks_profile_free(&profile);

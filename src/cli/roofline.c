@@ -1,5 +1,6 @@
 // kscope roofline: this machine's ceilings, and a profile's kernels under them.
 #include "base/file.h"
+#include "base/path.h"
 #include "cli/inputs.h"
 #include "cli/verbs.h"
 #include "tools/fresh_name.h"
@@ -31,11 +32,6 @@ static bool find_kernels(ks_roofline *roofline, const ks_options *flags, const k
   return found;
 }
 
-static int refuse(const ks_error *error) {
-  ks_say("%s", error->text);
-  return KS_EXIT_BAD_INPUT;
-}
-
 // Mistakes in the input come to light before the seconds that measuring takes.
 static int show(ks_roofline *roofline, const ks_options *flags) {
   const ks_profile *profile = roofline->profile;
@@ -44,7 +40,7 @@ static int show(ks_roofline *roofline, const ks_options *flags) {
   ks_error error;
   if ((profile && !find_kernels(roofline, flags, &style, &error)) ||
       !ks_ceilings_get(&roofline->ceilings, origin, &error))
-    return refuse(&error);
+    return ks_refuse(&error);
   if (profile) ks_roofline_place_kernels(roofline, flags->nodes);
   ks_buffer text = {0};
   ks_roofline_put_tables(&text, roofline, &style);
@@ -54,18 +50,19 @@ static int show(ks_roofline *roofline, const ks_options *flags) {
   const char *path = *flags->output
                          ? flags->output
                          : ks_fresh_name(profile->program, profile->run_id, -1, "roofline.svg");
-  if (!ks_roofline_save_plot(roofline, path, &error)) return refuse(&error);
+  if (!ks_roofline_save_plot(roofline, path, &error)) return ks_refuse(&error);
   if (!*flags->output) ks_say("saved the roofline as %s", ks_path_shown(path));
   return status;
 }
 
 static int roofline(ks_options *flags, const ks_strings *named) {
   if (!named->count && (*flags->output || *flags->work))
-    return refuse(&(ks_error){"name a profile; without one there are only the ceilings to print"});
+    return ks_refuse(
+        &(ks_error){"name a profile; without one there are only the ceilings to print"});
   if (!named->count) return show(&(ks_roofline){0}, flags);
   ks_profile profile;
   ks_error error;
-  if (!load(&profile, flags, named, &error)) return refuse(&error);
+  if (!load(&profile, flags, named, &error)) return ks_refuse(&error);
   ks_roofline found = {.profile = &profile};
   int status = show(&found, flags);
   free(found.kernels.at);

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/job.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "catalog/presets.h"
 #include "cli/aftermath.h"
@@ -23,11 +24,6 @@ typedef struct {
   ks_live live;
 } launch;
 
-static void set_option(ks_options *options, const char *name, const char *value) {
-  ks_error cannot_fail;
-  ks_options_set(options, name, value, KS_FOR_RUN | KS_INTERNAL, &cannot_fail);
-}
-
 static bool check_source(const ks_tool *tool, ks_error *error) {
   if (!tool->source) return true;
   const char *path = ks_installed_library(tool->source->library);
@@ -40,11 +36,10 @@ static bool check_source(const ks_tool *tool, ks_error *error) {
 
 static bool check_tools(const ks_options *options, ks_error *error) {
   ks_tools tools = {0};
-  bool good =
-      ks_tools_named(&tools, options->tools, error) && ks_format_named(options->format, error);
-  if (good && (*options->filter || *options->filter_file))
-    good = ks_tools_named(&tools, "filter", error);
-  if (good && options->given[KS_OPTION_meters]) good = ks_tools_named(&tools, "meters", error);
+  bool good = ks_tools_named(&tools, options->tools, error) &&
+              ks_format_named(options->format, error) &&
+              ks_tools_named(&tools, ks_options_implied_tools(options, KS_GOES_FIRST), error) &&
+              ks_tools_named(&tools, ks_options_implied_tools(options, KS_GOES_LAST), error);
   KS_EACH (tool, tools)
     good =
         good && check_source(*tool, error) && (!(*tool)->check || (*tool)->check(options, error));
@@ -72,12 +67,12 @@ static void add_libraries(ks_options *flags, const char *list) {
   const char *tools = getenv("KSCOPE_TOOLS");
   KS_EACH (entry, entries)
     if (strcmp(ks_path_name(*entry), "libkscope_tune.so") == 0) // it works only as the first
-      set_option(flags, "tools",
-                 ks_format("%s,tune", flags->given[KS_OPTION_tools] || !tools || !*tools
-                                          ? flags->tools
-                                          : tools));
+      ks_options_put(flags, "tools",
+                     ks_format("%s,tune", flags->given[KS_OPTION_tools] || !tools || !*tools
+                                              ? flags->tools
+                                              : tools));
     else if (ks_preset_of(*entry) != &ks_presets[0])
-      set_option(flags, "with", strchr(*entry, '/') ? ks_path_absolute(*entry) : *entry);
+      ks_options_put(flags, "with", strchr(*entry, '/') ? ks_path_absolute(*entry) : *entry);
   free(entries.at);
 }
 
@@ -101,17 +96,17 @@ static ks_strings adopt_users_tools(ks_options *flags, const ks_strings *command
 static bool settle(launch *job, const char *program, ks_error *error) {
   ks_options *options = &job->options;
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)
-    if (job->flags.given[i]) set_option(options, ks_option_table[i].field, job->flags.given[i]);
+    if (job->flags.given[i]) ks_options_put(options, ks_option_table[i].field, job->flags.given[i]);
   if (!check_tools(options, error) || !check_libraries(options, error)) return false;
 
-  if (!*options->run_id) set_option(options, "run-id", ks_job_run_id());
-  set_option(&job->flags, "run-id", options->run_id);
+  if (!*options->run_id) ks_options_put(options, "run-id", ks_job_run_id());
+  ks_options_put(&job->flags, "run-id", options->run_id);
   const char *output = *options->output
                            ? ks_path_absolute(options->output)
                            : ks_format("%s/%s", options->folder,
                                        ks_path_name(ks_default_output(program, options->run_id)));
-  set_option(options, "output", output);
-  if (*job->flags.output) set_option(&job->flags, "output", output);
+  ks_options_put(options, "output", output);
+  if (*job->flags.output) ks_options_put(&job->flags, "output", output);
   // Every rank refuses, or the others would wait for the missing one for ever.
   if (!ks_folder_make(options->folder, error) || !ks_file_check_writable(output, error))
     return false;
@@ -122,8 +117,9 @@ static bool settle(launch *job, const char *program, ks_error *error) {
   if (access(library, R_OK) != 0 || strchr(library, ';'))
     return KS_FAIL(error, "%s is missing, or has a ';' in its path", library);
   if (!ks_live_join(&job->live, options->run_id, error)) return false;
-  set_option(&job->flags, "live-prefix", job->live.prefix);
-  set_option(&job->flags, "launcher", "-1"); // a script's interpreter or mpirun is not the program
+  ks_options_put(&job->flags, "live-prefix", job->live.prefix);
+  ks_options_put(&job->flags, "launcher",
+                 "-1"); // a script's interpreter or mpirun is not the program
   return true;
 }
 
@@ -137,7 +133,7 @@ static ks_child_end run_watched(launch *job, const ks_strings *command) {
 static int run_program(launch *job, const ks_strings *command) {
   const char *path = ks_program_find(command->at[0]);
   ks_program program = path ? ks_program_inspect(path) : (ks_program){0};
-  if (program.is_binary) set_option(&job->flags, "launcher", ks_format("%ld", (long)getpid()));
+  if (program.is_binary) ks_options_put(&job->flags, "launcher", ks_format("%ld", (long)getpid()));
 
   ks_export_environment(&job->flags, &job->options, &program);
   ks_strings debugged = job->options.debug ? ks_in_debugger(command) : (ks_strings){0};
@@ -155,8 +151,8 @@ static ks_strings flags_for_ranks(const launch *job) {
   ks_options options = job->options;
   ks_style style =
       ks_style_for(&options, ks_report_text, STDERR_FILENO); // the ranks see only a pipe
-  set_option(&options, "width", ks_format("%zu", style.width));
-  set_option(&options, "color", style.color ? "always" : "never");
+  ks_options_put(&options, "width", ks_format("%zu", style.width));
+  ks_options_put(&options, "color", style.color ? "always" : "never");
   ks_strings words = {0};
 
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)

@@ -3,7 +3,8 @@
 
 #include "analysis/names.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/path.h"
+#include "base/spelling.h"
 #include "cli/inputs.h"
 #include "cli/verbs.h"
 #include "profile/save.h"
@@ -26,10 +27,8 @@ static const ks_timeline_format *format_for(const ks_options *flags, ks_error *e
     if (strstr(ks_path_name(flags->output), format->suffix)) index = (int)names.count;
     KS_APPEND(names, format->name);
   }
-  if (flags->given[KS_OPTION_format]) index = ks_name_index(flags->format, &names);
-  if (index < 0)
-    ks_error_set(error, "%s (%s)", ks_unknown_name("format", flags->format, &names),
-                 ks_join(&names, "|"));
+  if (flags->given[KS_OPTION_format])
+    index = ks_choose_name("format", flags->format, &names, error);
   free(names.at);
   return index < 0 ? NULL : &ks_timeline_formats[index];
 }
@@ -76,9 +75,8 @@ static void expand(ks_strings *files, const char *path) {
 // Both end in .json.
 static bool spares_profile(const char *output, ks_error *error) {
   enum { START = 64 };
-  ks_buffer start = {0};
-  if (!ks_file_is_stream(output)) ks_file_read(output, START, &start, error);
-  return !strstr(ks_buffer_intern(&start), "\"" KS_PROFILE_FORMAT "\"") ||
+  return ks_file_is_stream(output) ||
+         !strstr(ks_file_start(output, START), "\"" KS_PROFILE_FORMAT "\"") ||
          KS_FAIL(error, "%s is a profile, which the timeline would replace", output);
 }
 
@@ -111,9 +109,7 @@ static bool convert(const ks_options *flags, const ks_strings *named, ks_error *
 
 static int timeline(ks_options *flags, const ks_strings *named) {
   ks_error error;
-  if (convert(flags, named, &error)) return KS_EXIT_OK;
-  ks_say("%s", error.text);
-  return KS_EXIT_BAD_INPUT;
+  return convert(flags, named, &error) ? KS_EXIT_OK : ks_refuse(&error);
 }
 
 const ks_verb ks_verb_timeline = {

@@ -1,6 +1,6 @@
 #include "cli/timer_readers.h"
 
-#include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "cli/inputs.h"
 #include "cli/verbs.h"

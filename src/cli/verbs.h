@@ -21,10 +21,10 @@ typedef struct {
   int (*run)(ks_options *flags, const ks_strings *operands);
 } ks_verb;
 
-extern const ks_verb ks_verb_run, ks_verb_report, ks_verb_diff, ks_verb_assert, ks_verb_timeline,
-    ks_verb_doctor, ks_verb_help;
-extern const ks_verb ks_verb_roofline;
-extern const ks_verb ks_verb_top;
+#define KS_VERB(name) extern const ks_verb ks_verb_##name;
+#include "cli/verbs.def"
+#undef KS_VERB
+
 extern const ks_verb *const ks_verbs[]; // ends with NULL
 
 const ks_verb *ks_verb_named(const char *name); // says what is wrong if there is none
@@ -33,3 +33,5 @@ void ks_put_verb_help(ks_buffer *out, const ks_verb *verb);
 int ks_finish_with(ks_buffer *text);
 // The same into a file, unless the path is empty.
 int ks_finish_into(ks_buffer *text, const char *path);
+// Says what is wrong with the input, and returns the exit status for that.
+int ks_refuse(const ks_error *error);

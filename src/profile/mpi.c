@@ -1,31 +1,32 @@
 #include "profile/mpi.h"
 
-#include <dlfcn.h>
+#include "base/library.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 enum { THREAD_MULTIPLE = 3, LONGEST_VERSION = 8192 };
 
 // The profiling names keep kscope's messages out of other tools' results.
-#define BIND(mpi, name) (*(void **)&(mpi)->name = dlsym(RTLD_DEFAULT, "PMPI_" #name))
+#define BIND(mpi, name) (*(void **)&(mpi)->name = ks_program_symbol("PMPI_" #name))
 
 static bool find_open_mpi(ks_mpi *mpi) {
-  mpi->world = (uintptr_t)dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world");
-  mpi->self = (uintptr_t)dlsym(RTLD_DEFAULT, "ompi_mpi_comm_self");
-  mpi->byte = (uintptr_t)dlsym(RTLD_DEFAULT, "ompi_mpi_byte");
-  mpi->errors_return = (uintptr_t)dlsym(RTLD_DEFAULT, "ompi_mpi_errors_return");
+  mpi->world = (uintptr_t)ks_program_symbol("ompi_mpi_comm_world");
+  mpi->self = (uintptr_t)ks_program_symbol("ompi_mpi_comm_self");
+  mpi->byte = (uintptr_t)ks_program_symbol("ompi_mpi_byte");
+  mpi->errors_return = (uintptr_t)ks_program_symbol("ompi_mpi_errors_return");
   return mpi->world && mpi->self && mpi->byte && mpi->errors_return;
 }
 
 // MPI 5's standard ABI has other handles, whichever library implements it.
 static bool has_standard_abi(void) {
-  int (*get_abi)(int *, int *) = dlsym(RTLD_DEFAULT, "PMPI_Abi_get_version");
+  int (*get_abi)(int *, int *) = ks_program_symbol("PMPI_Abi_get_version");
   int major = -1, minor;
   return get_abi && get_abi(&major, &minor) == 0 && major > 0;
 }
 
 static bool find_mpich(ks_mpi *mpi) {
-  int (*get_version)(char *, int *) = dlsym(RTLD_DEFAULT, "PMPI_Get_library_version");
+  int (*get_version)(char *, int *) = ks_program_symbol("PMPI_Get_library_version");
   char *version = get_version ? calloc(LONGEST_VERSION + 1, 1) : NULL;
   int length;
   bool known =
@@ -45,9 +46,7 @@ bool ks_mpi_find(ks_mpi *mpi) {
                BIND(mpi, Comm_create_keyval) && BIND(mpi, Comm_set_attr) && BIND(mpi, Comm_idup) &&
                BIND(mpi, Comm_set_errhandler) && BIND(mpi, Comm_free) && BIND(mpi, Isend) &&
                BIND(mpi, Irecv) && BIND(mpi, Test) && BIND(mpi, Cancel) && BIND(mpi, Request_free);
-  bool found = bound && !has_standard_abi() && (find_open_mpi(mpi) || find_mpich(mpi));
-  dlerror(); // a failed lookup of ours must not become the program's next error
-  return found;
+  return bound && !has_standard_abi() && (find_open_mpi(mpi) || find_mpich(mpi));
 }
 
 bool ks_mpi_is_usable(const ks_mpi *mpi) {

@@ -78,6 +78,7 @@ const ks_field ks_tuning_fields[] = {
 typedef enum {
   NODES,
   SPACES,
+  AT_PEAK,
   LEFT_LIVE,
   REMADE,
   METRICS,
@@ -124,32 +125,28 @@ void ks_profile_free(ks_profile *profile) {
 
 uint32_t ks_profile_node(ks_profile *profile, uint32_t parent, const char *kind, const char *name) {
   size_t *place = place_of(profile, NODES, kind, name, parent);
-  if (!*place) {
-    KS_APPEND(
-        profile->nodes,
-        (ks_node){.parent = parent, .kind = ks_kind_named(kind), .kind_name = kind, .name = name});
-    *place = profile->nodes.count;
-  }
+  KS_APPEND_ONCE(
+      profile->nodes, place,
+      (ks_node){.parent = parent, .kind = ks_kind_named(kind), .kind_name = kind, .name = name});
   return (uint32_t)(*place - 1);
 }
 
 ks_space *ks_profile_space(ks_profile *profile, const char *name) {
   size_t *place = place_of(profile, SPACES, name, NULL, 0);
-  if (!*place) {
-    KS_APPEND(profile->spaces, (ks_space){.name = name, .peak_rank = -1, .peak_node = KS_NO_NODE});
-    *place = profile->spaces.count;
-  }
+  KS_APPEND_ONCE(profile->spaces, place,
+                 (ks_space){.name = name, .peak_rank = -1, .peak_node = KS_NO_NODE});
   return &profile->spaces.at[*place - 1];
 }
 
 static void add_holder(size_t *place, ks_holders *holders, ks_holder holder) {
-  if (*place) {
-    holders->at[*place - 1].bytes += holder.bytes;
-    holders->at[*place - 1].count += holder.count;
-  } else {
-    KS_APPEND(*holders, holder);
-    *place = holders->count;
-  }
+  KS_APPEND_ONCE(*holders, place, (ks_holder){.name = holder.name, .node = holder.node});
+  holders->at[*place - 1].bytes += holder.bytes;
+  holders->at[*place - 1].count += holder.count;
+}
+
+void ks_profile_add_at_peak(ks_profile *profile, ks_space *space, ks_holder holder) {
+  add_holder(place_of(profile, AT_PEAK, space->name, holder.name, holder.node), &space->at_peak,
+             holder);
 }
 
 void ks_profile_add_left_live(ks_profile *profile, ks_space *space, ks_holder holder) {
@@ -164,18 +161,13 @@ void ks_profile_add_remade(ks_profile *profile, ks_space *space, ks_holder holde
 
 ks_counter *ks_profile_counter(ks_profile *profile, const char *name, const char *unit) {
   size_t *place = place_of(profile, COUNTERS, name, NULL, 0);
-  if (!*place) {
-    KS_APPEND(profile->counters, (ks_counter){.name = name, .unit = unit});
-    *place = profile->counters.count;
-  }
+  KS_APPEND_ONCE(profile->counters, place, (ks_counter){.name = name, .unit = unit});
   return &profile->counters.at[*place - 1];
 }
 
 void ks_profile_add_metric(ks_profile *profile, ks_metric metric) {
   size_t *place = place_of(profile, METRICS, metric.name, NULL, 0);
-  if (*place) return;
-  KS_APPEND(profile->metrics, metric);
-  *place = profile->metrics.count;
+  KS_APPEND_ONCE(profile->metrics, place, metric);
 }
 
 const ks_metric *ks_profile_metric(const ks_profile *profile, const char *name) {
@@ -185,10 +177,7 @@ const ks_metric *ks_profile_metric(const ks_profile *profile, const char *name) 
 
 void ks_profile_set_value(ks_profile *profile, ks_metric_value value) {
   size_t *place = place_of(profile, VALUES, value.metric, NULL, value.node);
-  if (!*place) {
-    KS_APPEND(profile->values, value);
-    *place = profile->values.count;
-  }
+  KS_APPEND_ONCE(profile->values, place, value);
   profile->values.at[*place - 1] = value;
 }
 
@@ -207,10 +196,8 @@ const double *ks_profile_value(const ks_profile *profile, const char *metric, ui
 
 void ks_profile_add_tuning(ks_profile *profile, const ks_tuning *tuning) {
   size_t *place = place_of(profile, TUNINGS, tuning->context, tuning->choice, 0);
-  if (!*place) {
-    KS_APPEND(profile->tunings, (ks_tuning){.context = tuning->context, .choice = tuning->choice});
-    *place = profile->tunings.count;
-  }
+  KS_APPEND_ONCE(profile->tunings, place,
+                 (ks_tuning){.context = tuning->context, .choice = tuning->choice});
   for (const ks_field *field = ks_tuning_fields; field->key; field++)
     *ks_field_in(&profile->tunings.at[*place - 1], field) += ks_field_of(tuning, field);
 }
@@ -234,9 +221,7 @@ void ks_profile_warn(ks_profile *profile, const char *code, const char *name, do
 
 void ks_profile_add_metadata(ks_profile *profile, ks_setting setting) {
   size_t *place = place_of(profile, METADATA, setting.key, NULL, 0);
-  if (*place) return;
-  KS_APPEND(profile->metadata, setting);
-  *place = profile->metadata.count;
+  KS_APPEND_ONCE(profile->metadata, place, setting);
 }
 
 const char *ks_profile_metadata(const ks_profile *profile, const char *key) {

@@ -167,6 +167,8 @@ void ks_profile_free(ks_profile *profile);
 // These find the item or add an empty one, which may move the others.
 uint32_t ks_profile_node(ks_profile *profile, uint32_t parent, const char *kind, const char *name);
 ks_space *ks_profile_space(ks_profile *profile, const char *name);
+// Only while a profile is made, since a merge replaces these holders.
+void ks_profile_add_at_peak(ks_profile *profile, ks_space *space, ks_holder holder);
 void ks_profile_add_left_live(ks_profile *profile, ks_space *space, ks_holder holder);
 void ks_profile_add_remade(ks_profile *profile, ks_space *space, ks_holder holder);
 ks_counter *ks_profile_counter(ks_profile *profile, const char *name, const char *unit);
@@ -187,6 +189,16 @@ const double *ks_profile_value(const ks_profile *profile, const char *metric,
                                uint32_t node); // or NULL
 bool ks_profile_has_warning(const ks_profile *profile, const char *code);
 
+static inline uint32_t ks_index_of(const ks_profile *profile, const ks_node *node) {
+  return (uint32_t)(node - profile->nodes.at);
+}
+static inline const double *ks_value_of(const ks_profile *profile, const char *metric,
+                                        const ks_node *node) {
+  return ks_profile_value(profile, metric, ks_index_of(profile, node));
+}
+static inline uint32_t ks_device_id(const ks_node *node) {
+  return (uint32_t)KS_MIN(node->is.device_id, UINT32_MAX);
+}
 static inline ks_spread ks_spread_of(double value, int rank) {
   return (ks_spread){.min = value, .max = value, .max_rank = rank, .ranks = 1};
 }

@@ -23,6 +23,12 @@ void ks_ranks_add(ks_ranks *ranks, ks_rank_span span) {
   ranks->spans.count = kept + 1;
 }
 
+void ks_ranks_include(ks_ranks *ranks, int rank) {
+  KS_EACH (span, ranks->spans)
+    if (span->first <= rank && rank <= span->last) return;
+  ks_ranks_add(ranks, (ks_rank_span){rank, rank});
+}
+
 int ks_ranks_overlap(const ks_ranks *a, const ks_ranks *b) {
   for (size_t i = 0, j = 0; i < a->spans.count && j < b->spans.count;) {
     ks_rank_span left = a->spans.at[i], right = b->spans.at[j];

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/json.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -58,7 +59,7 @@ static void put_node(ks_buffer *out, const ks_node *node, const ks_profile *prof
   if (profile->ranks.count > 1) put_spread(out, "rank_time", &node->is.rank_time, profile);
   if (profile->ranks.count > 1 && node->is.device_time > 0)
     put_spread(out, "rank_device_time", &node->is.rank_device_time, profile);
-  put_values(out, profile, "metrics", (uint32_t)(node - profile->nodes.at));
+  put_values(out, profile, "metrics", ks_index_of(profile, node));
   if (node->route.to_space) {
     ks_json_text_member(out, "to_space", node->route.to_space);
     ks_json_text_member(out, "to_label", node->route.to_label);
@@ -217,13 +218,8 @@ void ks_profile_put_json(ks_buffer *out, const ks_profile *profile) {
 
 static bool belongs_to_another_process_of_the_run(const char *path, const ks_profile *profile) {
   if (ks_file_is_stream(path)) return false;
-  ks_buffer start = {0};
-  ks_error ignored;
-  ks_file_read(path, strlen(process_mark(profile)), &start, &ignored);
-  bool belongs = ks_starts_with(ks_buffer_text(&start), run_mark(profile)) &&
-                 !ks_starts_with(ks_buffer_text(&start), process_mark(profile));
-  ks_buffer_free(&start);
-  return belongs;
+  const char *start = ks_file_start(path, strlen(process_mark(profile)));
+  return ks_starts_with(start, run_mark(profile)) && !ks_starts_with(start, process_mark(profile));
 }
 
 static const char *without_extension(const char *path) {

@@ -72,15 +72,16 @@ static void add_own_amounts(ks_figures *figures, const ks_timer *timer) {
   figures->device_max = (double)KS_GET(timer->device_longest) * 1e-9;
 }
 
-static uint32_t add_node(snapshot *s, uint32_t parent, const ks_timer *timer) {
+uint32_t ks_snapshot_node(ks_profile *profile, uint32_t parent, ks_arena_view view,
+                          const ks_timer *timer) {
   ks_kind kind = timer->kind < KS_KIND_COUNT ? timer->kind : KS_OTHER;
-  uint32_t node = ks_profile_node(&s->profile, parent, ks_intern(ks_kind_name(kind)),
-                                  ks_arena_text(s->view, timer->label));
-  const ks_route *route = KS_FOLLOW(s->view, ks_route, timer->route);
+  uint32_t node = ks_profile_node(profile, parent, ks_intern(ks_kind_name(kind)),
+                                  ks_arena_text(view, timer->label));
+  const ks_route *route = KS_FOLLOW(view, ks_route, timer->route);
   if (route)
-    s->profile.nodes.at[node].route = (ks_route){
-        ks_arena_text(s->view, route->to_space), ks_arena_text(s->view, route->to_label),
-        ks_arena_text(s->view, route->from_space), ks_arena_text(s->view, route->from_label)};
+    profile->nodes.at[node].route =
+        (ks_route){ks_arena_text(view, route->to_space), ks_arena_text(view, route->to_label),
+                   ks_arena_text(view, route->from_space), ks_arena_text(view, route->from_label)};
   return node;
 }
 
@@ -97,7 +98,7 @@ static void read_timers(snapshot *s) {
     if (parent && parent->timer->stands_for && parent->node != KS_NO_NODE)
       s->profile.nodes.at[parent->node].is.self += figures.time;
     if (parent && place.is_open) parent->has_open_child = true;
-    if (place.is_timed) place.node = add_node(s, place.node, timer);
+    if (place.is_timed) place.node = ks_snapshot_node(&s->profile, place.node, s->view, timer);
     add_own_amounts(&figures, timer);
     figures.on_host = place.is_timed && KS_GET(timer->on_host);
     figures.threads = place.is_timed;
@@ -151,19 +152,8 @@ static void read_spaces(snapshot *s) {
   }
 }
 
-// Sites of different threads can share a node, and then share a holder.
-static void add_at_peak(ks_map *places, ks_space *space, ks_holder holder) {
-  size_t *place = ks_map_at(places, (ks_key){space->name, holder.name, holder.node});
-  if (!*place) {
-    KS_APPEND(space->at_peak, (ks_holder){.name = holder.name, .node = holder.node});
-    *place = space->at_peak.count;
-  }
-  space->at_peak.at[*place - 1].bytes += holder.bytes;
-  space->at_peak.at[*place - 1].count += holder.count;
-}
-
 static void read_sites(snapshot *s) {
-  ks_map places = {0};
+
   KS_EACH_LISTED (ks_site, site, s->view, sites) {
     const ks_space_account *account = KS_FOLLOW(s->view, ks_space_account, site->space);
     if (!account) continue;
@@ -182,9 +172,8 @@ static void read_sites(snapshot *s) {
       holder.bytes = (double)KS_GET(site->bytes_at_peak);
       holder.count = (double)KS_GET(site->blocks_at_peak);
     }
-    if (holder.count > 0) add_at_peak(&places, space, holder);
+    if (holder.count > 0) ks_profile_add_at_peak(&s->profile, space, holder);
   }
-  ks_map_free(&places);
 }
 
 static void read_run(snapshot *s, double end_date) {

@@ -2,85 +2,19 @@
 
 #include "record/transient.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-static bool hears(const ks_listener *listener, const ks_timer *timer) {
-  return !timer->skipped_by || (listener->place && listener->place <= timer->skipped_by->place);
-}
-
-void ks_notify_begin(const ks_event *event) {
-  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
-    const ks_listener *listener = &ks_recorder.listeners[i];
-    if (listener->begin && hears(listener, event->timer))
-      listener->begin(listener->context, event, &event->timer->notes[i]);
-  }
-}
-
-KS_INLINE void notify_began(const ks_event *event) {
-  for (size_t i = 0; i < ks_recorder.listener_count; i++) {
-    const ks_listener *listener = &ks_recorder.listeners[i];
-    if (listener->began) listener->began(listener->context, event, &event->timer->notes[i]);
-  }
-}
-
-KS_INLINE void notify_end(const ks_event *event) {
-  for (size_t i = ks_recorder.listener_count; i-- > 0;) {
-    const ks_listener *listener = &ks_recorder.listeners[i];
-    if (listener->end && hears(listener, event->timer))
-      listener->end(listener->context, event, &event->timer->notes[i]);
-  }
-}
-
-void ks_notify_began(const ks_event *event) { notify_began(event); }
-void ks_notify_end(const ks_event *event) { notify_end(event); }
-
-void ks_notify_top_began(ks_thread *thread, const ks_copy *copy) {
-  ks_timer *timer = thread->top;
-  notify_began(
-      &(ks_event){thread, timer, KS_GET(timer->start), (uint32_t)timer->signature, copy, NULL});
-}
-
-void ks_notify_ended(ks_thread *thread, ks_timer *timer, uint64_t now) {
-  notify_end(&(ks_event){thread, timer, now, (uint32_t)timer->signature, NULL, NULL});
-}
-
 static void wait_at(ks_edge edge, const ks_event *event) {
   void (*barrier)(ks_edge, const ks_event *) = KS_ACQUIRE(ks_recorder.barrier);
   if (barrier) barrier(edge, event);
 }
 
-static uint64_t child_hash(const ks_timer *parent, ks_kind kind, const char *label,
-                           const ks_route *route) {
-  uint64_t seed = (uintptr_t)parent + kind;
-  if (!route) return ks_label_hash(label, seed);
-  return ks_label_hash(route->to_label, ks_label_hash(route->from_label, seed));
-}
-
-static ks_timer *add_child(ks_timer *parent, ks_kind kind, const char *label,
-                           const ks_route *route) {
-  if (!route) return ks_recorder_timer(parent, kind, label, NULL);
-  char *name;
-  if (asprintf(&name, "%s [%s] <- %s [%s]", route->to_label, route->to_space, route->from_label,
-               route->from_space) < 0)
-    return NULL;
-  ks_timer *timer = ks_recorder_timer(parent, kind, name, route);
-  free(name);
-  return timer;
-}
-
-ks_timer *ks_child_timer(ks_table *children, ks_timer *parent, ks_kind kind, const char *label,
-                         const ks_route *route) {
-  ks_timer *timer;
-  uint64_t hash = child_hash(parent, kind, label, route);
-  for (ks_probe probe = ks_table_probe(children, hash); (timer = ks_table_next(&probe));)
-    if (timer->parent == parent && timer->kind == kind &&
-        (route ? ks_same_route(timer->route, route) : ks_same_label(timer->label, label)))
-      return timer;
-  timer = add_child(parent, kind, label, route);
-  if (timer && ks_table_add(children, hash, timer)) return timer;
-  ks_recorder_drop();
-  return NULL;
+static void note_device(ks_timer *timer, uint32_t device) {
+  timer->signature = ks_signature(timer->kind, device);
+  if (KS_GET(ks_recorder.has_shifted_backends))
+    device = device >> KS_DEVICE_SHIFT << KS_BACKEND_SHIFT | device % (1u << KS_DEVICE_SHIFT);
+  KS_SET(timer->device, device);
+  KS_SET(timer->on_host,
+         ks_is_kernel(timer->kind) && ks_backend_is_synchronous(ks_backend_of(device)));
+  ks_recorder.on_first_sight(timer->kind, device);
 }
 
 // The timer for a frame inside the current one, or NULL if it is not to be recorded.
@@ -97,12 +31,7 @@ static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
   if (!timer && !KS_GET(ks_recorder.plain)) timer = ks_transient_child(thread->top, kind, label);
   if (!timer || (kind == KS_FENCE && timer->name->is_tool_fence)) return NULL;
   if (!timer->is_transient) *ks_guess(thread, kind) = timer;
-  if (timer->signature != signature || timer->is_transient) {
-    timer->signature = signature;
-    KS_SET(timer->device, device);
-    KS_SET(timer->on_host, ks_is_kernel(kind) && ks_backend_is_synchronous(device >> 24));
-    ks_recorder.on_first_sight(kind, device);
-  }
+  if (timer->signature != signature || timer->is_transient) note_device(timer, device);
   return timer;
 }
 
@@ -157,13 +86,10 @@ static void close_abandoned_top(ks_thread *thread) {
     leave_stand_in(thread);
     return;
   }
-  thread->repairs += !ks_may_stay_open(kind);
-  if (!ks_may_stay_open(kind))
-    ks_recorder_warn(kind == KS_REGION  ? "unclosed-region"
-                     : kind == KS_COPY  ? "unclosed-copy"
-                     : kind == KS_FENCE ? "unclosed-fence"
-                                        : "unclosed-kernel",
-                     thread->top->label);
+  if (!ks_may_stay_open(kind)) {
+    thread->repairs++;
+    ks_recorder_warn(ks_unclosed_code(kind), thread->top->label);
+  }
   close_top(thread);
 }
 
@@ -190,21 +116,11 @@ uint64_t ks_frame_begin(ks_thread *thread, ks_kind kind, const char *label, uint
   return (uintptr_t)timer | KS_REFUSED_ID;
 }
 
-static ks_timer *stand_in_for(ks_thread *thread, const ks_timer *other) {
-  ks_timer *timer;
-  uint64_t hash = ks_hash_mix((uintptr_t)thread->top, (uintptr_t)other);
-  for (ks_probe probe = ks_table_probe(&thread->children, hash); (timer = ks_table_next(&probe));)
-    if (timer->parent == thread->top && timer->stands_for == other) return timer;
-  timer = ks_recorder_timer(thread->top, KS_OTHER, "", NULL);
-  if (!timer || !ks_table_add(&thread->children, hash, timer)) return NULL;
-  timer->stands_for = other;
-  return timer;
-}
-
 ks_timer *ks_frames_join(ks_thread *thread, const ks_timer *other) {
   bool is_elsewhere =
       other && other != thread->top && !other->is_transient && !thread->top->is_transient;
-  ks_timer *stand_in = is_elsewhere ? stand_in_for(thread, other) : NULL;
+  ks_timer *stand_in =
+      is_elsewhere ? ks_child_stand_in(&thread->children, thread->top, other) : NULL;
   if (!stand_in) return NULL;
   stand_in->is_taken = true;
   return thread->top = stand_in;

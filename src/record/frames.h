@@ -3,7 +3,8 @@
 // string comparison. It does the whole job or nothing, and then the general half takes over.
 #pragma once
 
-#include "record/recorder.h"
+#include "record/children.h"
+#include "record/notify.h"
 
 KS_INLINE uint64_t ks_signature(ks_kind kind, uint32_t device) {
   return (uint64_t)kind << 32 | device;
@@ -45,13 +46,6 @@ KS_INLINE void ks_stack_push(ks_thread *thread, ks_timer *timer) {
   ks_remember(thread, timer);
 }
 
-KS_INLINE bool ks_same_route(const ks_route *kept, const ks_route *route) {
-  return ks_same_label(kept->to_label, route->to_label) &&
-         ks_same_label(kept->from_label, route->from_label) &&
-         ks_same_text(kept->to_space, route->to_space) &&
-         ks_same_text(kept->from_space, route->from_space);
-}
-
 // A copy is known by its route and anything else by its label.
 KS_INLINE ks_timer *ks_guessed_timer(ks_thread *thread, ks_kind kind, uint64_t signature,
                                      const char *label, const ks_route *route) {
@@ -62,10 +56,6 @@ KS_INLINE ks_timer *ks_guessed_timer(ks_thread *thread, ks_kind kind, uint64_t s
              ? timer
              : NULL;
 }
-
-// Both are the hot path's last act, so that it needs no stack frame of its own.
-void ks_notify_top_began(ks_thread *thread, const ks_copy *copy);
-void ks_notify_ended(ks_thread *thread, ks_timer *timer, uint64_t now);
 
 // If it returns a timer, ks_frame_tell_begun must follow.
 KS_INLINE ks_timer *ks_frame_try_begin(ks_thread *thread, ks_kind kind, uint32_t device,
@@ -139,11 +129,3 @@ void ks_frame_instant(ks_thread *thread, ks_kind kind, const char *label, const 
                       bool on_device);
 // Ends every open frame, each with a warning.
 void ks_frames_close_all(ks_thread *thread);
-
-// Finds or adds a child in an index that the caller guards. NULL at a limit.
-ks_timer *ks_child_timer(ks_table *children, ks_timer *parent, ks_kind kind, const char *label,
-                         const ks_route *route);
-
-void ks_notify_begin(const ks_event *event);
-void ks_notify_began(const ks_event *event);
-void ks_notify_end(const ks_event *event);

@@ -60,7 +60,7 @@ typedef struct ks_timer {
   uint32_t number, depth;
   bool is_transient, is_taken;
   _Atomic uint8_t on_host; // a kernel whose latest call was on a synchronous back end
-  _Atomic uint32_t device; // as in the signature, for readers
+  _Atomic uint32_t device; // the latest id, as Kokkos usually lays it out
   struct ks_transient *transient_child;
   const struct ks_selector *skipped_by; // while it is open but not timed
   _Atomic uint64_t copied;
@@ -70,6 +70,15 @@ typedef struct ks_timer {
   struct ks_reading *readings;
   uint64_t notes[]; // one for each listener, kept from begin to end
 } ks_timer;
+
+static inline ks_backend ks_timer_backend(const ks_timer *timer) {
+  return ks_backend_of(KS_GET(timer->device));
+}
+
+// The frame around this one; for a worker, that of the thread that it works for.
+static inline const ks_timer *ks_frame_around(const ks_timer *timer) {
+  return timer->stands_for ? timer->stands_for : timer->parent;
+}
 
 typedef struct {
   ks_link link;

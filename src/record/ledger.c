@@ -124,18 +124,19 @@ static void keep_spare(block *unused) {
   spare_blocks = unused;
 }
 
+// A resize made the peak if a block of the same label goes before anything else is allocated.
+static void look_for_resize(ks_space_account *space, const block *released) {
+  if (!space->peak_block || KS_GET(space->peak_site)->label != released->site->label) return;
+  if (space->peak_block != released->pointer) KS_SET(space->replaced_at_peak, released->bytes);
+  space->peak_block = NULL;
+}
+
 static void release(ks_timer *timer, block *released, const ks_probe *probe) {
-  change_site(released->site, -released->bytes, -(uint64_t)1);
   ks_site *site = released->site;
-  ks_space_account *space = site->space;
+  change_site(site, -released->bytes, -(uint64_t)1);
+  look_for_resize(site->space, released);
   KS_ADD(site->freed_bytes, released->bytes);
   KS_ADD(site->freed_blocks, 1);
-  if (space->peak_block && space->peak_block != released->pointer &&
-      KS_GET(space->peak_site)->label == site->label) {
-    KS_SET(space->replaced_at_peak, released->bytes);
-    space->peak_block = NULL;
-  }
-  if (space->peak_block == released->pointer) space->peak_block = NULL;
   KS_ADD(timer->freed, released->bytes);
   ks_table_remove(&blocks, probe);
   keep_spare(released);

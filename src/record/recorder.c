@@ -21,7 +21,7 @@ KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread = &idle_thread;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 pthread_mutex_t ks_untied_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static ks_arena arena;
-static ks_table names;
+static ks_table names, pairs;
 static uint32_t timer_count, warning_count;
 static ks_thread *all_threads, *spare_threads; // kept for good, so that leak checkers stay quiet
 static pthread_key_t thread_exit_key;
@@ -96,8 +96,7 @@ static ks_timer *add_timer(ks_timer *parent, ks_kind kind, const char *label,
   ks_name *name = ks_recorder_name(label);
   if (!name || (route && !(route = keep_route(route)))) return NULL;
   // Whole cache lines, so that no two threads write to the same one.
-  size_t size = sizeof(ks_timer) + ks_recorder.listener_count * sizeof(uint64_t);
-  ks_timer *timer = take((size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE, CACHE_LINE);
+  ks_timer *timer = take((ks_timer_size() + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE, CACHE_LINE);
   if (!timer) return NULL;
   timer->label = name->text;
   timer->name = name;
@@ -120,38 +119,42 @@ ks_timer *ks_recorder_timer(ks_timer *parent, ks_kind kind, const char *label,
   return timer;
 }
 
+static ks_pair *pair_for(ks_list *list, const char *key) {
+  uint64_t hash = ks_hash_mix((uintptr_t)list, (uintptr_t)key);
+  ks_pair *pair;
+  for (ks_probe probe = ks_table_probe(&pairs, hash); (pair = ks_table_next(&probe));)
+    if (pair->key == key) return pair;
+  pair = ks_recorder_take(sizeof *pair);
+  if (!pair || !ks_table_add(&pairs, hash, pair)) return NULL;
+  pair->key = key;
+  return pair;
+}
+
 void ks_recorder_set_pair(ks_list *list, const char *key, const char *value) {
   pthread_mutex_lock(&lock);
   key = ks_recorder_text(key);
   value = ks_recorder_text(value);
-  ks_pair *pair = (ks_pair *)KS_GET(list->head.next);
-  while (pair && pair->key != key) pair = (ks_pair *)KS_GET(pair->link.next);
-  if (pair && value) {
-    KS_PUBLISH(pair->value, value);
-  } else if (key && value && (pair = ks_recorder_take(sizeof *pair))) {
-    pair->key = key;
-    KS_SET(pair->value, value);
-    ks_recorder_publish(list, &pair->link);
-  } else {
+  ks_pair *pair = key && value ? pair_for(list, key) : NULL;
+  if (!pair)
     ks_recorder_drop();
-  }
+  else if (!atomic_exchange(&pair->value, value))
+    ks_recorder_publish(list, &pair->link);
   pthread_mutex_unlock(&lock);
 }
 
 static ks_warning_count *find_warning(const char *code, const char *name) {
-  ks_warning_count *warning = (ks_warning_count *)KS_GET(ks_recorder.header->warnings.head.next);
-  while (warning && (strcmp(warning->code, code) != 0 || !ks_same_label(warning->name, name)))
-    warning = (ks_warning_count *)KS_GET(warning->link.next);
-  return warning;
+  KS_EACH_RECORDED (ks_warning_count, warning, warnings)
+    if (strcmp(warning->code, code) == 0 && ks_same_label(warning->name, name)) return warning;
+  return NULL;
 }
 
-static ks_warning_count *add_warning(const char *code, const char *name) {
+ks_warning_count *ks_recorder_new_warning(const char *code, const char *name) {
   ks_warning_count *warning = ks_recorder_take(sizeof *warning);
   if (!warning) return NULL;
   warning->code = ks_recorder_text(code);
   warning->name = ks_recorder_text(name);
   if (!warning->code || !warning->name) return NULL;
-  warning_count++;
+
   ks_recorder_publish(&ks_recorder.header->warnings, &warning->link);
   return warning;
 }
@@ -160,7 +163,7 @@ void ks_recorder_warn_times(const char *code, const char *name, uint64_t count) 
   pthread_mutex_lock(&lock);
   ks_warning_count *warning = find_warning(code, name);
   if (!warning && warning_count >= KS_MAX_WARNINGS) warning = find_warning(code, name = "");
-  if (!warning) warning = add_warning(code, name);
+  if (!warning && (warning = ks_recorder_new_warning(code, name))) warning_count++;
   if (warning) KS_ADD(warning->count, count);
   pthread_mutex_unlock(&lock);
 }

@@ -29,7 +29,8 @@ typedef struct {
   _Atomic bool active;
   ks_arena_header *header;
   bool is_untied;
-  bool keeps_no_tree; // no tool will read it
+  bool keeps_no_tree;                // no tool will read it
+  _Atomic bool has_shifted_backends; // Kokkos 3.6.0 puts the back end in the place of the device
 
   // Called for a new timer, and when a known one comes with another device id.
   void (*on_first_sight)(ks_kind kind, uint32_t device);
@@ -43,6 +44,19 @@ typedef struct {
 } ks_recorder_state;
 
 extern ks_recorder_state ks_recorder;
+
+// For what a job should say once, and not once for each rank.
+static inline bool ks_is_first_rank(void) { return KS_GET(ks_recorder.header->rank) == 0; }
+
+// With a note for each listener.
+static inline size_t ks_timer_size(void) {
+  return sizeof(ks_timer) + ks_recorder.listener_count * sizeof(uint64_t);
+}
+
+// Walks one of the header's lists, which other threads may be adding to.
+#define KS_EACH_RECORDED(type, item, list)                                                         \
+  for (type *item = (type *)KS_ACQUIRE(ks_recorder.header->list.head.next); item;                  \
+       item = (type *)KS_ACQUIRE(item->link.next))
 
 // Calls one function of every listener that has it.
 #define KS_NOTIFY(function, ...)                                                                   \
@@ -79,6 +93,8 @@ void ks_recorder_warn_times(const char *code, const char *name, uint64_t count);
 static inline void ks_recorder_warn(const char *code, const char *name) {
   ks_recorder_warn_times(code, name, 1);
 }
+// One that stays out of profiles until the caller has raised its count.
+ks_warning_count *ks_recorder_new_warning(const char *code, const char *name);
 // Counts an event that could not be recorded.
 void ks_recorder_drop(void);
 

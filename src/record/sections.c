@@ -30,6 +30,10 @@ static uint32_t take_id(void) {
   return ++section_count;
 }
 
+static ks_timer *timer_of(uint32_t id) {
+  return id >= 1 && id <= section_count ? sections[id - 1].timer : NULL;
+}
+
 static ks_timer *take_timer(const char *label) {
   ks_name *name = ks_recorder_name(label);
   ks_timer *timer = name ? name->spare_section : NULL;
@@ -63,7 +67,7 @@ uint32_t ks_section_create(ks_thread *thread, const char *label) {
 // Starts or stops a section. Returns its timer if that changed anything.
 static ks_timer *set_running(uint32_t id, bool running, bool must_change) {
   pthread_mutex_lock(&lock);
-  ks_timer *timer = id >= 1 && id <= section_count ? sections[id - 1].timer : NULL;
+  ks_timer *timer = timer_of(id);
   bool changes = timer && (KS_GET(timer->start) != 0) != running;
   if (changes && running) KS_SET(timer->start, ks_clock_ticks());
   if (changes && !running) ks_timer_stop(timer, ks_clock_ticks());
@@ -92,7 +96,7 @@ void ks_section_stop(ks_thread *thread, uint32_t id) { stop(thread, id, true); }
 void ks_section_destroy(ks_thread *thread, uint32_t id) {
   stop(thread, id, false);
   pthread_mutex_lock(&lock);
-  ks_timer *timer = id >= 1 && id <= section_count ? sections[id - 1].timer : NULL;
+  ks_timer *timer = timer_of(id);
   if (timer) {
     sections[id - 1] = (section){.next_free_id = free_id};
     free_id = id;
@@ -112,6 +116,6 @@ void ks_sections_stop_all(ks_thread *thread) {
   pthread_mutex_unlock(&lock);
   for (uint32_t id = 1; id <= count; id++) {
     const ks_timer *timer = stop(thread, id, false);
-    if (timer) ks_recorder_warn("unclosed-section", timer->label);
+    if (timer) ks_recorder_warn(ks_unclosed_code(KS_SECTION), timer->label);
   }
 }

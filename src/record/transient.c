@@ -11,13 +11,9 @@ typedef struct ks_transient {
 
 static ks_transient *all; // kept for good, so that leak checkers stay quiet
 
-static size_t size_of_timer(void) {
-  return sizeof(ks_timer) + ks_recorder.listener_count * sizeof(uint64_t);
-}
-
 static ks_transient *add_transient(void) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  ks_transient *added = calloc(1, sizeof *added + size_of_timer());
+  ks_transient *added = calloc(1, sizeof *added + ks_timer_size());
   if (!added) return NULL;
   added->timer = (ks_timer *)(added + 1);
   pthread_mutex_lock(&lock);
@@ -50,6 +46,6 @@ ks_timer *ks_transient_child(ks_timer *parent, ks_kind kind, const char *label) 
   timer->depth = parent->depth + 1;
   timer->is_transient = timer->is_taken = true;
   timer->skipped_by = NULL;
-  memset(timer->notes, 0, size_of_timer() - sizeof *timer);
+  memset(timer->notes, 0, ks_timer_size() - sizeof *timer);
   return timer;
 }

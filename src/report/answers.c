@@ -4,7 +4,7 @@
 #include "analysis/findings.h"
 #include "analysis/tally.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 
 #include "analysis/names.h"
 #include "base/json.h"
-#include "base/text.h"
+#include "base/printable.h"
 #include "report/report.h"
 
 #include <string.h>
@@ -41,8 +41,7 @@ static void put_row(ks_buffer *out, const ks_node *node, ks_names *names) {
   for (size_t i = 0; i < FIELD_COLUMNS; i++) put_number(out, ks_field_of(is, &ks_node_fields[i]));
   for (size_t i = 0; i < KS_COUNT(figures); i++) put_number(out, figures[i]);
   KS_EACH (metric, profile->metrics) {
-    const double *value =
-        ks_profile_value(profile, metric->name, (uint32_t)(node - profile->nodes.at));
+    const double *value = ks_value_of(profile, metric->name, node);
     ks_put(out, ",");
     if (value) ks_json_number(out, *value);
   }

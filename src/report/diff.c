@@ -43,7 +43,6 @@ static const char *with_kind(const ks_side *side) {
 }
 
 static void add_row(ks_grid *grid, const ks_change *change) {
-  static const ks_figure verdicts[] = {{"noise"}, {"slower"}, {"faster"}, {"new"}, {"gone"}};
   const ks_side *before = &change->before, *after = &change->after;
   const char *name = with_kind(after->name ? after : before), *note = "";
   if (change->is_loose && strcmp(name, with_kind(before)) != 0)
@@ -52,7 +51,8 @@ static void add_row(ks_grid *grid, const ks_change *change) {
               before->name ? ks_seconds(before->cost) : KS_BLANK,
               after->name ? ks_seconds(after->cost) : KS_BLANK,
               signed_figure(after->cost - before->cost, ks_seconds),
-              ratio_of(after->cost, before->cost), verdicts[change->verdict], calls_of(change));
+              ratio_of(after->cost, before->cost), ks_word(ks_verdict_name(change->verdict)),
+              calls_of(change));
 }
 
 static void put_changes(ks_page *page, const ks_diff *diff) {

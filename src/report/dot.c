@@ -5,7 +5,7 @@
 #include "analysis/names.h"
 #include "analysis/outline.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 #include "base/units.h"
 #include "report/report.h"
 
@@ -32,8 +32,7 @@ static void put_node(ks_buffer *out, ks_names *names, const ks_node *node, const
             ks_plural(node->is.calls), ks_seconds(ks_cost(node) / profile->ranks.count).text,
             ks_percent(ks_cost(node), profile->run.elapsed_sum).text);
   KS_EACH (metric, profile->metrics) {
-    const double *value =
-        ks_profile_value(profile, metric->name, (uint32_t)(node - profile->nodes.at));
+    const double *value = ks_value_of(profile, metric->name, node);
     if (!value || !*metric->group) continue;
     ks_put_dot_text(
         out, ks_printable(ks_format("%s: %s", metric->name, ks_amount(*value, metric->unit).text)));

@@ -18,8 +18,7 @@ static void open_node(ks_buffer *out, ks_names *names, const ks_node *node, doub
   ks_json_number_member(out, "time (inc)", ks_cost(node) / profile->ranks.count);
   ks_json_number_member(out, "calls", node->is.calls);
   KS_EACH (metric, profile->metrics) {
-    const double *value =
-        ks_profile_value(profile, metric->name, (uint32_t)(node - profile->nodes.at));
+    const double *value = ks_value_of(profile, metric->name, node);
     if (value && *metric->group)
       ks_json_number_member(
           out, ks_format("%s%s", metric->name, metric->is_inclusive ? " (inc)" : ""), *value);

@@ -5,6 +5,7 @@
 #include "analysis/invert.h"
 #include "base/intern.h"
 #include "base/json.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "profile/dat.h"

@@ -3,7 +3,7 @@
 
 #include "analysis/cost.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 enum { MOST_NODES = 6, USUAL_WIDTH = 120, NARROWEST_COLUMN = 11 };
 
@@ -38,7 +38,7 @@ static void add_costliest(ks_page *page, table *t) {
   KS_SORT(nodes, by_cost);
   size_t shown = 0;
   KS_EACH (node, nodes) {
-    uint32_t index = (uint32_t)(*node - t->tree->nodes.at);
+    uint32_t index = ks_index_of(t->tree, *node);
     if (shown == MOST_NODES && page->style->rows) break;
     if (!add_row(t, index, (ks_grid_row){0})) continue;
     t->grid.rows.at[t->grid.rows.count - 1] =
@@ -54,7 +54,7 @@ static void add_costliest(ks_page *page, table *t) {
 static void add_outline(ks_page *page, table *t) {
   ks_outline outline = ks_outline_of(t->tree, page->style->threshold, page->style->rows);
   KS_EACH (row, outline.rows)
-    add_row(t, (uint32_t)(row->node - t->tree->nodes.at), ks_row_for(page, row->node, row->depth));
+    add_row(t, ks_index_of(t->tree, row->node), ks_row_for(page, row->node, row->depth));
   free(outline.rows.at);
 }
 

@@ -3,7 +3,7 @@
 
 #include "analysis/holders.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 enum { MOST_HOLDERS = 4, MOST_REGIONS = 4 };
 
@@ -28,7 +28,7 @@ static void put_holders(ks_page *page, const ks_holders *holders, double whole) 
       continue;
     }
     const char *blocks = holder->count > 1 ? ks_format(" x%s", ks_count(holder->count).text) : "";
-    const char *name = *holder->name ? ks_printable(holder->name) : "(empty label)";
+    const char *name = ks_printable(ks_label_or_stand_in(holder->name));
     KS_GRID_ROW(&grid,
                 ((ks_grid_row){0, name, ks_format("%s%s", blocks, place_of(page, holder->node))}),
                 ks_percent(holder->bytes, whole), ks_bytes(holder->bytes));
@@ -41,16 +41,8 @@ static void put_holders(ks_page *page, const ks_holders *holders, double whole) 
 }
 
 static void put_left_live(ks_page *page, const ks_space *space) {
-  ks_holders holders = ks_holders_by_label(&space->left_live, page->profile);
-  size_t kept = 0;
-  double bytes = space->live;
-  KS_EACH (holder, holders) {
-    if (ks_is_kokkos_buffer(holder->name))
-      bytes -= holder->bytes;
-    else
-      holders.at[kept++] = *holder;
-  }
-  holders.count = kept;
+  double bytes;
+  ks_holders holders = ks_holders_left_live(space, page->profile, &bytes);
   if (bytes > 0) {
     ks_page_say(page, KS_STRONG, "%s: %s %s", ks_printable(space->name), ks_bytes(bytes).text,
                 page->profile->run.complete ? "left live at finalize" : "live at the end");
@@ -89,8 +81,7 @@ static void put_regions(ks_page *page) {
   ks_grid grid = {.title = "Memory by region", .columns = columns};
   for (size_t i = 0; i < regions.count && i < at_most(page, MOST_REGIONS); i++) {
     const ks_figures *is = &regions.at[i]->is;
-    const char *path =
-        ks_path_of(&page->names, (uint32_t)(regions.at[i] - profile->nodes.at), " > ");
+    const char *path = ks_path_of(&page->names, ks_index_of(profile, regions.at[i]), " > ");
     KS_GRID_ROW(&grid, ((ks_grid_row){0, path, ""}),
                 is->allocations ? ks_bytes(is->peak_bytes) : KS_BLANK,
                 ks_bytes(is->net_bytes / profile->ranks.count),

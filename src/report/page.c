@@ -1,7 +1,7 @@
 #include "report/page.h"
 
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -11,7 +11,7 @@ void ks_put_steps(ks_page *page);
 void ks_put_findings(ks_page *page);
 void ks_put_ending(ks_page *page);
 void ks_put_warnings(ks_page *page);
-const char *ks_warning_meaning(const char *code);
+const char *ks_warning_meaning(const char *code); // NULL if another part of the report tells it
 void ks_put_tuning(ks_page *page);
 void ks_put_memory(ks_page *page);
 // `tree` is the page's profile or one derived from it.

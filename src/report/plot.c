@@ -1,7 +1,9 @@
 #include "report/plot.h"
 
+#include "base/file.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/path.h"
+#include "base/printable.h"
 #include "base/units.h"
 
 #include <ctype.h>
@@ -13,10 +15,8 @@ enum { WIDTH = 900, LEFT = 90, RIGHT = WIDTH - 30, TOP = 50, BOTTOM = 400, LINE 
 void ks_plot_add(ks_plot *plot, const char *name, ks_point point) {
   if (!isfinite(point.x) || !isfinite(point.y)) return;
   size_t *place = ks_map_at(&plot->places, (ks_key){.first = name});
-  if (!*place) {
-    KS_APPEND(plot->series, (ks_plot_series){.name = name, .lowest = point, .highest = point});
-    *place = plot->series.count;
-  }
+  KS_APPEND_ONCE(plot->series, place,
+                 (ks_plot_series){.name = name, .lowest = point, .highest = point});
   ks_plot_series *series = &plot->series.at[*place - 1];
   series->sum += point.y;
   if (point.y < series->lowest.y) series->lowest = point;
@@ -135,10 +135,7 @@ static void free_plot(ks_plot *plot) {
 
 ks_plot *ks_plots_find(ks_plots *plots, ks_plot wanted) {
   size_t *place = ks_map_at(&plots->places, (ks_key){.first = wanted.title});
-  if (!*place) {
-    KS_APPEND(plots->plots, wanted);
-    *place = plots->plots.count;
-  }
+  KS_APPEND_ONCE(plots->plots, place, wanted);
   return &plots->plots.at[*place - 1];
 }
 

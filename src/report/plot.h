@@ -1,6 +1,7 @@
 // Scatter plots as SVG, of any number of points in bounded memory.
 #pragma once
-#include "base/file.h"
+#include "base/alloc.h"
+#include "base/diagnostics.h"
 #include "base/map.h"
 
 typedef struct {

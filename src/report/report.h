@@ -1,4 +1,4 @@
-// The layouts that a profile can be written in. Each is one file and one row in formats.c.
+// The layouts that a profile can be written in. Each is one file and one row in formats.def.
 #pragma once
 
 #include "base/buffer.h"
@@ -23,13 +23,10 @@ typedef struct {
 extern const ks_format_entry ks_formats[]; // ends with {0}
 const ks_format_entry *ks_format_named(const char *name, ks_error *error);
 
-ks_layout ks_report_text, ks_report_flat, ks_report_bottom_up, ks_report_tuning, ks_report_csv;
-ks_layout ks_report_space_time_stack, ks_report_space_time_stack_json;
-ks_layout ks_report_folded, ks_report_dot, ks_report_hatchet, ks_report_html;
-ks_layout ks_report_apex, ks_report_apex_details, ks_report_apex_csv, ks_report_apex_tree_csv;
-ks_layout ks_report_task_tree, ks_report_task_graph, ks_report_tau;
-ks_layout ks_report_timemory, ks_report_timemory_json;
-ks_layout ks_report_kernel_timer, ks_report_kernel_timer_json;
+#define KS_FORMAT(identifier, name, summary) ks_layout ks_report_##identifier;
+#include "report/formats.def"
+#undef KS_FORMAT
+
 // Only how the run ended and its warnings, to go with a layout that has no room for them.
 ks_layout ks_report_notices;
 

@@ -9,7 +9,7 @@
 #include "analysis/outline.h"
 #include "base/intern.h"
 #include "base/json.h"
-#include "base/text.h"
+#include "base/printable.h"
 #include "base/units.h"
 #include "profile/merge.h"
 

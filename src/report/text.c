@@ -5,6 +5,7 @@
 #include "analysis/cost.h"
 #include "analysis/invert.h"
 #include "base/intern.h"
+#include "base/printable.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -29,8 +30,7 @@ static void put_top_kernels(ks_page *page, const ks_profile *flat) {
     if (!(ks_is_kernel(node->kind) || is_foreign) || grid.rows.count == TOP_KERNELS) continue;
     KS_GRID_ROW(&grid, ks_row_for(page, node, 0), ks_run_share(page, ks_cost(node)),
                 ks_rank_seconds(page, ks_cost(node)), ks_count(node->is.calls),
-                ks_seconds(ks_mean_cost(node)),
-                ks_seconds(ks_costs_device_time(node) ? node->is.device_max : node->is.max));
+                ks_seconds(ks_mean_cost(node)), ks_seconds(ks_longest_cost(node)));
   }
   ks_map_free(&outer);
   if (grid.rows.count) ks_page_gap(page);
@@ -51,11 +51,7 @@ static void put_copies(ks_page *page, const ks_profile *flat) {
                                       {"bytes", 0}, {"rate", 3},  {0}};
   ks_directions directions = ks_copy_directions(page->profile);
   ks_grid grid = {.title = "Copies", .columns = columns};
-  KS_EACH (way, directions)
-    add_copy_row(
-        page, &grid,
-        ks_format("%s -> %s", way->is_fill ? "scalar fill" : way->from_space, way->to_space),
-        way->calls, way->bytes, way->cost);
+  KS_EACH (way, directions) add_copy_row(page, &grid, way->name, way->calls, way->bytes, way->cost);
   KS_EACH (node, flat->nodes)
     if (node->kind == KS_GPU_COPY)
       add_copy_row(page, &grid, ks_format("as the GPU saw it: %s", node->name), node->is.calls,

@@ -5,6 +5,7 @@
 #include "analysis/outline.h"
 #include "base/intern.h"
 #include "base/json.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "profile/metrics.h"
@@ -92,7 +93,7 @@ static row wall_row(const ks_node *node) {
   bool on_device = ks_costs_device_time(node);
   return (row){.sum = ks_cost(node),
                .min = on_device ? NAN : node->is.min,
-               .max = on_device ? node->is.device_max : node->is.max,
+               .max = ks_longest_cost(node),
                .stddev = on_device ? NAN : node->is.stddev,
                .self_percent = 100 * ks_ratio(ks_self_cost(node), ks_cost(node))};
 }
@@ -119,7 +120,7 @@ static row_list rows_of(const ks_profile *profile, const ks_timemory_component *
   ks_outline outline = ks_outline_of(profile, 0, 0);
   row_list rows = {0};
   KS_EACH (at, outline.rows) {
-    uint32_t node = (uint32_t)(at->node - profile->nodes.at);
+    uint32_t node = ks_index_of(profile, at->node);
     row made = metric              ? metric_row(profile, metric, node, own[node])
                : component->metric ? (row){.sum = at->node->is.allocated,
                                            .min = NAN,

@@ -3,7 +3,7 @@
 
 #include "analysis/cost.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <stdio.h>
 

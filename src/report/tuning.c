@@ -2,6 +2,7 @@
 #include "report/parts.h"
 
 #include "base/intern.h"
+#include "base/printable.h"
 #include "base/text.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "runtime/chain.h"
 
 #include "base/file.h"
-#include "base/intern.h"
 #include "base/job.h"
 #include "base/text.h"
 #include "catalog/presets.h"
@@ -61,18 +60,12 @@ static const char *tools_of(const ks_preset *preset) {
   return preset->tools;
 }
 
-const char *ks_chain_own_tools(void) {
+ks_chain_start ks_chain_as_listed(void) {
   ks_strings entries = own_entry_and_followers();
-  const ks_preset *preset = ks_preset_of(entries.at[0]);
+  ks_strings followers = {.at = entries.at + 1, .count = entries.count - 1};
+  ks_chain_start start = {tools_of(ks_preset_of(entries.at[0])), ks_join(&followers, ";")};
   free(entries.at);
-  return tools_of(preset);
-}
-
-const char *ks_chain_followers(void) {
-  ks_strings entries = own_entry_and_followers();
-  const char *list = ks_join(&(ks_strings){.at = entries.at + 1, .count = entries.count - 1}, ";");
-  free(entries.at);
-  return list;
+  return start;
 }
 
 void ks_chain_add(ks_chain *chain, ks_chain_link link) {
@@ -117,7 +110,7 @@ const char *ks_chain_tool_names(const ks_chain *chain) {
   ks_buffer names = {0};
   KS_EACH (link, *chain)
     if (link->tool) ks_printf(&names, "%s,", link->tool->name);
-  if (!names.size) ks_put(&names, ",");
+  if (!names.size) ks_put(&names, KS_NO_TOOLS);
   return ks_buffer_intern(&names);
 }
 

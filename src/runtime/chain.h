@@ -12,9 +12,13 @@ typedef struct {
 
 typedef KS_ARRAY(ks_chain_link) ks_chain;
 
-// The tools that this library's own name stands for, and the entries that follow it.
-const char *ks_chain_own_tools(void);
-const char *ks_chain_followers(void);
+// What runs if no option says otherwise.
+typedef struct {
+  const char *tools;     // that this library's own name stands for
+  const char *followers; // the libraries after it, with ';' between
+} ks_chain_start;
+
+ks_chain_start ks_chain_as_listed(void);
 
 void ks_chain_add(ks_chain *chain, ks_chain_link link); // unless it is there
 // Adds the tools of a list that are not in the chain yet, and says what is wrong with it.

@@ -1,7 +1,6 @@
 // The functions of kscope.h.
 #include "base/intern.h"
 #include "base/kokkos.h"
-#include "base/text.h"
 #include "runtime/settings.h"
 #include "tools/foreign/foreign.h"
 #include "tools/tool.h"

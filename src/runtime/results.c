@@ -1,7 +1,8 @@
 #include "runtime/results.h"
 
-#include "base/file.h"
 #include "base/job.h"
+#include "base/machine.h"
+#include "base/path.h"
 #include "base/units.h"
 #include "profile/exchange.h"
 #include "profile/save.h"
@@ -11,7 +12,7 @@
 #include "tools/deliver.h"
 
 #include <pthread.h>
-#include <sys/resource.h>
+
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -26,16 +27,14 @@ static _Atomic enum { IGNORING_MPI, WAITING_FOR_MPI, JOINED_MPI } watch;
 
 static ks_profile profile_so_far(void) {
   ks_running_tools_flush();
-  struct rusage usage = {0};
-  getrusage(RUSAGE_SELF, &usage); // before the profile adds to it
+  double peak = (double)ks_peak_resident_bytes(); // before the profile adds to it
   ks_profile own = ks_snapshot((ks_arena_view){ks_recorder.header, ks_recorder_size()}, 0);
   own.run_id = options->run_id;
-  ks_profile_set_rss(&own, (double)usage.ru_maxrss * 1024);
+  ks_profile_set_rss(&own, peak);
   // Finalize has closed its own thread's frames, but cannot touch those of the others.
   KS_EACH (node, own.nodes)
     if (node->is.open && own.run.complete && !ks_may_stay_open(node->kind))
-      ks_profile_warn(&own, node->kind == KS_REGION ? "unclosed-region" : "unclosed-kernel",
-                      node->name, 1);
+      ks_profile_warn(&own, ks_unclosed_code(node->kind), node->name, 1);
   return own;
 }
 
@@ -121,9 +120,7 @@ static void conclude_unless_mpi_will(void *unused) {
 
 static void run_step(void (*step)(void *)) {
   if (!options || getpid() != ks_recorder.header->pid) return;
-  pthread_mutex_lock(&lock);
-  ks_guarded(step, NULL);
-  pthread_mutex_unlock(&lock);
+  ks_guarded_in_turn(&lock, step, NULL);
 }
 
 static int in_mpi_finalize(ks_mpi_handle communicator, int key, void *value, void *state) {

@@ -19,7 +19,7 @@ void ks_running_tools_start(const ks_chain *chain, const ks_options *options) {
     ks_error error;
     if (start_link(link, options, &error))
       KS_APPEND(running, *link);
-    else if (KS_GET(ks_recorder.header->rank) == 0)
+    else if (ks_is_first_rank())
       ks_say("%s is off: %s", link->tool ? link->tool->name : "another vendor's tool", error.text);
   }
   ks_recorder.keeps_no_tree = !*options->output;

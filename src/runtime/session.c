@@ -98,7 +98,8 @@ bool ks_session_start(void) {
 }
 
 void ks_session_declare(const char *key, const char *value) {
-  if (strcmp(key, "Kokkos Version") == 0) ks_timing_note_kokkos_version(value);
+  if (strcmp(key, "Kokkos Version") == 0)
+    KS_SET(ks_recorder.has_shifted_backends, strcmp(value, "3.6.0") == 0);
   ks_recorder_set_pair(&ks_recorder.header->metadata, key, value);
   KS_NOTIFY(metadata, key, value);
 }

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/job.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "catalog/help.h"
 #include "tools/deliver.h"
@@ -41,28 +42,27 @@ void ks_settings_choose(const char *tools, const char *words) {
 
 static bool chose_foreign(void) { return chosen_tools && ks_foreign_is_named(chosen_tools); }
 
-static const char *default_tools(void) {
-  return chose_foreign() ? "," : chosen_tools ? chosen_tools : ks_chain_own_tools();
-}
-
-static const char *followers(void) {
-  return chose_foreign() ? chosen_tools : chosen_tools ? "" : ks_chain_followers();
+static ks_chain_start chain_start(void) {
+  if (!chosen_tools) return ks_chain_as_listed();
+  return chose_foreign() ? (ks_chain_start){KS_NO_TOOLS, chosen_tools}
+                         : (ks_chain_start){chosen_tools, ""};
 }
 
 static void print_help(void *program) {
+  ks_chain_start start = chain_start();
   ks_buffer help = {0};
   ks_printf(&help, "usage: %s [--kokkos-tools-args=\"<threshold> OPTION...\"]\n\n",
             (const char *)program);
   ks_printf(&help,
             "This is kscope, running: %s. A number alone is the threshold, in percent of the\n"
             "run. Each option is also a variable, such as KSCOPE_FULL_NAMES.\n\n",
-            default_tools());
+            start.tools);
   ks_put_option_help(&help, KS_FOR_RUN, ks_put_help_entry);
   ks_print(STDOUT_FILENO, &help);
   ks_buffer_free(&help);
 
   ks_chain chain = {0};
-  ks_chain_add_libraries(&chain, followers());
+  ks_chain_add_libraries(&chain, start.followers);
   KS_EACH (link, chain)
     if (link->library) ks_foreign_print_help(link->library, program);
   free(chain.at);
@@ -71,8 +71,7 @@ static void print_help(void *program) {
 void ks_settings_print_help(const char *program) { ks_guarded(print_help, (void *)program); }
 
 static void read_options(ks_options *options, bool shares_arguments) {
-  ks_error error;
-  ks_options_set(options, "tools", default_tools(), KS_FOR_RUN, &error);
+
   ks_strings words = ks_split(chosen_words, " \t");
   if (chose_foreign() && *chosen_words) {
     ks_host.arguments.count = 0;
@@ -87,24 +86,25 @@ static void read_options(ks_options *options, bool shares_arguments) {
   ks_options_read_variables(options, KS_FLAG_PREFIX);
 }
 
-static void build_chain(ks_chain *chain, ks_options *options, const ks_chain *following) {
+static void add_loaded_sources(ks_chain *chain, int sequence) {
+  ks_error is_not_loaded;
+  for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
+    if ((*tool)->source && ks_source_check_loaded((*tool)->source, &is_not_loaded))
+      ks_chain_add(chain, (ks_chain_link){.tool = *tool, .sequence = sequence});
+}
+
+static void build_chain(ks_chain *chain, const ks_options *options, const char *default_tools,
+                        const ks_chain *following) {
   int first = ks_host.own_sequence;
-  if (*options->filter || *options->filter_file) ks_chain_add_tools(chain, "filter", first);
-  if (options->given[KS_OPTION_sample_skip] || options->given[KS_OPTION_sample_percent])
-    ks_chain_add_tools(chain, "sampler", first);
+  ks_chain_add_tools(chain, ks_options_implied_tools(options, KS_GOES_FIRST), first);
   size_t selectors = chain->count;
   ks_chain_add_tools(chain, options->tools, first);
   // A job should not run for nothing because the only tool that it names has a typo.
-  if (chain->count == selectors) ks_chain_add_tools(chain, default_tools(), first);
-  ks_error error;
-  for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
-    if ((*tool)->source && ks_source_check_loaded((*tool)->source, &error))
-      ks_chain_add(chain, (ks_chain_link){.tool = *tool, .sequence = first});
+  if (chain->count == selectors) ks_chain_add_tools(chain, default_tools, first);
+  add_loaded_sources(chain, first);
   KS_EACH (link, *following) ks_chain_add(chain, *link);
   ks_chain_add_libraries(chain, options->with);
-  // Last, so that no other listener's work is between its readings.
-  if (options->given[KS_OPTION_meters]) ks_chain_add_tools(chain, "meters", first);
-  ks_options_set(options, "tools", ks_chain_tool_names(chain), KS_FOR_RUN, &error);
+  ks_chain_add_tools(chain, ks_options_implied_tools(options, KS_GOES_LAST), first);
 }
 
 static void settle_output(ks_options *options) {
@@ -115,19 +115,21 @@ static void settle_output(ks_options *options) {
     if (launchers_own) path = launchers_own;
     if (ks_job_leads_node()) ks_say("%s; the report will still be printed", error.text);
   }
-  ks_options_set(options, "output", path, KS_FOR_RUN, &error);
+  ks_options_put(options, "output", path);
 }
 
 ks_options ks_settings_settle(ks_chain *chain) {
   ks_options options = ks_options_defaults();
   ks_chain following = {0};
-  ks_chain_add_libraries(&following, followers());
+  ks_chain_start start = chain_start();
+  ks_chain_add_libraries(&following, start.followers);
+  ks_options_put(&options, "tools", start.tools);
   read_options(&options, ks_chain_has_foreign(&following) || getenv(KS_FLAG_PREFIX "WITH") ||
                              getenv(KS_VARIABLE_PREFIX "WITH"));
-  build_chain(chain, &options, &following);
+  build_chain(chain, &options, start.tools, &following);
   free(following.at);
-  ks_error error;
-  if (!*options.run_id) ks_options_set(&options, "run-id", ks_job_run_id(), KS_FOR_RUN, &error);
+  ks_options_put(&options, "tools", ks_chain_tool_names(chain));
+  if (!*options.run_id) ks_options_put(&options, "run-id", ks_job_run_id());
   if (*options.output) settle_output(&options);
   is_settled = true;
   return options;

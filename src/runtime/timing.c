@@ -1,43 +1,28 @@
 #include "runtime/timing.h"
 
+#include "base/library.h"
 #include "record/recorder.h"
 #include "tools/cuda/cuda.h"
 #include "tools/host.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 static ks_timing at_start, on_devices;
 static _Atomic bool global_fences_off;
 
-static _Atomic unsigned backend_shift = 24;
-
 static _Atomic int host_kernels_running;
 static _Thread_local int host_kernels_here;
-
-void ks_timing_note_kokkos_version(const char *version) {
-  if (strcmp(version, "3.6.0") == 0) KS_SET(backend_shift, 17); // a slip in that one release
-}
-
-static ks_backend backend_of(uint32_t device) {
-  return KS_MIN(device >> KS_GET(backend_shift), KS_UNKNOWN_BACKEND);
-}
-
-static bool is_host_kernel(const ks_timer *timer) {
-  return ks_is_kernel(timer->kind) &&
-         ks_backend_is_synchronous(backend_of((uint32_t)timer->signature));
-}
 
 // A fence waits for the lock that a running host kernel holds, and this event may come from that
 // kernel's body, on any thread. From a fence's own event it would recurse.
 static void fence_if_safe(ks_edge edge, const ks_event *event) {
   if (event->timer->kind == KS_FENCE || ks_is_of_other_runtime(event->timer->kind)) return;
-  bool on_host = is_host_kernel(event->timer);
+  bool on_host = KS_GET(event->timer->on_host);
   if (on_host && edge == KS_BEFORE_END && host_kernels_here > 0) {
     host_kernels_here--;
     host_kernels_running--;
   }
-  if (!host_kernels_running && !is_host_kernel(event->timer->parent))
+  if (!host_kernels_running && !KS_GET(event->timer->parent->on_host))
     ks_host_fence(event->device);
   else if (ks_is_kernel(event->timer->kind) && !on_host && edge == KS_BEFORE_END)
     ks_recorder_warn("unfenced-kernel", event->timer->label);
@@ -75,14 +60,13 @@ void ks_timing_start(ks_timing timing, bool needs_times) {
 static void note_backend(ks_backend backend) {
   uint32_t bit = 1u << backend;
   if ((atomic_fetch_or(&ks_recorder.header->backends, bit) & bit) || backend != KS_OPENMP) return;
-  int (*most_threads)(void) = dlsym(RTLD_DEFAULT, "omp_get_max_threads");
+  int (*most_threads)(void) = ks_program_symbol("omp_get_max_threads");
   if (most_threads) KS_SET(ks_recorder.header->workers, most_threads());
-  dlerror();
 }
 
 void ks_timing_note_device(ks_kind kind, uint32_t device) {
   if (!ks_is_kernel(kind) && kind != KS_FENCE) return;
-  ks_backend backend = backend_of(device);
+  ks_backend backend = ks_backend_of(device);
   if (ks_is_kernel(kind)) note_backend(backend);
   if (ks_backend_is_synchronous(backend)) return;
 

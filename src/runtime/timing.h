@@ -5,7 +5,6 @@
 
 void ks_timing_note_global_fences_off(void);
 
-void ks_timing_note_kokkos_version(const char *version);
 // After the tools have started. Without `needs_times`, a GPU is left alone unless a mode is asked
 // for.
 void ks_timing_start(ks_timing timing, bool needs_times);

@@ -1,6 +1,7 @@
 #include "tools/deliver.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "profile/save.h"
 #include "tools/tool.h"
 

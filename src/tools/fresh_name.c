@@ -1,7 +1,7 @@
 #include "tools/fresh_name.h"
 
-#include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 
 #include <sys/stat.h>
 

@@ -1,12 +1,12 @@
 #include "tools/host.h"
 
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/machine.h"
+#include "base/spelling.h"
 #include "record/recorder.h"
 #include "tools/cuda/cuda.h"
 #include "tools/deliver.h"
 
-#include <limits.h>
 #include <unistd.h>
 
 ks_host_program ks_host;
@@ -25,11 +25,7 @@ bool ks_variable_is_on(const char *name, bool if_unset) {
   return value && *value ? ks_means_yes(value) : if_unset;
 }
 
-const char *ks_host_and_pid(int pid) {
-  char host[HOST_NAME_MAX + 1] = "";
-  gethostname(host, HOST_NAME_MAX);
-  return ks_format("%s-%d", host, pid);
-}
+const char *ks_host_and_pid(int pid) { return ks_format("%s-%d", ks_host_name(), pid); }
 
 const char *ks_sequence_text(void) {
   return ks_format("(sequence is %d, version: %llu)", ks_host.sequence,
@@ -37,7 +33,7 @@ const char *ks_sequence_text(void) {
 }
 
 void ks_announce(const char *format, ...) {
-  if (KS_GET(ks_recorder.header->rank) != 0) return;
+  if (!ks_is_first_rank()) return;
   ks_buffer text = {0};
   va_list arguments;
   va_start(arguments, format);

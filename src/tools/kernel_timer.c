@@ -2,7 +2,8 @@
 
 #include "base/file.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/path.h"
+#include "base/printable.h"
 #include "tools/deliver.h"
 #include "tools/host.h"
 #include "tools/tool.h"

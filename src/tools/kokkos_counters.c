@@ -33,11 +33,7 @@ static void record(void *argument) {
     count(ks_intern(on->event->timer->label), "", 0);
 }
 
-static void in_turn(occasion on) {
-  pthread_mutex_lock(&lock);
-  ks_guarded(record, &on);
-  pthread_mutex_unlock(&lock);
-}
+static void in_turn(occasion on) { ks_guarded_in_turn(&lock, record, &on); }
 
 static void memory(void *context, const ks_memory_event *event) {
   if (!event->is_release && event->is_counted) in_turn((occasion){.memory = event});

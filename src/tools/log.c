@@ -1,6 +1,6 @@
 // The kernel logger. Each event is one write, made before the event goes on, so the log is complete
 // whenever the program dies.
-#include "base/text.h"
+#include "base/printable.h"
 #include "record/recorder.h"
 #include "tools/deliver.h"
 #include "tools/host.h"

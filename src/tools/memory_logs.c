@@ -2,15 +2,17 @@
 // memory and the last row before an out-of-memory kill is there.
 #include "base/file.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/machine.h"
+#include "base/path.h"
+#include "base/printable.h"
 #include "record/recorder.h"
 #include "tools/host.h"
 #include "tools/tool.h"
 
 #include <errno.h>
-#include <fcntl.h>
+
 #include <pthread.h>
-#include <sys/resource.h>
+
 #include <unistd.h>
 
 #define MEBIBYTE 1048576.0
@@ -47,7 +49,7 @@ static log_file *file_for(const char *space) {
   KS_EACH (file, files)
     if (file->space == space) return file;
   log_file added = {space, space ? usage_path(space) : ks_format("%s.mem_events", stem), -1};
-  added.descriptor = open(added.path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  added.descriptor = ks_file_create(added.path);
   if (added.descriptor < 0)
     ks_say("cannot write %s: %s", ks_path_shown(added.path), strerror(errno));
   ks_buffer heading = {0};
@@ -78,10 +80,9 @@ static void write_memory(void *argument) {
     ks_put(&row, "\n");
     append(file_for(NULL), &row);
   }
-  struct rusage usage;
-  if (!event->is_counted || getrusage(RUSAGE_SELF, &usage) != 0) return;
+  if (!event->is_counted) return;
   ks_printf(&row, "%lf %.1lf %.1lf %.1lf\n", now, (double)event->live / MEBIBYTE,
-            (double)event->peak / MEBIBYTE, (double)usage.ru_maxrss / 1024);
+            (double)event->peak / MEBIBYTE, (double)ks_peak_resident_bytes() / MEBIBYTE);
   append(file_for(ks_intern(event->space)), &row);
 }
 
@@ -100,9 +101,7 @@ static void write_pop(void *unused) {
 }
 
 static void in_turn(void (*write_row)(void *), const void *argument) {
-  pthread_mutex_lock(&lock);
-  ks_guarded(write_row, (void *)argument);
-  pthread_mutex_unlock(&lock);
+  ks_guarded_in_turn(&lock, write_row, (void *)argument);
 }
 
 static void memory(void *context, const ks_memory_event *event) { in_turn(write_memory, event); }

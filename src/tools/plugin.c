@@ -1,7 +1,7 @@
 #include "tools/plugin.h"
 
-#include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <dlfcn.h>

@@ -1,7 +1,7 @@
 #include "tools/preload.h"
 
-#include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "catalog/options.h"
 #include "tools/host.h"

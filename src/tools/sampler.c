@@ -21,7 +21,7 @@ static bool selects_periodically(ks_name *name) { return count_call(name) % peri
 
 static bool selects_at_random(ks_name *name) {
   uint64_t draw = ks_hash_mix(ks_hash_mix(seed, name->hash), count_call(name));
-  return (double)(ks_hash_mix(draw, seed) >> 11) * 0x1p-53 < share;
+  return ks_hash_fraction(ks_hash_mix(draw, seed)) < share;
 }
 
 // An option, or else upstream's variable for it; NAN if neither is given.

@@ -4,6 +4,8 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "record/recorder.h"
 #include "tools/deliver.h"

@@ -1,6 +1,7 @@
 #include "tools/tool.h"
 
 #include "base/intern.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "catalog/presets.h"
 
@@ -32,11 +33,9 @@ bool ks_tools_named(ks_tools *tools, const char *list, ks_error *error) {
   for (const ks_tool *const *tool = ks_all_tools; *tool; tool++) KS_APPEND(names, (*tool)->name);
   bool all_known = true;
   KS_EACH (name, wanted) {
-    int index = ks_name_index(own_name_for(*name), &names);
-    if (index >= 0)
-      add_once(tools, ks_all_tools[index]);
-    else
-      all_known = KS_FAIL(error, "%s", ks_unknown_name("tool", *name, &names));
+    int index = ks_choose_name("tool", own_name_for(*name), &names, error);
+    if (index >= 0) add_once(tools, ks_all_tools[index]);
+    all_known &= index >= 0;
   }
   free(names.at);
   free(wanted.at);

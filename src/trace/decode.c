@@ -2,7 +2,7 @@
 
 #include "base/intern.h"
 #include "base/map.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <string.h>
 
@@ -234,10 +234,7 @@ static void take_record(ks_decoder *d, stream *s, cursor *from) {
 bool ks_decoder_take(ks_decoder *d, const ks_trace_block *block, const uint8_t *bytes) {
   if (block->stream >= MOST_STREAMS) return false;
   size_t *place = ks_map_at(&d->stream_places, (ks_key){.number = block->stream});
-  if (!*place) {
-    KS_APPEND(d->streams, (stream){.number = block->stream});
-    *place = d->streams.count;
-  }
+  KS_APPEND_ONCE(d->streams, place, (stream){.number = block->stream});
   stream *s = &d->streams.at[*place - 1];
   uint64_t repeated = s->position - KS_MIN(s->position, block->position);
   s->position = KS_MAX(s->position, block->position + block->size);

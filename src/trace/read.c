@@ -1,6 +1,6 @@
 #include "trace/read.h"
 
-#include "base/file.h"
+#include "base/path.h"
 #include "trace/decode.h"
 
 #include <errno.h>

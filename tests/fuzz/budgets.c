@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 #include "analysis/budgets.h"
+#include "base/buffer.h"
 
 #include <math.h>
 

@@ -1,6 +1,7 @@
 // A file of kernel patterns, up to where PCRE2 takes over.
 #include "fuzz.h"
 
+#include "base/buffer.h"
 #include "tools/filter/pattern_file.h"
 
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "analysis/names.h"
 #include "analysis/shorten.h"
 #include "base/intern.h"
+#include "base/printable.h"
 #include "base/text.h"
 
 static void check_shown(const char *name) {

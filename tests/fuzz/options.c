@@ -1,6 +1,7 @@
 // Words as the command and Kokkos's tools-args give them, one to a line.
 #include "fuzz.h"
 
+#include "base/buffer.h"
 #include "base/text.h"
 #include "catalog/options.h"
 

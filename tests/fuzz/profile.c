@@ -1,6 +1,7 @@
 // A profile in JSON.
 #include "fuzz.h"
 
+#include "base/buffer.h"
 #include "profile/load.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 // The flops and bytes that a user declares for the roofline.
 #include "fuzz.h"
 
+#include "base/buffer.h"
 #include "tools/roofline/work.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 // APEX's apex_tasktree.csv.
 #include "fuzz.h"
 
+#include "base/buffer.h"
 #include "cli/apex/tree_file.h"
 
 void fuzz_one(const ks_buffer *input) {

@@ -1,6 +1,7 @@
 // The tuner's cache. What was read and written again must be readable.
 #include "fuzz.h"
 
+#include "base/buffer.h"
 #include "tools/tune/cache_file.h"
 
 void fuzz_one(const ks_buffer *input) {

@@ -1,8 +1,8 @@
 #include "unit.h"
 
+#include "base/printable.h"
 #include "base/same_text.h"
 #include "base/table.h"
-#include "base/text.h"
 #include "base/units.h"
 
 #include <sys/mman.h>

@@ -3,7 +3,10 @@
 
 #include "analysis/cost.h"
 #include "analysis/holders.h"
+#include "base/intern.h"
+#include "base/printable.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <string.h>
 

@@ -1,5 +1,7 @@
 // Deep copies that cost more than they need to.
 #include "analysis/findings/finders.h"
+#include "base/intern.h"
+#include "base/units.h"
 
 #include <math.h>
 

@@ -1,15 +1,12 @@
 // Each finder looks for one fault, and returns no title if it sees none.
 #pragma once
 #include "analysis/findings.h"
-#include "base/intern.h"
-#include "base/units.h"
 
 typedef ks_finding ks_finder(ks_names *names);
 
-ks_finder ks_find_short_kernels, ks_find_idle_gpu, ks_find_imbalance, ks_find_fence_waits,
-    ks_find_time_outside;
-ks_finder ks_find_small_copies, ks_find_round_trips;
-ks_finder ks_find_churn, ks_find_zero_fill, ks_find_resize, ks_find_leaks;
+#define KS_FINDER(identifier, code) ks_finder ks_find_##identifier;
+#include "analysis/findings/finders.def"
+#undef KS_FINDER
 
 // Some nodes that share a fault: their sum over ranks, and the one with the most.
 typedef struct {

@@ -1,6 +1,7 @@
 #include "analysis/findings/finders.h"
-
-#include "base/text.h"
+#include "base/intern.h"
+#include "base/printable.h"
+#include "base/units.h"
 
 enum { LONGEST_NAME = 70 };
 // Below any of these, fixing a fault would not be noticed.
@@ -12,12 +13,8 @@ static const struct {
   const char *code;
   ks_finder *find;
 } finders[] = {
-    {"short-kernels", ks_find_short_kernels},  {"idle-gpu", ks_find_idle_gpu},
-    {"imbalance", ks_find_imbalance},          {"allocation-churn", ks_find_churn},
-    {"zero-fill", ks_find_zero_fill},          {"small-copies", ks_find_small_copies},
-    {"round-trips", ks_find_round_trips},      {"fence-waits", ks_find_fence_waits},
-    {"resize-peak", ks_find_resize},           {"leak", ks_find_leaks},
-    {"outside-kernels", ks_find_time_outside},
+#define KS_FINDER(identifier, code) {code, ks_find_##identifier},
+#include "analysis/findings/finders.def"
 };
 
 void ks_blame(ks_culprits *culprits, const ks_node *node, double seconds) {
@@ -31,8 +28,7 @@ void ks_blame(ks_culprits *culprits, const ks_node *node, double seconds) {
 ks_finding ks_finding_about(const ks_profile *profile, const ks_culprits *culprits) {
   return (ks_finding){.seconds = ks_per_rank(profile, culprits->seconds),
                       .share = KS_MIN(ks_ratio(culprits->seconds, profile->run.elapsed_sum), 1),
-                      .node = culprits->worst ? (uint32_t)(culprits->worst - profile->nodes.at)
-                                              : KS_NO_NODE};
+                      .node = culprits->worst ? ks_index_of(profile, culprits->worst) : KS_NO_NODE};
 }
 
 const char *ks_where(ks_names *names, uint32_t node) {

@@ -2,6 +2,8 @@
 #include "analysis/findings/finders.h"
 
 #include "analysis/cost.h"
+#include "base/intern.h"
+#include "base/units.h"
 
 #include <math.h>
 
@@ -112,10 +114,7 @@ static void note_lag(const ks_node *node, void *context) {
   if (ks_imbalance(node, all->profile) < UNEVEN) return;
   size_t *place =
       ks_map_at(&all->places, (ks_key){.number = (uint64_t)ks_cost_spread(node)->max_rank});
-  if (!*place) {
-    KS_APPEND(all->by_rank, (ks_culprits){0});
-    *place = all->by_rank.count;
-  }
+  KS_APPEND_ONCE(all->by_rank, place, (ks_culprits){0});
   ks_blame(&all->by_rank.at[*place - 1], node,
            ks_worst_cost(node) * all->profile->ranks.count - ks_cost(node));
 }

@@ -1,8 +1,9 @@
 // apex_exec: turns APEX's flags and variables into the options of kscope run.
-#include "base/file.h"
 #include "base/intern.h"
 #include "base/job.h"
 #include "base/lines.h"
+#include "base/printable.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "cli/apex/apex.h"
 #include "cli/verbs.h"
@@ -37,12 +38,9 @@ static int show_usage(void) {
 }
 
 static const row *row_of_flag(const char *flag, ks_error *error) {
-  ks_strings flags = {0};
-  for (const row *r = rows; r->flag; r++) KS_APPEND(flags, r->flag);
-  int index = *flag ? ks_name_index(flag, &flags) : -1;
-  if (index < 0) ks_error_set(error, "%s", ks_unknown_name("flag " PREFIX, flag, &flags));
-  free(flags.at);
-  return index < 0 ? NULL : &rows[index];
+  if (*flag) return KS_CHOOSE_ROW("flag " PREFIX, flag, rows, KS_COUNT(rows) - 1, error);
+  ks_error_set(error, PREFIX " lacks the name of a flag");
+  return NULL;
 }
 
 // The program's own arguments are never read.

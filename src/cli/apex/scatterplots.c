@@ -2,7 +2,9 @@
 // directory.
 #include "base/intern.h"
 #include "base/lines.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/apex/apex.h"
 #include "cli/verbs.h"
 #include "tools/trace/scatter.h"
@@ -49,7 +51,8 @@ static int plot(const ks_strings *words, bool of_counters) {
   size_t count = r.plots.plots.count;
   if (!good) ks_plots_free(&r.plots);
   good = good && ks_scatter_write(&r.plots, ".", &error);
-  ks_say("%s", good ? ks_format("wrote %zu SVG plot%s", count, count == 1 ? "" : "s") : error.text);
+  ks_say("%s",
+         good ? ks_format("wrote %zu SVG plot%s", count, ks_plural((double)count)) : error.text);
   return good ? KS_EXIT_OK : KS_APEX_FAILURE;
 }
 

@@ -1,8 +1,8 @@
 #include "cli/apex/tree_file.h"
 
 #include "analysis/apex_tree.h"
-#include "base/intern.h"
 #include "base/lines.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "profile/merge.h"
 
@@ -47,9 +47,7 @@ static bool take_figures(const char *text, ks_figures *figures) {
 }
 
 static void note_rank(ks_profile *tree, int rank, double elapsed) {
-  ks_rank_span span = {rank, rank};
-  if (ks_ranks_overlap(&tree->ranks, &(ks_ranks){{&span, 1, 1}, 1}) < 0)
-    ks_ranks_add(&tree->ranks, span);
+  ks_ranks_include(&tree->ranks, rank);
   tree->run.elapsed = fmax(tree->run.elapsed, elapsed);
   tree->run.elapsed_sum += elapsed;
 }

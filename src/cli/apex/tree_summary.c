@@ -77,14 +77,10 @@ static bool flag_matches(const ks_profile *tree, const char *patterns, bool *fla
   return true;
 }
 
-static int ascending(const void *a, const void *b) {
-  return ks_descending(*(const double *)b, *(const double *)a);
-}
-
 static double least_time_of(const ks_profile *tree, const request *asked) {
   KS_ARRAY(double) times = {0};
   KS_EACH (node, tree->nodes) KS_APPEND(times, node->is.time);
-  KS_SORT(times, ascending);
+  KS_SORT(times, ks_doubles_ascending);
   double least =
       times.count ? times.at[(size_t)(fmin(asked->quantile, 1) * (double)(times.count - 1))] : 0;
   free(times.at);

@@ -2,7 +2,7 @@
 
 #include "analysis/invert.h"
 #include "cli/live.h"
-#include "cli/top/process.h"
+#include "cli/process.h"
 #include "profile/merge.h"
 
 static void add_process(ks_glance *glance, const ks_live_arena *arena) {

@@ -1,9 +1,9 @@
 #include "cli/top/runs.h"
 
-#include "base/file.h"
 #include "base/intern.h"
-#include "base/text.h"
-#include "cli/top/process.h"
+#include "base/path.h"
+#include "base/printable.h"
+#include "cli/process.h"
 
 typedef struct {
   const char *folder, *program; // no program before its first Kokkos event

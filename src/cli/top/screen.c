@@ -3,7 +3,7 @@
 #include "analysis/cost.h"
 #include "analysis/holders.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 #include "report/parts.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "cli/top/stacks.h"
 
-#include "base/intern.h"
+#include "profile/snapshot.h"
 
 #include <math.h>
 
@@ -58,12 +58,8 @@ static openings path_to(ks_arena_view view, opening innermost) {
 
 static uint32_t node_for(ks_profile *profile, ks_arena_view view, const openings *path) {
   uint32_t node = KS_NO_NODE;
-  for (size_t i = path->count; i-- > 0;) {
-    const ks_timer *timer = path->at[i].timer;
-    ks_kind kind = timer->kind < KS_KIND_COUNT ? timer->kind : KS_OTHER;
-    node = ks_profile_node(profile, node, ks_intern(ks_kind_name(kind)),
-                           ks_arena_text(view, timer->label));
-  }
+  for (size_t i = path->count; i-- > 0;)
+    node = ks_snapshot_node(profile, node, view, path->at[i].timer);
   return node;
 }
 
@@ -81,12 +77,6 @@ static ks_stack_group *group_at(ks_stacks *stacks, const ks_profile *profile, ui
   return &stacks->groups.at[*place - 1];
 }
 
-static void add_owner(ks_ranks *owners, int owner) {
-  KS_EACH (span, owners->spans)
-    if (span->first <= owner && owner <= span->last) return;
-  ks_ranks_add(owners, (ks_rank_span){owner, owner});
-}
-
 void ks_stacks_add(ks_stacks *stacks, ks_profile *profile, ks_arena_view view, int owner) {
   openings threads = innermost_frames(view);
   if (!threads.count) KS_APPEND(threads, (opening){0});
@@ -100,7 +90,7 @@ void ks_stacks_add(ks_stacks *stacks, ks_profile *profile, ks_arena_view view, i
     ks_stack_group *group =
         group_at(stacks, profile, node_for(profile, view, &path), has_finalized);
     if (!group->threads++) group->thread_number = thread - threads.at;
-    add_owner(&group->owners, owner);
+    ks_ranks_include(&group->owners, owner);
     for (size_t i = 0; i < path.count; i++) {
       double age = (double)(now.ticks - KS_MIN(now.ticks, path.at[i].start)) * tick_length;
       ks_open_frame *frame = &group->frames.at[i];

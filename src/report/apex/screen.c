@@ -5,6 +5,7 @@
 #include "analysis/invert.h"
 #include "analysis/outline.h"
 #include "base/intern.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -66,16 +67,12 @@ static bool is_listed(const screen *s, const ks_node *node, bool on_gpu) {
   return node != s->flat->nodes.at && ks_apex_is_gpu(node) == on_gpu;
 }
 
-static const double *value_of(const screen *s, const char *metric, const ks_node *node) {
-  return ks_profile_value(s->flat, metric, (uint32_t)(node - s->flat->nodes.at));
-}
-
 static ks_strings metrics_of(const screen *s, bool on_gpu) {
   ks_strings metrics = {0};
   KS_EACH (metric, s->flat->metrics) {
     bool is_used = false;
     KS_EACH (node, s->flat->nodes)
-      is_used |= is_listed(s, node, on_gpu) && value_of(s, metric->name, node);
+      is_used |= is_listed(s, node, on_gpu) && ks_value_of(s->flat, metric->name, node);
     if (is_used && *metric->group && (s->with_metrics || metric->is_inclusive))
       KS_APPEND(metrics, metric->name);
   }
@@ -98,7 +95,7 @@ static void put_timers(screen *s, bool on_gpu) {
     put_value(s, node->is.time);
     ks_printf(s->out, "  %9.3f", 100 * ks_ratio(node->is.time, s->available));
     KS_EACH (metric, metrics) {
-      const double *value = value_of(s, *metric, node);
+      const double *value = ks_value_of(s->flat, *metric, node);
       ks_printf(s->out, "   %*s", (int)KS_MAX(strlen(*metric), 8),
                 value ? ks_format("%.10g", *value) : "-");
     }

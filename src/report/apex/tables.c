@@ -37,9 +37,7 @@ static void put_flat_row(ks_buffer *out, const ks_profile *flat, const char *nam
     ks_json_number(out, timer ? round(values[i] * scale) : values[i]);
   }
   for (size_t i = 0; i < KS_COUNT(heap_columns) && heap_metric(flat, i); i++) {
-    const double *value = timer ? ks_profile_value(flat, heap_metric(flat, i)->name,
-                                                   (uint32_t)(timer - flat->nodes.at))
-                                : NULL;
+    const double *value = timer ? ks_value_of(flat, heap_metric(flat, i)->name, timer) : NULL;
     ks_printf(out, ",%.0f", value ? *value : 0);
   }
   ks_put(out, "\n");

@@ -3,8 +3,7 @@
 
 #include "analysis/cost.h"
 #include "analysis/invert.h"
-#include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 #include "base/units.h"
 #include "report/dot.h"
 
@@ -29,10 +28,7 @@ static void put_edges(ks_buffer *out, const ks_profile *tree) {
     if (node->parent == KS_NO_NODE) continue;
     const char *caller = tree->nodes.at[node->parent].name;
     size_t *place = ks_map_at(&places, (ks_key){caller, node->name, 0});
-    if (!*place) {
-      KS_APPEND(edges, (edge){caller, node->name, 0});
-      *place = edges.count;
-    }
+    KS_APPEND_ONCE(edges, place, (edge){caller, node->name, 0});
     edges.at[*place - 1].calls += node->is.calls;
   }
   KS_EACH (one, edges) {

@@ -3,7 +3,7 @@
 
 #include "analysis/invert.h"
 #include "analysis/shown_tree.h"
-#include "base/text.h"
+#include "base/printable.h"
 #include "base/units.h"
 
 // TAU has no escapes, and its readers split a path at each "=>".
@@ -40,22 +40,16 @@ static void put_counters(ks_buffer *out, const ks_profile *tree) {
 
 static void put_paths(ks_buffer *out, const ks_profile *tree, const ks_shown_tree *shown,
                       const double *subroutines) {
-  ks_buffer path = {0};
-  KS_ARRAY(size_t) ends = {0}; // of the path at each depth
+  ks_call_path path = {0};
   KS_EACH (row, shown->outline.rows) {
-    size_t index = (size_t)(row->node - tree->nodes.at);
-    ends.count = KS_MIN(ends.count, row->depth);
-    ks_buffer_cut(&path, ends.count ? ends.at[ends.count - 1] : 0);
-    ks_put(&path, row->depth ? " => " : "\"");
-    put_timer_name(&path, tree, row->node);
-    KS_APPEND(ends, path.size);
+    uint32_t index = ks_index_of(tree, row->node);
+    put_timer_name(ks_call_path_step(&path, row, " => "), tree, row->node);
     if (!row->depth) continue;
-    ks_put(out, ks_buffer_text(&path));
+    ks_printf(out, "\"%s", ks_buffer_text(&path.text));
     put_figures(out, tree, row->node, subroutines[index], shown->self_cost[index],
                 "TAU_CALLPATH|TAU_USER");
   }
-  free(ends.at);
-  ks_buffer_free(&path);
+  ks_call_path_free(&path);
 }
 
 void ks_report_tau(ks_buffer *out, const ks_profile *profile, const ks_style *style) {

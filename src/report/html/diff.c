@@ -15,14 +15,9 @@ static void put_side(ks_buffer *out, const char *key, const ks_side *side) {
 }
 
 static void put_change(ks_buffer *out, const ks_change *change) {
-  static const char *const verdicts[] = {[KS_WITHIN_NOISE] = "noise",
-                                         [KS_SLOWER] = "slower",
-                                         [KS_FASTER] = "faster",
-                                         [KS_APPEARED] = "new",
-                                         [KS_VANISHED] = "gone"};
   put_side(out, "before", &change->before);
   put_side(out, "after", &change->after);
-  ks_html_text(out, "verdict", verdicts[change->verdict]);
+  ks_html_text(out, "verdict", ks_verdict_name(change->verdict));
   if (change->is_loose) ks_json_number_member(out, "loose", 1);
   ks_put(out, "}");
 }

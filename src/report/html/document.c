@@ -2,7 +2,7 @@
 #include "report/html/data.h"
 
 #include "base/json.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <string.h>
 

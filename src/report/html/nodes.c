@@ -3,7 +3,7 @@
 
 #include "analysis/cost.h"
 #include "base/json.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <math.h>
 
@@ -27,7 +27,7 @@ static figures figures_of(const ks_node *node, const ks_profile *tree) {
       {"self", ks_self_cost(node) / ranks},
       {"calls", is->calls},
       {"mean", ks_mean_cost(node)},
-      {"longest", ks_costs_device_time(node) ? is->device_max : is->max},
+      {"longest", ks_longest_cost(node)},
       {"host", has_gpu ? is->time / ranks : 0},
       {"device", is->device_time / ranks},
       {"least", has_spread ? ks_spread_min(spread, tree) : 0},
@@ -80,10 +80,7 @@ static void put_texts(ks_buffer *out, const char *key, const ks_strings *texts) 
   ks_html_open(out, "of", "[");
   KS_EACH (text, *texts) {
     size_t *place = ks_map_at(&places, (ks_key){.first = *text});
-    if (!*place) {
-      KS_APPEND(distinct, *text);
-      *place = distinct.count;
-    }
+    KS_APPEND_ONCE(distinct, place, *text);
     put_element(out, (double)(*place - 1));
   }
   ks_put(out, "]");

@@ -4,7 +4,6 @@
 #include "analysis/copies.h"
 #include "analysis/findings.h"
 #include "analysis/invert.h"
-#include "base/intern.h"
 #include "base/json.h"
 #include "report/parts.h"
 
@@ -31,9 +30,9 @@ static void put_copies(ks_buffer *out, const ks_profile *profile) {
   ks_directions directions = ks_copy_directions(profile);
   ks_html_open(out, "copies", "[");
   KS_EACH (way, directions) {
-    const char *from = way->is_fill ? "scalar fill" : way->from_space;
+
     ks_html_open_item(out);
-    ks_html_text(out, "name", ks_format("%s -> %s", from, way->to_space));
+    ks_html_text(out, "name", way->name);
     ks_json_number_member(out, "calls", way->calls);
     ks_json_number_member(out, "bytes", way->bytes);
     ks_json_number_member(out, "cost", way->cost / profile->ranks.count);

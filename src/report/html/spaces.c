@@ -3,10 +3,11 @@
 
 #include "analysis/holders.h"
 #include "base/json.h"
+#include "base/printable.h"
 
 static void put_holder(ks_buffer *out, const ks_holder *holder) {
   ks_html_open_item(out);
-  ks_html_text(out, "name", *holder->name ? holder->name : "(empty label)");
+  ks_html_text(out, "name", ks_label_or_stand_in(holder->name));
   ks_json_number_member(out, "node", ks_html_node(holder->node));
   ks_json_number_member(out, "bytes", holder->bytes);
   ks_json_number_member(out, "count", holder->count);
@@ -14,15 +15,10 @@ static void put_holder(ks_buffer *out, const ks_holder *holder) {
 }
 
 static void put_left_live(ks_page *page, const ks_space *space) {
-  ks_holders holders = ks_holders_by_label(&space->left_live, page->profile);
-  double bytes = space->live;
+  double bytes;
+  ks_holders holders = ks_holders_left_live(space, page->profile, &bytes);
   ks_html_open(page->out, "leftLive", "[");
-  KS_EACH (holder, holders) {
-    if (ks_is_kokkos_buffer(holder->name))
-      bytes -= holder->bytes;
-    else
-      put_holder(page->out, holder);
-  }
+  KS_EACH (holder, holders) put_holder(page->out, holder);
   ks_put(page->out, "]");
   ks_json_number_member(page->out, "live", bytes);
   free(holders.at);

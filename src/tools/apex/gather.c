@@ -1,6 +1,8 @@
 #include "tools/apex/gather.h"
 
+#include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 
 #include <fcntl.h>
 #include <string.h>

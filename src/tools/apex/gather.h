@@ -1,7 +1,10 @@
 // Files that hold a piece from every rank, made without MPI: each rank leaves its pieces in a
 // folder, and the last to do so joins them.
 #pragma once
-#include "base/file.h"
+
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "base/diagnostics.h"
 
 bool ks_gather_put(const char *folder, const char *kind, int rank, const ks_buffer *piece,
                    ks_error *error);

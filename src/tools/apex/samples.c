@@ -24,7 +24,7 @@ static void put_task(void *context, const ks_trace_event *event) {
   writer *w = context;
   if (event->type != KS_ENDS) return;
   size_t count = (*ks_map_at(&w->counts, (ks_key){.first = event->label.name}))++;
-  if (count && (double)(ks_hash_mix(count, event->time) >> 11) * 0x1p-53 >= w->fraction) return;
+  if (count && ks_hash_fraction(ks_hash_mix(count, event->time)) >= w->fraction) return;
   ks_printf(&w->out->pending, "%llu %llu '%s'\n", (unsigned long long)event->start,
             (unsigned long long)(event->time - event->start), event->label.name);
   ks_output_drain(w->out);

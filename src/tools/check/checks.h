@@ -1,7 +1,13 @@
 // The checks, one to a file. Each is given the events that it needs by check.c.
 #pragma once
 
+#include "analysis/holders.h"
 #include "tools/check/faults.h"
+
+// Kokkos grows its scratch during a launch and keeps it, and often gives no label for it.
+static inline bool ks_is_programs_view(const char *label) {
+  return !ks_is_kokkos_buffer(label) && strcmp(label, "[unlabeled]") != 0;
+}
 
 // Allocations and frees inside a kernel.
 void ks_kernel_memory_start(void);

@@ -5,15 +5,11 @@
 
 #include "base/text.h"
 
-static bool is_scalar(const char *label) {
-  return strcmp(label, "Scalar") == 0 || strcmp(label, "(none)") == 0;
-}
-
 static bool spans_overlap(const ks_copy *copy) {
   uintptr_t to = (uintptr_t)copy->to, from = (uintptr_t)copy->from;
   return to && from && to != from && KS_MAX(to, from) - KS_MIN(to, from) < copy->bytes &&
          strcmp(copy->route.to_space, copy->route.from_space) == 0 &&
-         !is_scalar(copy->route.from_label) && !is_scalar(copy->route.to_label);
+         !ks_is_scalar_label(copy->route.from_label) && !ks_is_scalar_label(copy->route.to_label);
 }
 
 static ks_fault fault_of(const ks_timer *copy) {

@@ -2,6 +2,7 @@
 
 #include "analysis/names.h"
 #include "base/buffer.h"
+#include "base/printable.h"
 #include "report/parts.h"
 
 #include <pthread.h>
@@ -65,20 +66,14 @@ static void tell(ks_fault_kind kind, const char *name) {
 static ks_warning_count *reserve(const char *code, const char *name) {
   if (reserved_count == MOST_RESERVED) return NULL;
   reserved_count++;
-  ks_warning_count *warning = ks_recorder_take(sizeof *warning);
-  if (!warning) return NULL;
-  warning->code = ks_recorder_text(code);
-  warning->name = ks_recorder_text(name);
-  if (!warning->code || !warning->name) return NULL;
-  ks_recorder_publish(&ks_recorder.header->warnings, &warning->link);
-  return warning;
+  return ks_recorder_new_warning(code, name);
 }
 
 static void serve(void *argument) {
   request *wanted = argument;
   const ks_fault *fault = &wanted->fault;
   ks_buffer name = {0};
-  ks_printf(&name, "%.*s", LONGEST_LABEL, *fault->label ? fault->label : "(empty label)");
+  ks_printf(&name, "%.*s", LONGEST_LABEL, ks_label_or_stand_in(fault->label));
   put_place(&name, fault->place);
   if (wanted->is_recorded) ks_recorder_warn_times(codes[fault->kind], name.bytes, fault->count);
   if (wanted->is_told) tell(fault->kind, name.bytes);
@@ -88,9 +83,7 @@ static void serve(void *argument) {
 
 // A second thread waits here until the first has spoken, so neither can hang the job before that.
 static request in_turn(request wanted) {
-  pthread_mutex_lock(&lock);
-  ks_guarded(serve, &wanted);
-  pthread_mutex_unlock(&lock);
+  ks_guarded_in_turn(&lock, serve, &wanted);
   return wanted;
 }
 

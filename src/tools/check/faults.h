@@ -31,8 +31,3 @@ void ks_fault_tell(ks_fault fault);
 // A warning of the caller's own, which stays out of profiles while its count is zero. For a fault
 // that has to be on record before it is certain, since it may end the process. NULL if too many.
 ks_warning_count *ks_fault_reserve(ks_fault fault);
-
-// The frame around this one; for a worker, that of the thread that it works for.
-static inline const ks_timer *ks_frame_around(const ks_timer *timer) {
-  return timer->stands_for ? timer->stands_for : timer->parent;
-}

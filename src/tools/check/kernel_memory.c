@@ -2,9 +2,8 @@
 // on the host, so whatever is allocated during its launch is Kokkos's own.
 #include "tools/check/checks.h"
 
-#include "analysis/holders.h"
+#include "base/library.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 static int (*openmp_level)(void);
@@ -12,17 +11,13 @@ static _Atomic bool fences_take_locks;
 // OpenMP's workers hear of no kernel, so they look here for the one that their team runs.
 static _Atomic(const ks_timer *) team_kernel;
 
-void ks_kernel_memory_start(void) {
-  *(void **)&openmp_level = dlsym(RTLD_DEFAULT, "omp_get_level");
-}
+void ks_kernel_memory_start(void) { openmp_level = ks_program_symbol("omp_get_level"); }
 
 void ks_kernel_memory_note_version(const char *version) {
   char *rest;
   long major = strtol(version, &rest, 10), minor = *rest ? strtol(rest + 1, NULL, 10) : 0;
   KS_SET(fences_take_locks, major > 4 || (major == 4 && minor >= 4));
 }
-
-static ks_backend backend_of(const ks_timer *kernel) { return KS_GET(kernel->device) >> 24; }
 
 static const ks_timer *running_host_kernel(const ks_thread *thread) {
   for (const ks_timer *timer = thread->top; timer; timer = ks_frame_around(timer))
@@ -38,7 +33,7 @@ static void check_fence(const ks_event *event) {
       strcmp(event->timer->label, "HostSpace::impl_deallocate before free") != 0)
     return;
   const ks_timer *kernel = running_host_kernel(event->thread);
-  if (kernel && backend_of(kernel) != KS_THREADS)
+  if (kernel && ks_timer_backend(kernel) != KS_THREADS)
     ks_fault_report((ks_fault){KS_FREE_IN_KERNEL, "(not yet named by Kokkos)", kernel, 1});
 }
 
@@ -46,7 +41,7 @@ void ks_kernel_memory_begin(const ks_event *event) {
   const ks_timer *timer = event->timer;
   if (timer->kind == KS_FENCE) check_fence(event);
   // Inside the program's own parallel region, a kernel gets no team.
-  if (ks_is_kernel(timer->kind) && backend_of(timer) == KS_OPENMP && openmp_level &&
+  if (ks_is_kernel(timer->kind) && ks_timer_backend(timer) == KS_OPENMP && openmp_level &&
       openmp_level() == 0)
     KS_PUBLISH(team_kernel, timer);
 }
@@ -58,9 +53,7 @@ void ks_kernel_memory_end(const ks_event *event) {
 
 void ks_kernel_memory_check(const ks_memory_event *event) {
   const ks_timer *kernel = running_host_kernel(ks_this_thread);
-  // Kokkos grows its scratch during a launch, and often gives no label for it.
-  if (!kernel || ks_is_kokkos_buffer(event->label) || strcmp(event->label, "[unlabeled]") == 0)
-    return;
+  if (!kernel || !ks_is_programs_view(event->label)) return;
   ks_fault_kind kind = event->is_release ? KS_FREE_IN_KERNEL : KS_ALLOCATION_IN_KERNEL;
   ks_fault_report((ks_fault){kind, event->label, kernel, 1});
 }

@@ -1,6 +1,7 @@
 #include "tools/check/summary.h"
 
 #include "base/intern.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "tools/check/faults.h"

@@ -1,6 +1,7 @@
 // caliper: kernels, regions, fences and copies as regions of Caliper's annotation interface.
+#include "base/library.h"
+#include "base/printable.h"
 #include "tools/connectors/connector.h"
-#include "tools/connectors/library.h"
 #include "tools/tool.h"
 
 // The build fills this in with the path of an installation that it finds.
@@ -19,16 +20,12 @@ static bool is_forwarded(const ks_timer *timer) {
          is_initialized();
 }
 
-static const char *name_of(const ks_timer *timer) {
-  return *timer->label ? timer->label : "(empty label)";
-}
-
 static void begin(void *context, const ks_event *event, uint64_t *note) {
-  if (is_forwarded(event->timer)) begin_region(name_of(event->timer));
+  if (is_forwarded(event->timer)) begin_region(ks_label_or_stand_in(event->timer->label));
 }
 
 static void end(void *context, const ks_event *event, uint64_t *note) {
-  if (is_forwarded(event->timer)) end_region(name_of(event->timer));
+  if (is_forwarded(event->timer)) end_region(ks_label_or_stand_in(event->timer->label));
 }
 
 static bool start(const ks_options *options, ks_error *error) {

@@ -24,11 +24,10 @@ void ks_connector_print_banner(const char *text) {
 }
 
 void ks_connector_greet(const char *title) {
-  if (KS_GET(ks_recorder.header->rank) == 0)
-    ks_connector_print_banner(ks_format("%s %s", title, ks_sequence_text()));
+  if (ks_is_first_rank()) ks_connector_print_banner(ks_format("%s %s", title, ks_sequence_text()));
 }
 
 void ks_connector_take_leave(const char *title) {
-  if (KS_GET(ks_recorder.header->rank) == 0)
+  if (ks_is_first_rank())
     ks_connector_print_banner(ks_format("Finalization of %s. Complete.", title));
 }

@@ -37,9 +37,7 @@ static kernel *meet_kernel(ks_domains *domains, const ks_timer *timer) {
   kernel *met = ks_recorder_take(sizeof *met);
   if (!met) return NULL;
   lookup asked = {domains, timer, NULL};
-  pthread_mutex_lock(&domains->lock);
-  ks_guarded(find_domain, &asked);
-  pthread_mutex_unlock(&domains->lock);
+  ks_guarded_in_turn(&domains->lock, find_domain, &asked);
   met->domain = asked.found;
   return met;
 }

@@ -1,8 +1,9 @@
 // gperftools: a CPU profile for pprof, with the samples that fall while a kernel is open.
 #include "base/file.h"
+#include "base/library.h"
+#include "base/path.h"
 #include "record/recorder.h"
 #include "tools/connectors/connector.h"
-#include "tools/connectors/library.h"
 #include "tools/fresh_name.h"
 #include "tools/tool.h"
 
@@ -93,7 +94,7 @@ static bool start(const ks_options *options, ks_error *error) {
 
 static void stop(void) {
   profiler_stop();
-  if (!is_quiet && KS_GET(ks_recorder.header->rank) == 0)
+  if (!is_quiet && ks_is_first_rank())
     ks_say("saved the kernels' CPU samples as %s; pprof reads them", ks_path_shown(path));
 }
 

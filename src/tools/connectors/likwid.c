@@ -1,14 +1,15 @@
 // likwid: kernels and regions as LIKWID's markers, on each thread of the OpenMP team.
 #include "analysis/names.h"
+#include "base/buffer.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/library.h"
+#include "base/spelling.h"
 #include "record/recorder.h"
 #include "tools/connectors/connector.h"
-#include "tools/connectors/library.h"
 #include "tools/tool.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
+
 #include <pthread.h>
 #include <unistd.h>
 
@@ -89,7 +90,7 @@ static void begin(void *context, const ks_event *event, uint64_t *note) {
   if (!*note) *note = (uintptr_t)marker_for(event->timer);
   marker *mark = (marker *)*note;
   if (!mark || !mark->tag || !KS_GET(is_open)) return;
-  bool has_workers = is_region || event->device >> 24 == KS_OPENMP;
+  bool has_workers = is_region || ks_timer_backend(event->timer) == KS_OPENMP;
   mark->threads = has_workers && may_fork() ? openmp.most_threads() : 1;
   on_threads(start_here, mark);
 }
@@ -102,11 +103,10 @@ static void end(void *context, const ks_event *event, uint64_t *note) {
 }
 
 static void find_openmp(void) {
-  ks_library program = {RTLD_DEFAULT};
-  openmp.level = ks_library_symbol(program, "omp_get_level");
-  openmp.most_threads = ks_library_symbol(program, "omp_get_max_threads");
-  if (openmp.level && openmp.most_threads)
-    openmp.parallel = ks_library_symbol(program, "GOMP_parallel");
+
+  openmp.level = ks_program_symbol("omp_get_level");
+  openmp.most_threads = ks_program_symbol("omp_get_max_threads");
+  if (openmp.level && openmp.most_threads) openmp.parallel = ks_program_symbol("GOMP_parallel");
 }
 
 static bool open_likwid(ks_error *error) {
@@ -136,7 +136,7 @@ static bool start(const ks_options *options, ks_error *error) {
   // The openmp tool would record our teams, from inside the event that we are being told.
   if (!ks_list_has(options->tools, "openmp"))
     find_openmp();
-  else if (KS_GET(ks_recorder.header->rank) == 0)
+  else if (ks_is_first_rank())
     ks_say("together with openmp, likwid marks only the thread that launches a kernel");
   main_thread = pthread_self();
   owner = getpid();

@@ -1,8 +1,8 @@
 // nvtx and nvtx-focused: ranges for NVIDIA's Nsight tools.
+#include "base/library.h"
 #include "record/recorder.h"
 #include "tools/connectors/connector.h"
 #include "tools/connectors/domains.h"
-#include "tools/connectors/library.h"
 #include "tools/connectors/ranges.h"
 #include "tools/tool.h"
 
@@ -50,7 +50,7 @@ static bool start_focused(const ks_options *options, ks_error *error) {
   focused.vendor = nvtx;
   if (find_switch(error))
     focused.collect = collect;
-  else if (KS_GET(ks_recorder.header->rank) == 0)
+  else if (ks_is_first_rank())
     ks_say("nvtx-focused sends ranges, but cannot switch the profiler: %s", error->text);
   if (!ks_domains_start(&focused, error)) return false;
   ks_ranges_mark_start(nvtx);

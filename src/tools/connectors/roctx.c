@@ -1,7 +1,7 @@
 // roctx: ranges for AMD's rocprof.
 #include "base/intern.h"
+#include "base/library.h"
 #include "tools/connectors/connector.h"
-#include "tools/connectors/library.h"
 #include "tools/connectors/ranges.h"
 #include "tools/host.h"
 #include "tools/tool.h"

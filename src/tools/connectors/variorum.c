@@ -1,10 +1,12 @@
 // variorum: prints the node's power at the begin and the end of each kernel.
 #include "base/file.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/library.h"
+#include "base/machine.h"
+#include "base/printable.h"
+#include "base/spelling.h"
 #include "record/recorder.h"
 #include "tools/connectors/connector.h"
-#include "tools/connectors/library.h"
 #include "tools/connectors/power_reading.h"
 #include "tools/connectors/trial.h"
 #include "tools/deliver.h"
@@ -13,7 +15,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+
 #include <pthread.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,7 +25,7 @@ static struct {
   bool json, text, verbose, rank;
   const char *file_prefix; // NULL for standard output
 } shown;
-static char host[HOST_NAME_MAX + 1];
+static const char *host;
 static long start_time;
 
 // The heading of a sample.
@@ -140,7 +142,7 @@ static bool start(const ks_options *options, ks_error *error) {
   if (!read_settings(error) || !open_variorum(error) ||
       !ks_connector_listen((ks_listener){.begin = begin, .end = end}, KS_FENCED_BY_DEFAULT, error))
     return false;
-  gethostname(host, HOST_NAME_MAX);
+  host = ks_host_name();
   start_time = time(NULL);
   ks_announce("Start Time: %ld\n", start_time);
   return true;

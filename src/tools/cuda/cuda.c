@@ -92,7 +92,7 @@ static void start(void *for_timing) {
     is_running = true;
     atexit(before_cuda_shuts_down);
     if (!ks_ticker_start(&flusher, flush_finished, FLUSH_PERIOD, &error)) ks_say("%s", error.text);
-  } else if (KS_GET(ks_recorder.header->rank) == 0) {
+  } else if (ks_is_first_rank()) {
     ks_say("CUPTI is not available (%s); %s", error.text,
            *(bool *)for_timing ? "timing with fences instead" : "cuda-api is off");
   }

@@ -3,6 +3,8 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "record/recorder.h"
 #include "tools/filter/pattern_file.h"
@@ -41,7 +43,7 @@ static bool add_pattern(const char *text, ks_error *error) {
 // A bad line costs that line alone.
 static void add_line(const char *path, int line, const char *pattern) {
   ks_error error;
-  if (!add_pattern(pattern, &error) && KS_GET(ks_recorder.header->rank) == 0)
+  if (!add_pattern(pattern, &error) && ks_is_first_rank())
     ks_say("%s:%d: %s; this pattern is left out", ks_path_shown(path), line, error.text);
 }
 

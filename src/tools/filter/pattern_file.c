@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -9,7 +10,7 @@
 enum { LARGEST_FILE_IN_MEBIBYTES = 16 };
 
 static void take_lines(const char *path, const char *text, ks_pattern_taker *take) {
-  if (ks_starts_with(text, "\xef\xbb\xbf")) text += 3;
+  text += ks_order_mark_size(text);
   for (int line = 1; *text; line++) {
     size_t length = strcspn(text, "\r\n\f"), kept = length;
     while (kept > 0 && strchr(" \t", text[kept - 1]) && (kept < 2 || text[kept - 2] != '\\'))

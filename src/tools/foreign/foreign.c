@@ -1,7 +1,7 @@
 #include "tools/foreign/foreign.h"
 
 #include "base/kokkos.h"
-#include "base/text.h"
+#include "base/spelling.h"
 #include "record/recorder.h"
 #include "tools/host.h"
 
@@ -132,11 +132,6 @@ static void metadata(void *context, const char *key, const char *value) {
   CALL((const hooks *)context, declare_metadata, key, value);
 }
 
-static void fence(uint32_t device) {
-  void (*action)(uint32_t) = KS_GET(ks_host.fence_action);
-  if (action) action(device);
-}
-
 // Tools may write to their arguments, and some keep pointers to them.
 static void send_arguments(const hooks *tool) {
   size_t count = ks_host.arguments.count;
@@ -177,7 +172,7 @@ bool ks_foreign_start(void *library, ks_error *error) {
   ks_tool_settings settings = {.requires_global_fencing = true};
   CALL(tool, init_library, ks_host.sequence, ks_host.version, 0, NULL);
   CALL(tool, request_tool_settings, 1, &settings);
-  CALL(tool, provide_tool_programming_interface, 1, (ks_tool_actions){.fence = fence});
+  CALL(tool, provide_tool_programming_interface, 1, (ks_tool_actions){.fence = ks_host_fence});
   send_arguments(tool);
   if (settings.requires_global_fencing && has_fenced_hook(tool))
     ks_host.fence_wish = KS_FENCES_ALWAYS;

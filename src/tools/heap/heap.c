@@ -2,6 +2,7 @@
 // kscope comes to start says anything.
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "tools/deliver.h"
 #include "tools/heap/leak_report.h"
 #include "tools/heap/tallies.h"

@@ -1,6 +1,7 @@
 #include "tools/heap/leak_report.h"
 
 #include "base/intern.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "tools/heap/owners.h"

@@ -1,7 +1,6 @@
 #include "tools/heap/leaks.h"
 
-#include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 #include "tools/heap/owners.h"
 
 enum { MOST_PATH_STEPS = 32 };
@@ -20,7 +19,7 @@ static const char *path_of(const ks_timer *timer) {
   size_t count = 0;
   while (timer && timer->parent && count < MOST_PATH_STEPS) {
     if (!timer->stands_for) steps[count++] = timer->label;
-    timer = timer->stands_for ? timer->stands_for : timer->parent;
+    timer = ks_frame_around(timer);
   }
   ks_buffer path = {0};
   if (timer && timer->parent) ks_put(&path, "... > ");
@@ -38,10 +37,7 @@ static size_t place_for(collection *all, const ks_heap_stack *stack) {
   const char *path = path_of(origin.timer);
   uint64_t frames = ks_hash_bytes(origin.return_addresses, sizeof origin.return_addresses, 0);
   size_t *place = ks_map_at(&all->by_origin, (ks_key){.first = path, .number = frames});
-  if (!*place) {
-    KS_APPEND(all->leaks.list, (ks_heap_leak){.path = path});
-    *place = all->leaks.list.count;
-  }
+  KS_APPEND_ONCE(all->leaks.list, place, (ks_heap_leak){.path = path});
   return *place;
 }
 

@@ -1,6 +1,6 @@
 #include "tools/heap/owners.h"
 
-#include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <dlfcn.h>

@@ -3,27 +3,11 @@
 #pragma once
 #include "base/compiler.h"
 
-typedef enum {
-  KS_SLOT_TRIPS,
-  KS_SLOT_WALL, // read together with the CPU time, so that their ratio holds for short frames
-  KS_SLOT_CPU,
-  KS_SLOT_USER,
-  KS_SLOT_SYSTEM,
-  KS_SLOT_MINOR_FAULTS,
-  KS_SLOT_MAJOR_FAULTS,
-  KS_SLOT_VOLUNTARY,
-  KS_SLOT_INVOLUNTARY,
-  KS_SLOT_PEAK_RSS,
-  KS_SLOT_RSS,
-  KS_SLOT_VIRTUAL,
-  KS_SLOT_READ,
-  KS_SLOT_WRITTEN,
-  KS_SLOT_DISK_READ,
-  KS_SLOT_DISK_WRITTEN,
-  KS_SLOT_ENERGY,
-  KS_FIRST_COUNTER_SLOT,
-  KS_MOST_SLOTS = 192
-} ks_slot_id;
+enum { KS_MOST_SLOTS = 192 };
+
+// The first of some new slots, or 0 if there is no room for them.
+unsigned ks_slots_take(unsigned count);
+unsigned ks_slot_count(void);
 
 enum { KS_MOST_TERMS = 12 };
 

@@ -1,9 +1,9 @@
 #include "tools/meters/counters.h"
 
-#include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "tools/meters/events.h"
-#include "tools/meters/probes.h"
+#include "tools/meters/own_files.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -28,7 +28,6 @@ typedef struct {
 
 static KS_ARRAY(pid_t) threads;
 static KS_ARRAY(group) groups;
-static unsigned slot_count = KS_FIRST_COUNTER_SLOT;
 
 static int open_event(ks_event_code code, pid_t thread, int leader) {
   bool happens_in_kernel =
@@ -116,11 +115,11 @@ static const char *place(ks_event_code code, ks_term *term) {
   bool may_share = last && last->count < MOST_IN_GROUP && code.type != PERF_TYPE_SOFTWARE &&
                    last->codes[0].type != PERF_TYPE_SOFTWARE;
   if (!may_share || join(last, code) != 0) {
-    group fresh = {.first_slot = slot_count};
-    unsigned size = FIRST_VALUE - ENABLED + MOST_IN_GROUP;
-    int cause = slot_count + size > KS_MOST_SLOTS ? EMFILE : join(&fresh, code);
+    const unsigned size = FIRST_VALUE - ENABLED + MOST_IN_GROUP;
+    group fresh = {0};
+    int cause = ks_slot_count() + size > KS_MOST_SLOTS ? EMFILE : join(&fresh, code);
     if (cause) return lack_for(cause);
-    slot_count += size;
+    fresh.first_slot = ks_slots_take(size);
     KS_APPEND(groups, fresh);
   }
   find(code, term);
@@ -152,8 +151,6 @@ const char *ks_counter_open(const char *event, ks_meter_column *column) {
   return lack;
 }
 
-unsigned ks_counters_slot_count(void) { return slot_count; }
-
 // A group cannot be read for the moment in which a thread that inherits it starts or exits.
 static ssize_t read_group(int leader, uint64_t *words, size_t room) {
   enum { MOST_TRIES = 10000 };
@@ -171,7 +168,7 @@ void ks_counters_read(uint64_t *slots) {
       uint64_t words[FIRST_VALUE + MOST_IN_GROUP];
       ssize_t size = *leader < 0 ? 0 : read_group(*leader, words, sizeof words);
       if (size <= 0) continue;
-      ks_probes_discount((size_t)size);
+      ks_note_own_reading((size_t)size);
       for (size_t i = ENABLED; i < (size_t)size / sizeof *words; i++)
         slots[host->first_slot + i - ENABLED] += words[i];
     }

@@ -1,6 +1,6 @@
 #include "tools/meters/events.h"
 
-#include "base/intern.h"
+#include "base/spelling.h"
 #include "base/text.h"
 
 #include <ctype.h>

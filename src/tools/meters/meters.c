@@ -2,7 +2,7 @@
 
 #include "base/intern.h"
 #include "base/job.h"
-#include "base/text.h"
+#include "base/spelling.h"
 #include "profile/metrics.h"
 #include "record/measures.h"
 #include "tools/meters/counters.h"
@@ -108,22 +108,21 @@ static void end(void *context, const ks_event *event, uint64_t *note) {
 
 static const char *open_column(const char *name, const ks_options *options,
                                ks_meter_column *column) {
-  const ks_meter_column *probed = ks_probed_meter(name);
-  *column = probed ? *probed : (ks_meter_column){.name = name};
-  return probed ? ks_probe_open(probed->terms[0].slot, options->powercap)
-                : ks_counter_open(name, column);
+  *column = (ks_meter_column){.name = name};
+  return ks_probed_meter_named(name) ? ks_probe_open(name, options, column)
+                                     : ks_counter_open(name, column);
 }
 
-// The energy is the node's, and would count once for each of its ranks.
 static bool add_meter(const char *name, const ks_options *options) {
-  if (ks_name_index(name, &tried) >= 0 || (strcmp(name, "cpu-energy") == 0 && !ks_job_leads_node()))
+  const ks_probed_meter *probed = ks_probed_meter_named(name);
+  if (ks_name_index(name, &tried) >= 0 || (probed && probed->is_of_node && !ks_job_leads_node()))
     return true;
   KS_APPEND(tried, name);
   meter added = {0};
   const char *lack = open_column(name, options, &added.column);
   if (lack) ks_recorder_warn(lack, name);
   if (lack) return false;
-  bool is_level = added.column.is_level, is_hidden = strcmp(name, "metered-time") == 0;
+  bool is_level = added.column.is_level, is_hidden = probed && probed->is_hidden;
   added.gauges[TOTAL] = ks_gauge_like(&(ks_gauge){.name = name,
                                                   .unit = added.column.unit,
                                                   .group = is_hidden ? "" : GROUP,
@@ -161,7 +160,7 @@ static void add_quotient(const ks_metric *wish) {
 
 bool ks_meters_add(const char *list, bool with_spread, const ks_options *options, ks_error *error) {
   ks_meter_wishes wishes = {0};
-  bool speaks = KS_GET(ks_recorder.header->rank) == 0, listens = meters.count > 0;
+  bool speaks = ks_is_first_rank(), listens = meters.count > 0;
   if (!ks_meter_wishes_add(&wishes, list, error) && speaks) ks_say("%s", error->text);
   size_t absent = 0;
   KS_EACH (name, wishes.measured) absent += !add_meter(*name, options);
@@ -173,7 +172,7 @@ bool ks_meters_add(const char *list, bool with_spread, const ks_options *options
     ks_say("%zu of %zu meters cannot be had here; the report will say why", absent,
            wishes.measured.count);
   ks_meter_wishes_free(&wishes);
-  slot_count = ks_counters_slot_count();
+  slot_count = ks_slot_count();
   return listens || !meters.count ||
          ks_recorder_listen((ks_listener){.begin = begin, .end = end}, error);
 }

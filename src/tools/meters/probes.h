@@ -1,13 +1,34 @@
-// The meters that the kernel keeps for every process, and the node's energy.
+// A probe reads some running totals together, and offers the meters that are made of them. Each is
+// one file in probes/, and one row in probes.def.
 #pragma once
+
+#include "catalog/options.h"
 #include "tools/meters/column.h"
 
-// Switches on what fills the slot. Returns NULL, or the warning's code for why it cannot be had.
-const char *ks_probe_open(unsigned slot, const char *powercap_folder);
-// The cheaper ones are read nearer to the frame.
-void ks_probes_read(uint64_t *slots, bool is_begin);
+typedef struct {
+  const char *name, *unit;
+  unsigned totals; // a bit for each of the probe's totals that it adds up
+  double weight;   // from those to its unit
+  bool is_level;   // the highest reading at an end, and not a gain
+  bool is_of_node; // so only one of a node's ranks measures it
+  bool is_hidden;  // it only serves a ratio
+} ks_probed_meter;
 
-// Moves a descriptor above those that the program is likely to use or reuse. -1 with errno set.
-int ks_descriptor_set_aside(int descriptor);
-// For what meters read themselves, which is not the program's input.
-void ks_probes_discount(size_t bytes);
+typedef struct {
+  const ks_probed_meter *meters; // ends with {0}
+  unsigned total_count;
+  // Optional. Returns NULL, or the warning's code for why the probe cannot be had.
+  const char *(*open)(const ks_options *options);
+  void (*read)(uint64_t *totals, bool is_begin);
+} ks_meter_probe;
+
+#define KS_PROBE(identifier) extern const ks_meter_probe ks_probe_##identifier;
+#include "tools/meters/probes.def"
+#undef KS_PROBE
+
+void ks_probed_meter_names(ks_strings *names);
+const ks_probed_meter *ks_probed_meter_named(const char *name); // or NULL
+
+// Switches on the probe of a meter that exists, and fills in its column. Returns as `open` does.
+const char *ks_probe_open(const char *meter, const ks_options *options, ks_meter_column *column);
+void ks_probes_read(uint64_t *slots, bool is_begin);

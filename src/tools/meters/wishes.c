@@ -1,50 +1,33 @@
 #include "tools/meters/wishes.h"
 
+#include "base/buffer.h"
 #include "base/intern.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "tools/meters/events.h"
+#include "tools/meters/probes.h"
 
 #include <ctype.h>
 
-#define KS_METER_PRESET(...)
-#define KS_METER_RATIO(...)
-#define KS_METER(name, unit, is_level, slot, second, weight)                                       \
-  {name, unit, (second) ? 2 : 1, {{slot, weight, 0}, {second, weight, 0}}, is_level},
-static const ks_meter_column probed[] = {
-#include "tools/meters/meters.def"
-};
-#undef KS_METER
-#undef KS_METER_PRESET
-
-#define KS_METER(...)
-#define KS_METER_PRESET(name, list) {name, list},
 static const struct {
   const char *name, *list;
 } presets[] = {
-#include "tools/meters/meters.def"
+#define KS_METER_PRESET(name, list) {name, list},
+#include "tools/meters/presets.def"
 };
-#undef KS_METER_PRESET
-#undef KS_METER_RATIO
 
-#define KS_METER_PRESET(...)
-#define KS_METER_RATIO(name, unit, dividend, divisor) {name, unit, dividend, divisor},
 static const struct {
   const char *name, *unit, *dividend, *divisor;
 } ratios[] = {
-#include "tools/meters/meters.def"
+#define KS_METER_RATIO(name, unit, dividend, divisor) {name, unit, dividend, divisor},
+#include "tools/meters/ratios.def"
 };
-
-const ks_meter_column *ks_probed_meter(const char *name) {
-  for (size_t i = 0; i < KS_COUNT(probed); i++)
-    if (ks_same_name(name, probed[i].name)) return &probed[i];
-  return NULL;
-}
 
 // The presets come first, at their own places.
 static ks_strings known_names(void) {
   ks_strings names = {0};
   for (size_t i = 0; i < KS_COUNT(presets); i++) KS_APPEND(names, presets[i].name);
-  for (size_t i = 0; i < KS_COUNT(probed); i++) KS_APPEND(names, probed[i].name);
+  ks_probed_meter_names(&names);
   ks_event_names(&names);
   return names;
 }

@@ -2,7 +2,6 @@
 #pragma once
 #include "base/diagnostics.h"
 #include "profile/profile.h"
-#include "tools/meters/column.h"
 
 typedef struct {
   ks_strings measured; // each once
@@ -12,5 +11,3 @@ typedef struct {
 // False if a name is unknown; the others are still added.
 bool ks_meter_wishes_add(ks_meter_wishes *wishes, const char *list, ks_error *error);
 void ks_meter_wishes_free(ks_meter_wishes *wishes);
-// The column for a name that is no counter, or NULL.
-const ks_meter_column *ks_probed_meter(const char *name);

@@ -3,10 +3,9 @@
 #include "tools/openmp/places.h"
 
 #include "analysis/demangle.h"
-#include "base/file.h"
 #include "base/intern.h"
 #include "base/map.h"
-#include "base/text.h"
+#include "base/path.h"
 #include "tools/openmp/constructs.h"
 #include "tools/openmp/runtime.h"
 #include "tools/symbols/symbols.h"
@@ -79,8 +78,6 @@ static void make_bare_label(void *argument) {
 const char *ks_omp_label(ks_omp_construct construct, const void *address) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   request asked = {construct, address, NULL};
-  pthread_mutex_lock(&lock);
-  ks_guarded(address ? make_label : make_bare_label, &asked);
-  pthread_mutex_unlock(&lock);
+  ks_guarded_in_turn(&lock, address ? make_label : make_bare_label, &asked);
   return asked.label;
 }

@@ -1,8 +1,10 @@
 #include "tools/openmp/runtime.h"
 
-#include "base/file.h"
 #include "base/intern.h"
 #include "base/job.h"
+#include "base/library.h"
+#include "base/path.h"
+#include "base/spelling.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
@@ -80,7 +82,7 @@ void ks_omp_runtime_prepare(const ks_options *options, const ks_strings *librari
 static void *loaded_libgomp(void) { return dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD); }
 
 void ks_omp_explain_silence(void) {
-  bool runs_on_libgomp = loaded_libgomp() && !dlsym(RTLD_DEFAULT, "__kmpc_fork_call");
+  bool runs_on_libgomp = loaded_libgomp() && !ks_program_symbol("__kmpc_fork_call");
   dlerror();
   if (runs_on_libgomp && !getenv(LAUNCHER_HAS_TOLD) && ks_job_place_from_environment().rank == 0)
     ks_say(NO_OMPT "; with LLVM's libomp installed, use kscope run --openmp-runtime libomp");

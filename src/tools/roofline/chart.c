@@ -1,5 +1,8 @@
 // The roofline as SVG, on logarithmic axes.
+#include "base/file.h"
 #include "base/intern.h"
+#include "base/printable.h"
+#include "base/spelling.h"
 #include "tools/roofline/placement.h"
 #include "tools/roofline/show.h"
 

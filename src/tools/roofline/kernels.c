@@ -3,9 +3,10 @@
 #include "analysis/cost.h"
 #include "analysis/invert.h"
 #include "analysis/names.h"
-#include "base/file.h"
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/path.h"
+#include "base/printable.h"
+#include "base/spelling.h"
 
 #include <math.h>
 
@@ -17,10 +18,6 @@ typedef struct {
   const ks_declaration **declarations; // for each flat node
 } labels;
 
-static bool is_kernel(const ks_node *node) {
-  return ks_is_kernel(node->kind) || node->kind == KS_GPU_KERNEL;
-}
-
 static bool is_gpu_backend(ks_backend backend) {
   return backend == KS_CUDA || backend == KS_HIP || backend == KS_OPENMP_TARGET ||
          backend == KS_SYCL || backend == KS_OPENACC;
@@ -30,7 +27,7 @@ static bool is_gpu_backend(ks_backend backend) {
 // a region has nothing, so it is suspect if anything ran on a GPU.
 static bool is_on_gpu(const ks_node *node, const ks_run *run) {
   if (node->is.device_time > 0) return true;
-  if (is_kernel(node)) return is_gpu_backend((uint32_t)fmin(node->is.device_id, UINT32_MAX) >> 24);
+  if (ks_is_any_kernel(node->kind)) return is_gpu_backend(ks_backend_of(ks_device_id(node)));
   for (ks_backend backend = 0; backend < KS_BACKEND_COUNT; backend++)
     if (run->backends >> backend & 1 && is_gpu_backend(backend))
       return run->timing != KS_TIMING_DEVICE;
@@ -40,7 +37,7 @@ static bool is_on_gpu(const ks_node *node, const ks_run *run) {
 static bool attach(labels *all, const ks_declaration *declared, bool to_kernels) {
   bool found = false;
   KS_EACH (node, all->flat.nodes) {
-    if (is_kernel(node) != to_kernels || ks_is_instant(node->kind)) continue;
+    if (ks_is_any_kernel(node->kind) != to_kernels || ks_is_instant(node->kind)) continue;
     if (node->name != declared->label &&
         ks_intern(ks_name_of(&all->names, node)) != declared->label)
       continue;
@@ -103,11 +100,11 @@ static void add_label(ks_roofline *roofline, labels *all, uint32_t index) {
     kernel.bytes = declared->bytes * node->is.calls;
   }
   // The CPU's counters say nothing about the work on a GPU.
-  if (declared ||
-      (is_kernel(node) && !kernel.is_on_gpu && take_counters(&kernel, &all->flat, index)))
+  if (declared || (ks_is_any_kernel(node->kind) && !kernel.is_on_gpu &&
+                   take_counters(&kernel, &all->flat, index)))
     KS_APPEND(roofline->kernels, kernel);
   else
-    roofline->without_figures += is_kernel(node);
+    roofline->without_figures += ks_is_any_kernel(node->kind);
 }
 
 static int by_time(const void *a, const void *b) {

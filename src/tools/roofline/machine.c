@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/machine.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "profile/ranks.h"
 
@@ -15,12 +16,7 @@ enum { MOST_CPUS = 8192, LONGEST_FILE = 1 << 14 };
 typedef cpu_set_t cpu_mask[MOST_CPUS / CPU_SETSIZE];
 
 static ks_strings lines_of(const char *path) {
-  ks_buffer content = {0};
-  ks_error ignored;
-  ks_file_read(path, LONGEST_FILE, &content, &ignored);
-  ks_strings lines = ks_split(ks_buffer_text(&content), "\n");
-  ks_buffer_free(&content);
-  return lines;
+  return ks_split(ks_file_start(path, LONGEST_FILE), "\n");
 }
 
 static const char *first_line_of(const char *folder, const char *name) {

@@ -1,5 +1,5 @@
 // roofline: the tables and the plot of `kscope roofline`, at the end of a job.
-#include "base/file.h"
+#include "base/path.h"
 #include "tools/deliver.h"
 #include "tools/fresh_name.h"
 #include "tools/meters/meters.h"

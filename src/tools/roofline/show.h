@@ -1,7 +1,6 @@
 // The roofline for people: as tables, and as a plot.
 #pragma once
 
-#include "base/text.h"
 #include "base/units.h"
 #include "catalog/options.h"
 #include "tools/roofline/kernels.h"

@@ -24,12 +24,6 @@ ks_figure ks_roofline_figure(double value) {
 
 static ks_figure giga(double rate) { return ks_roofline_figure(rate / 1e9); }
 
-static ks_figure word(const char *text) {
-  ks_figure figure;
-  snprintf(figure.text, sizeof figure.text, "%s", text);
-  return figure;
-}
-
 static void put_ceilings(ks_page *page, const ks_ceilings *ceilings) {
   const ks_column columns[] = {
       {"GFLOP/s", 0}, {"GB/s", 0}, {"ridge FLOP/B", 1}, {"working set", 2}, {0}};
@@ -59,9 +53,9 @@ static void put_kernels(ks_page *page, const ks_roofline *roofline) {
                 kernel->bytes > 0 ? ks_roofline_figure(kernel->flops / kernel->bytes) : KS_BLANK,
                 is_timed ? giga(kernel->flops / kernel->seconds) : KS_BLANK,
                 is_timed ? giga(kernel->bytes / kernel->seconds) : KS_BLANK,
-                kernel->roof ? word(kernel->roof) : word(kernel->is_on_gpu ? "(GPU)" : ""),
+                kernel->roof ? ks_word(kernel->roof) : ks_word(kernel->is_on_gpu ? "(GPU)" : ""),
                 kernel->roof ? ks_percent(kernel->share, 1) : KS_BLANK,
-                word(kernel->is_declared ? "declared" : "counted"));
+                ks_word(kernel->is_declared ? "declared" : "counted"));
   }
   ks_page_gap(page);
   ks_page_put_grid(page, &grid);

@@ -1,12 +1,13 @@
 #include "tools/roofline/trials.h"
 
 #include "base/clock.h"
+#include "base/ticker.h"
 #include "base/units.h"
 
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
-#include <signal.h>
+
 #include <string.h>
 #include <sys/mman.h>
 
@@ -33,11 +34,7 @@ typedef struct crew {
   pthread_barrier_t barrier;
 } crew;
 
-static double cpu_seconds(void) {
-  struct timespec used;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
-}
+static double cpu_seconds(void) { return (double)ks_clock_read(CLOCK_THREAD_CPUTIME_ID) * 1e-9; }
 
 // Enough work to hide a reading of the clock. A large working set is walked a slice at a time.
 static double run_slice(worker *self, const ks_trial *trial) {
@@ -95,7 +92,7 @@ static void *take_part(void *argument) {
   return NULL;
 }
 
-// Returns an error number. The thread takes none of the program's signals.
+// Returns an error number.
 static int start_on(worker *one, int cpu) {
   cpu_set_t *mask = CPU_ALLOC(cpu + 1);
   if (!mask) return ENOMEM;
@@ -105,11 +102,7 @@ static int start_on(worker *one, int cpu) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   int cause = pthread_attr_setaffinity_np(&attributes, mask_size, mask);
-  sigset_t every, before;
-  sigfillset(&every);
-  pthread_sigmask(SIG_SETMASK, &every, &before);
-  if (!cause) cause = pthread_create(&one->thread, &attributes, take_part, one);
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (!cause) cause = ks_thread_start(&one->thread, &attributes, take_part, one);
   pthread_attr_destroy(&attributes);
   CPU_FREE(mask);
   return cause;

@@ -2,7 +2,7 @@
 
 #include "base/intern.h"
 #include "base/lines.h"
-#include "base/text.h"
+#include "base/printable.h"
 
 #include <string.h>
 
@@ -33,9 +33,9 @@ static bool take_line(void *context, const char *line, ks_error *error) {
   if (!*line) return KS_FAIL(error, "the label is missing; " FORM);
   if (made.flops == 0 && made.bytes == 0) return KS_FAIL(error, "flops and bytes are both zero");
   made.label = ks_intern(line);
-  KS_EACH (earlier, work->declared)
-    if (earlier->label == made.label)
-      return KS_FAIL(error, "line %zu has declared this label already", earlier->line);
+  size_t *earlier = ks_map_at(&work->line_of_label, (ks_key){.first = made.label});
+  if (*earlier) return KS_FAIL(error, "line %zu has declared this label already", *earlier);
+  *earlier = made.line;
   KS_APPEND(work->declared, made);
   return true;
 }

@@ -1,8 +1,8 @@
 #include "tools/symbols/symbols.h"
 
 #include "analysis/demangle.h"
-#include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "tools/symbols/dw_plugin.h"
 
 #include <dlfcn.h>

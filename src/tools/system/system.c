@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/job.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "base/ticker.h"
 #include "record/measures.h"
@@ -76,7 +77,7 @@ static bool check(const ks_options *options, ks_error *error) {
 
 static bool start(const ks_options *options, ks_error *error) {
   source_list chosen = {0};
-  bool speaks = KS_GET(ks_recorder.header->rank) == 0;
+  bool speaks = ks_is_first_rank();
   if (!choose(&chosen, options->system_sources, error) && speaks) ks_say("%s", error->text);
   KS_EACH (source, chosen) {
     if ((*source)->is_of_node && !ks_job_leads_node()) continue;

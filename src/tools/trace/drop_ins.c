@@ -1,6 +1,6 @@
 // The two tracers of Kokkos Tools. Both write kscope's trace and convert it at the end.
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/printable.h"
 #include "tools/connectors/connector.h"
 #include "tools/host.h"
 #include "tools/trace/timeline.h"

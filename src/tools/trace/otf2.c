@@ -1,6 +1,7 @@
 // An OTF2 archive is NAME.otf2, NAME.def and the folder NAME. It is made aside and then moved in,
 // and never replaces anything.
 #include "base/intern.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "tools/trace/otf2_plugin.h"
 #include "tools/trace/timeline.h"
@@ -51,19 +52,13 @@ static void add_track(void *context, const ks_track *track) {
 
 static uint32_t region_of(writer *w, ks_trace_label label) {
   size_t *place = ks_map_at(&w->region_ids, (ks_key){label.name, label.category, 0});
-  if (!*place) {
-    KS_APPEND(w->regions, label);
-    *place = w->regions.count;
-  }
+  KS_APPEND_ONCE(w->regions, place, label);
   return (uint32_t)*place - 1;
 }
 
 static uint32_t metric_of(writer *w, const ks_track *track) {
   size_t *place = ks_map_at(&w->metric_ids, (ks_key){track->name, track->unit, 0});
-  if (!*place) {
-    KS_APPEND(w->metrics, (ks_otf2_metric){track->name, track->unit});
-    *place = w->metrics.count;
-  }
+  KS_APPEND_ONCE(w->metrics, place, (ks_otf2_metric){track->name, track->unit});
   return (uint32_t)*place - 1;
 }
 

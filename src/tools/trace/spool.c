@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/machine.h"
+#include "base/path.h"
 #include "base/ticker.h"
 #include "record/recorder.h"
 #include "trace/format.h"
@@ -105,9 +107,7 @@ void ks_spool_empty(ks_spool *spool) {
 
 void ks_spools_flush(void) {
   pthread_mutex_lock(&lock);
-  for (ks_link *at = KS_ACQUIRE(ks_recorder.header->spools.head.next); at;
-       at = KS_ACQUIRE(at->next))
-    write_out((ks_spool *)at);
+  KS_EACH_RECORDED (ks_spool, spool, spools) write_out(spool);
   pthread_mutex_unlock(&lock);
 }
 
@@ -124,8 +124,7 @@ ks_spool *ks_spool_create(void) {
 
 static ks_trace_header header_for(const char *run_id) {
   const ks_arena_header *arena = ks_recorder.header;
-  struct timespec date;
-  clock_gettime(CLOCK_REALTIME, &date);
+  uint64_t date = ks_clock_read(CLOCK_REALTIME);
   uint64_t age = ks_clock_nanoseconds() - arena->origin.nanoseconds;
   ks_trace_header header = {.magic = KS_TRACE_MAGIC,
                             .version = KS_TRACE_VERSION,
@@ -134,11 +133,10 @@ static ks_trace_header header_for(const char *run_id) {
                             .world_size = KS_GET(arena->world_size),
                             .pid = arena->pid,
                             .origin_ticks = arena->origin.ticks,
-                            .origin_date =
-                                (uint64_t)date.tv_sec * 1000000000u + (uint64_t)date.tv_nsec - age};
+                            .origin_date = date - age};
   snprintf(header.run_id, sizeof header.run_id, "%s", run_id);
   snprintf(header.program, sizeof header.program, "%s", arena->program);
-  gethostname(header.host, sizeof header.host - 1);
+  snprintf(header.host, sizeof header.host, "%s", ks_host_name());
   return header;
 }
 

@@ -1,5 +1,6 @@
 #include "tools/trace/timeline.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "tools/trace/zlib_plugin.h"
 

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/path.h"
 #include "tools/trace/tracer.h"
 
 static bool check(const ks_options *options, ks_error *error) {

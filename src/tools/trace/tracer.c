@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "record/device.h"
 #include "record/frames.h"
 #include "tools/trace/spool.h"
@@ -217,10 +218,8 @@ bool ks_tracer_start(const ks_options *options, ks_error *error) {
   state = TRACING;
   ks_recorder_set_pair(&ks_recorder.header->metadata, PATH_KEY, path);
   // A tool that started earlier has taken its first samples already.
-  for (ks_link *at = KS_ACQUIRE(ks_recorder.header->series.head.next); at;
-       at = KS_ACQUIRE(at->next))
-    if (KS_GET(((ks_series *)at)->count) == 1)
-      sample(NULL, (ks_series *)at, KS_GET(((ks_series *)at)->mean));
+  KS_EACH_RECORDED (ks_series, series, series)
+    if (KS_GET(series->count) == 1) sample(NULL, series, KS_GET(series->mean));
   return true;
 }
 

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/lines.h"
+#include "base/map.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -21,12 +23,10 @@ typedef struct {
 ks_cache_entry *ks_cache_entry_for(ks_cache *cache, const char *hardware, const char *name,
                                    uint64_t signature) {
   size_t *place = ks_map_at(&cache->places, (ks_key){hardware, name, signature});
-  if (!*place) {
-    KS_APPEND(cache->entries,
-              (ks_cache_entry){
-                  .hardware = hardware, .name = name, .signature = signature, .objective = "time"});
-    *place = cache->entries.count;
-  }
+  KS_APPEND_ONCE(
+      cache->entries, place,
+      (ks_cache_entry){
+          .hardware = hardware, .name = name, .signature = signature, .objective = "time"});
   return &cache->entries.at[*place - 1];
 }
 

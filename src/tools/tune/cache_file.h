@@ -1,6 +1,7 @@
 // The tuning cache as a file, which docs/tuning.md describes. Runs under ks_guarded.
 #pragma once
 #include "base/diagnostics.h"
+#include "base/map.h"
 #include "tools/tune/search.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "tools/tune/contexts.h"
 
 #include "base/intern.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "record/recorder.h"
 

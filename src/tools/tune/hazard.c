@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 static bool ignores_tile_count(const ks_timer *kernel) {
-  ks_backend backend = KS_GET(kernel->device) >> 24;
+  ks_backend backend = ks_timer_backend(kernel);
   return kernel->kind == KS_FOR && (backend == KS_CUDA || backend == KS_HIP || backend == KS_SYCL);
 }
 

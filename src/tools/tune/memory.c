@@ -2,13 +2,13 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/library.h"
 #include "base/machine.h"
-#include "base/text.h"
+#include "base/path.h"
+#include "base/printable.h"
 #include "record/recorder.h"
-#include "tools/connectors/library.h"
 #include "tools/tune/cache_file.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -21,15 +21,12 @@ static const char *cache_path; // NULL if there is to be none
 static ks_cache known;
 
 void ks_tuner_run(void (*work)(void *), void *argument) {
-  pthread_mutex_lock(&ks_tuner_lock);
-  ks_guarded(work, argument);
-  pthread_mutex_unlock(&ks_tuner_lock);
+  ks_guarded_in_turn(&ks_tuner_lock, work, argument);
 }
 
 static const char *declared(const char *key) {
-  for (ks_link *at = KS_ACQUIRE(ks_recorder.header->metadata.head.next); at;
-       at = KS_ACQUIRE(at->next))
-    if (strcmp(((ks_pair *)at)->key, key) == 0) return KS_ACQUIRE(((ks_pair *)at)->value);
+  KS_EACH_RECORDED (ks_pair, pair, metadata)
+    if (strcmp(pair->key, key) == 0) return KS_ACQUIRE(pair->value);
   return "";
 }
 
@@ -37,7 +34,7 @@ static const char *declared(const char *key) {
 static const char *hardware(void) {
   static const char *text;
   if (text) return text;
-  int (*most_threads)(void) = ks_library_symbol((ks_library){RTLD_DEFAULT}, "omp_get_max_threads");
+  int (*most_threads)(void) = ks_program_symbol("omp_get_max_threads");
   const char *gpu = ks_gpu_model();
   return text = ks_printable(ks_format("%s; %d threads; %s; Kokkos %s", ks_processor_model(),
                                        most_threads ? most_threads() : 1,
@@ -108,8 +105,7 @@ static void set_aside(const ks_error *why) {
 }
 
 static void give_up(const ks_error *why) {
-  if (KS_GET(ks_recorder.header->rank) == 0)
-    ks_say("%s; what is tuned will not be remembered", why->text);
+  if (ks_is_first_rank()) ks_say("%s; what is tuned will not be remembered", why->text);
   cache_path = NULL;
 }
 

@@ -12,15 +12,11 @@ double ks_gap(double a, double b) {
   return (a - b) / (fabs(a) / 2 + fabs(b) / 2);
 }
 
-static int ascending(const void *a, const void *b) {
-  return ks_descending(*(const double *)b, *(const double *)a);
-}
-
 // The lower of two middles, since a disturbance only ever adds time.
 static double median(const double *values, size_t count) {
   double sorted[MOST_SCATTER];
   memcpy(sorted, values, count * sizeof *values);
-  qsort(sorted, count, sizeof *sorted, ascending);
+  qsort(sorted, count, sizeof *sorted, ks_doubles_ascending);
   return count ? sorted[(count - 1) / 2] : INFINITY;
 }
 
@@ -35,7 +31,7 @@ double ks_search_noise(const ks_search *s) {
 
 double ks_search_draw(ks_search *s) {
   s->random_state += 0x9e3779b97f4a7c15u;
-  return (double)(ks_hash_mix(ks_hash_mix(s->random_state, 0), s->random_state) >> 11) * 0x1p-53;
+  return ks_hash_fraction(ks_hash_mix(ks_hash_mix(s->random_state, 0), s->random_state));
 }
 
 double ks_search_size(const ks_search *s) {

@@ -3,7 +3,7 @@
 // Everything here runs under ks_guarded.
 #pragma once
 #include "base/alloc.h"
-#include "base/map.h"
+#include "base/table.h"
 
 enum { KS_MOST_AXES = 16, KS_KEPT_LOOKS = 7, KS_MOST_RACERS = 5 };
 

@@ -1,10 +1,9 @@
 #include "tools/tune/trials.h"
 
-#include "tools/connectors/library.h"
+#include "base/library.h"
 #include "tools/cuda/cuda.h"
 #include "tools/host.h"
 
-#include <dlfcn.h>
 #include <math.h>
 
 enum { MOST_OPEN = 16 };
@@ -103,7 +102,7 @@ static bool has_asynchronous_backend(void) {
 
 // A fence would wait for the kernel that the caller is part of.
 static bool is_in_host_kernel(const ks_thread *thread) {
-  int (*in_parallel)(void) = ks_library_symbol((ks_library){RTLD_DEFAULT}, "omp_in_parallel");
+  int (*in_parallel)(void) = ks_program_symbol("omp_in_parallel");
   for (const ks_timer *timer = thread->top; timer; timer = timer->parent)
     if (KS_GET(timer->on_host)) return true;
   return in_parallel && in_parallel();

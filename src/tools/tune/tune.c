@@ -1,6 +1,6 @@
 // The autotuner: answers Kokkos's requests, and feeds the trials back to their searches.
 #include "base/intern.h"
-#include "base/text.h"
+#include "base/spelling.h"
 #include "base/ticker.h"
 #include "record/measures.h"
 #include "tools/deliver.h"

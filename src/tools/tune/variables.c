@@ -68,10 +68,6 @@ static int by_integer(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-static int by_real(const void *a, const void *b) {
-  return ks_descending(*(const double *)b, *(const double *)a);
-}
-
 static void add_set(ks_variable *output) {
   const ks_tuning_info *info = &output->info;
   size_t size = info->type == KS_TEXT ? KS_TUNING_TEXT : sizeof(int64_t);
@@ -83,7 +79,7 @@ static void add_set(ks_variable *output) {
     KS_APPEND(output->candidates, value);
   }
   if (info->type != KS_TEXT && ks_variable_is_ordered(output))
-    KS_SORT(output->candidates, info->type == KS_INTEGER ? by_integer : by_real);
+    KS_SORT(output->candidates, info->type == KS_INTEGER ? by_integer : ks_doubles_ascending);
 }
 
 static uint64_t value_hash(ks_tuning_type type, const ks_tuning_value *value, uint64_t seed) {

@@ -1,4 +1,5 @@
-// Vendors' libraries that are looked up at run time, so that building needs none of their files.
+// Libraries that are looked up at run time, so that building needs none of their files. A failure
+// is never left for the program's next dlerror.
 #pragma once
 
 #include "base/diagnostics.h"
@@ -12,3 +13,4 @@ typedef struct {
 bool ks_library_open(ks_library *library, const char *symbol, const char *const *files,
                      ks_error *error);
 void *ks_library_symbol(ks_library library, const char *symbol); // or NULL
+void *ks_program_symbol(const char *symbol); // in whatever is loaded globally, or NULL

@@ -1,11 +1,15 @@
-#include "tools/connectors/library.h"
+#include "base/library.h"
 
 #include <dlfcn.h>
 
 void *ks_library_symbol(ks_library library, const char *symbol) {
   void *address = dlsym(library.handle, symbol);
-  dlerror(); // the program must not find our failure there
+  dlerror();
   return address;
+}
+
+void *ks_program_symbol(const char *symbol) {
+  return ks_library_symbol((ks_library){RTLD_DEFAULT}, symbol);
 }
 
 bool ks_library_open(ks_library *library, const char *symbol, const char *const *files,

@@ -1,8 +1,9 @@
-#include "cli/top/process.h"
+#include "cli/process.h"
 
 #include "base/file.h"
 #include "base/intern.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_STATUS = 512, MOST_ANCESTORS = 1000 };

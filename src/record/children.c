@@ -1,0 +1,48 @@
+#include "record/children.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static uint64_t child_hash(const ks_timer *parent, ks_kind kind, const char *label,
+                           const ks_route *route) {
+  uint64_t seed = (uintptr_t)parent + kind;
+  if (!route) return ks_label_hash(label, seed);
+  return ks_label_hash(route->to_label, ks_label_hash(route->from_label, seed));
+}
+
+static ks_timer *add_child(ks_timer *parent, ks_kind kind, const char *label,
+                           const ks_route *route) {
+  if (!route) return ks_recorder_timer(parent, kind, label, NULL);
+  char *name;
+  if (asprintf(&name, "%s [%s] <- %s [%s]", route->to_label, route->to_space, route->from_label,
+               route->from_space) < 0)
+    return NULL;
+  ks_timer *timer = ks_recorder_timer(parent, kind, name, route);
+  free(name);
+  return timer;
+}
+
+ks_timer *ks_child_timer(ks_table *children, ks_timer *parent, ks_kind kind, const char *label,
+                         const ks_route *route) {
+  ks_timer *timer;
+  uint64_t hash = child_hash(parent, kind, label, route);
+  for (ks_probe probe = ks_table_probe(children, hash); (timer = ks_table_next(&probe));)
+    if (timer->parent == parent && timer->kind == kind &&
+        (route ? ks_same_route(timer->route, route) : ks_same_label(timer->label, label)))
+      return timer;
+  timer = add_child(parent, kind, label, route);
+  if (timer && ks_table_add(children, hash, timer)) return timer;
+  ks_recorder_drop();
+  return NULL;
+}
+
+ks_timer *ks_child_stand_in(ks_table *children, ks_timer *parent, const ks_timer *other) {
+  ks_timer *timer;
+  uint64_t hash = ks_hash_mix((uintptr_t)parent, (uintptr_t)other);
+  for (ks_probe probe = ks_table_probe(children, hash); (timer = ks_table_next(&probe));)
+    if (timer->parent == parent && timer->stands_for == other) return timer;
+  timer = ks_recorder_timer(parent, KS_OTHER, "", NULL);
+  if (!timer || !ks_table_add(children, hash, timer)) return NULL;
+  timer->stands_for = other;
+  return timer;
+}
