@@ -21,6 +21,12 @@ add_library(kscope::kscope ALIAS kscope)
 add_library(kscope::static ALIAS kscope_static)
 add_library(KokkosTools::kokkostools ALIAS kscope)
 install(TARGETS kscope kscope_static EXPORT kscope LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+if(CMAKE_STRIP) # CMake's own stripping passes over archives
+  install(CODE "if(CMAKE_INSTALL_DO_STRIP)
+    execute_process(COMMAND \"${CMAKE_STRIP}\" --strip-debug
+      \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/libkscope.a\")
+  endif()")
+endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
 
 install(EXPORT kscope NAMESPACE kscope:: FILE kscopeConfig.cmake DESTINATION lib/cmake/kscope)

@@ -6,6 +6,7 @@ endif()
 if(CPACK_KSCOPE_WHY_NO_DEB)
   message(FATAL_ERROR "No .deb can be made: ${CPACK_KSCOPE_WHY_NO_DEB}")
 endif()
+set(CPACK_POST_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebianSize.cmake)
 
 file(GLOB core ${CPACK_KSCOPE_BUILD}/bin/kscope ${CPACK_KSCOPE_BUILD}/lib/libkscope*.so
   ${CPACK_KSCOPE_BUILD}/lib/libkokkostools.so)

@@ -7,11 +7,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import STREAMS, Profile, installed
+from support import ROOT, STREAMS, Profile, installed
 
 
-def output_of(*words):
-    done = subprocess.run(words, capture_output=True, encoding="utf-8", timeout=300, check=False)
+def output_of(*words, **options):
+    done = subprocess.run(
+        words, capture_output=True, encoding="utf-8", timeout=300, check=False, **options
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -20,7 +22,8 @@ def pack(request, folder, generator, pattern):
     if request.config.getoption("--sanitize"):
         pytest.skip("packages are made without sanitizers")
     build = request.config.invocation_params.dir / request.config.getoption("--build")
-    output_of("cpack", "--config", build / "CPackConfig.cmake", "-G", generator, "-B", folder)
+    config = build / "CPackConfig.cmake"
+    output_of("cpack", "--config", config, "-G", generator, "-B", folder, umask=0o077)
     shutil.rmtree(folder / "_CPack_Packages")
     (package,) = folder.glob(pattern)
     return package
@@ -42,7 +45,7 @@ def deb_prefix(deb):
 def tarball_prefix(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tarball")
     tarball = pack(request, folder, "TGZ", "kscope-*.tar.gz")
-    output_of("tar", "-xf", tarball, "-C", folder)
+    output_of("tar", "-xpf", tarball, "-C", folder)
     return (folder / tarball.name.removesuffix(".tar.gz")).rename(folder / "moved")
 
 
@@ -55,6 +58,12 @@ def test_a_moved_package_profiles_a_real_program(ks, request, package):
     assert f"{prefix}/lib/libkscope.so" in ks.execute(prefix / "bin/kscope", "doctor").stdout
     for link in filter(Path.is_symlink, prefix.rglob("*")):
         assert link.resolve(strict=True).is_relative_to(prefix)
+
+
+@pytest.mark.parametrize("package", ["deb", "tarball"])
+def test_a_package_is_open_to_all_whatever_the_umask(request, package):
+    prefix = request.getfixturevalue(f"{package}_prefix")
+    assert {path.stat().st_mode & 0o777 for path in prefix.rglob("*")} == {0o644, 0o755}
 
 
 def test_a_moved_package_finds_its_plugins(ks, tarball_prefix):
@@ -74,6 +83,25 @@ def test_the_deb_only_recommends_the_plugins_libraries(ks, deb):
     assert packages_in("Depends") - runtimes == {"libc6", "libjansson4"}
     ks.built("lib/kscope/pcre2.so", "PCRE2")
     assert "libpcre2-8-0" in packages_in("Recommends")
+
+
+def test_the_deb_states_its_true_size(deb, deb_prefix):
+    on_disk = int(output_of("du", "--summarize", "--apparent-size", "-k", deb_prefix).split()[0])
+    assert int(output_of("dpkg", "-f", deb, "Installed-Size")) == pytest.approx(on_disk, rel=0.1)
+
+
+def test_the_packaged_archive_is_stripped_and_can_still_be_linked(tarball_prefix):
+    archive = tarball_prefix / "lib/libkscope.a"
+    assert ".debug_info" not in output_of("readelf", "--section-headers", "--wide", archive)
+    assert "kscope_initialize in " in output_of("nm", "--print-armap", archive)
+
+
+def test_the_deb_keeps_to_debians_policy(deb, deb_prefix):
+    assert (deb_prefix / "share/doc/kscope/copyright").read_text() == (ROOT / "LICENSE").read_text()
+    assert {page.suffix for page in (deb_prefix / "share/man/man1").iterdir()} == {".gz"}
+    assert "ldconfig" in output_of("dpkg", "--info", deb, "triggers")
+    owners = {line.split()[1] for line in output_of("dpkg", "--contents", deb).splitlines()}
+    assert owners == {"root/root"}
 
 
 def entries_of(help_text):
