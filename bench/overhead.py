@@ -173,6 +173,9 @@ def main() -> None:
     arguments = parser.parse_args()
     build = arguments.build.resolve()
     library = build / "lib/libkscope.so"
+    for needed in (build / "bench/replay", *arguments.peer):
+        if not needed.exists():
+            parser.error(f"{needed} does not exist")
     kscope = Tool("kscope", library)
     tools = [
         Tool("floor", build / "bench/libfloor.so"),

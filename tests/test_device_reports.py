@@ -185,3 +185,15 @@ def test_energy_for_the_run_and_for_long_regions(ks):
 def test_a_host_kernel_keeps_its_time_when_it_uses_the_gpu(ks):
     nodes = [(None, "for", "k", 1, 8, 8, on_gpu(0.001, 1, 0, on_host=1))]
     assert "80.0% of it in kernels" in ks("report", write_profile("p.json", nodes)).stdout
+
+
+def test_the_device_ids_of_kokkos_3_6_0(ks):
+    """That one release has the back end seven bits lower."""
+    ks.replay(f"meta|Kokkos Version|3.6.0;for|{2 << 17 | 1}|k;/for", "--timing=fence")
+    assert (Profile()["backends"], Profile().node("k")["device_id"]) == (["Cuda"], CUDA)
+    assert "[Type:Cuda, Device: 0] k" in ks("report", "--format=apex", "p.json").stdout
+
+
+def test_another_runtimes_work_is_not_said_to_be_outside_kernels(ks):
+    write_profile("raja.json", [(None, "raja", "RAJA host kernel", 1, 9, 9)])
+    assert ks("report", "raja.json").stdout.startswith("kscope: the program ran for 10.0 s\n")

@@ -281,3 +281,18 @@ def test_a_bad_output_in_the_tools_args_falls_back_to_the_launchers(ks):
     )
     assert "cannot write no/p.json" in done.stderr
     assert len(list(Path().glob("kscope-replay-*.json"))) == 1
+
+
+def test_a_page_is_saved_and_not_printed_on_a_terminal(ks):
+    master, terminal = os.openpty()
+    try:
+        ks.replay("for|1|k;/for", "--format=html", capture_output=False, stderr=terminal)
+        shown = os.read(master, 1 << 16).decode()
+    finally:
+        os.close(master)
+        os.close(terminal)
+    (page,) = Path().glob("kscope-replay-*.html")
+    assert f"saved the page as {page}" in shown
+    assert "<html" not in shown
+    assert page.read_text().startswith("<!DOCTYPE html>")
+    assert "<!DOCTYPE html>" in ks.replay("for|1|k;/for", "--format=html").stderr

@@ -227,3 +227,13 @@ def test_a_threads_kernels_are_beneath_its_creator(ks, kokkos_user, symbols):
     for path in ("pthread_create", "pthread_join", "worker(void*)", "worker(void*) > in thread"):
         assert calls[f"spawn > {path}"] == 1
     assert Profile().warnings() == {}
+
+
+def test_the_columns_outlive_a_killed_program(ks):
+    if "address" in ks.sanitizers:
+        pytest.skip("AddressSanitizer's allocator comes before the wrapper")
+    ks.replay("region|r;sleep|1000000;raise|9", "--tools=heap", status=137)
+    allocations, allocated, frees, freed = whole_run()
+    assert not Profile()["complete"]
+    assert allocations > frees
+    assert allocated > freed

@@ -27,24 +27,18 @@ static uint32_t common_ancestor(const ks_profile *profile, uint32_t a, uint32_t 
 }
 
 ks_holders ks_holders_by_label(const ks_holders *holders, const ks_profile *profile) {
-  ks_holders sorted = ks_holders_sorted(holders);
+  ks_holders sums = {0};
   ks_map places = {0};
-  size_t kept = 0;
-  KS_EACH (holder, sorted) {
+  KS_EACH (holder, *holders) {
     size_t *place = ks_map_at(&places, (ks_key){.first = holder->name});
-    if (*place) {
-      ks_holder *sum = &sorted.at[*place - 1];
-      *sum = (ks_holder){sum->name, common_ancestor(profile, sum->node, holder->node),
-                         sum->bytes + holder->bytes, sum->count + holder->count};
-    } else {
-      sorted.at[kept] = *holder;
-      *place = ++kept;
-    }
+    KS_APPEND_ONCE(sums, place, (ks_holder){.name = holder->name, .node = holder->node});
+    ks_holder *sum = &sums.at[*place - 1];
+    *sum = (ks_holder){sum->name, common_ancestor(profile, sum->node, holder->node),
+                       sum->bytes + holder->bytes, sum->count + holder->count};
   }
   ks_map_free(&places);
-  sorted.count = kept;
-  KS_SORT(sorted, by_size);
-  return sorted;
+  KS_SORT(sums, by_size);
+  return sums;
 }
 
 ks_holders ks_holders_left_live(const ks_space *space, const ks_profile *profile, double *bytes) {

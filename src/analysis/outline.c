@@ -58,12 +58,19 @@ static bool *choose_shown(const ks_profile *profile, ks_outline *outline, size_t
   return shown;
 }
 
+// Apart from the node, which is too large for a sort of many to stay in the cache.
+typedef struct {
+  const ks_node *node;
+  double cost;
+  bool is_section;
+} sibling;
+
 static int by_rank_among_siblings(const void *a, const void *b) {
-  const ks_node *left = *(const ks_node *const *)a, *right = *(const ks_node *const *)b;
-  int order = ks_descending(right->kind == KS_SECTION, left->kind == KS_SECTION);
-  if (!order) order = ks_descending(ks_cost(left), ks_cost(right));
-  if (!order) order = strcmp(left->name, right->name);
-  return order ? order : strcmp(left->kind_name, right->kind_name);
+  const sibling *left = a, *right = b;
+  int order = ks_descending(right->is_section, left->is_section);
+  if (!order) order = ks_descending(left->cost, right->cost);
+  if (!order) order = strcmp(left->node->name, right->node->name);
+  return order ? order : strcmp(left->node->kind_name, right->node->kind_name);
 }
 
 typedef struct {
@@ -72,12 +79,13 @@ typedef struct {
 
 // Returns the first root.
 static const ks_node *link_siblings(const ks_profile *profile, links *linked) {
-  KS_ARRAY(const ks_node *) sorted = {0};
-  KS_EACH (node, profile->nodes) KS_APPEND(sorted, node);
+  KS_ARRAY(sibling) sorted = {0};
+  KS_EACH (node, profile->nodes)
+    KS_APPEND(sorted, (sibling){node, ks_cost(node), node->kind == KS_SECTION});
   KS_SORT(sorted, by_rank_among_siblings);
   const ks_node *first_root = NULL;
   for (size_t i = sorted.count; i-- > 0;) {
-    const ks_node *node = sorted.at[i];
+    const ks_node *node = sorted.at[i].node;
     const ks_node **first =
         node->parent == KS_NO_NODE ? &first_root : &linked[node->parent].first_child;
     linked[node - profile->nodes.at].next_sibling = *first;

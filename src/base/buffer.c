@@ -9,7 +9,8 @@
 enum { USUAL_PRINT = 128 };
 
 static char *reserve(ks_buffer *buffer, size_t size) {
-  buffer->bytes = ks_grown(buffer->bytes, &buffer->room, buffer->size + size + 1, 1);
+  if (buffer->size + size >= buffer->room)
+    buffer->bytes = ks_grown(buffer->bytes, &buffer->room, buffer->size + size + 1, 1);
   return buffer->bytes + buffer->size;
 }
 
@@ -29,6 +30,15 @@ void ks_put(ks_buffer *buffer, const char *text) { ks_put_bytes(buffer, text, st
 void ks_put_repeated(ks_buffer *buffer, char byte, size_t count) {
   memset(reserve(buffer, count), byte, count);
   ks_buffer_cut(buffer, buffer->size + count);
+}
+
+void ks_put_decimal(ks_buffer *buffer, uint64_t number, int fraction_digits) {
+  char digits[24], *at = digits + sizeof digits;
+  for (int count = 0; number || count <= fraction_digits; count++, number /= 10) {
+    if (count && count == fraction_digits) *--at = '.';
+    *--at = (char)('0' + number % 10);
+  }
+  ks_put_bytes(buffer, at, (size_t)(digits + sizeof digits - at));
 }
 
 void ks_vprintf(ks_buffer *buffer, const char *format, va_list arguments) {

@@ -17,6 +17,8 @@ KS_PRINTF(2) void ks_printf(ks_buffer *buffer, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void ks_vprintf(ks_buffer *buffer, const char *format,
                                                       va_list arguments);
 
+// With a point before the last `fraction_digits`. Several times as fast as printf.
+void ks_put_decimal(ks_buffer *buffer, uint64_t number, int fraction_digits);
 void ks_buffer_cut(ks_buffer *buffer, size_t size);
 static inline const char *ks_buffer_text(const ks_buffer *buffer) {
   return buffer->bytes ? buffer->bytes : "";

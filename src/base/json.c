@@ -9,8 +9,8 @@ void ks_json_string(ks_buffer *out, const char *text) {
   ks_put(out, "\"");
   const char *pending = text;
   while (*text) {
-    uint32_t code;
-    size_t length = ks_utf8_decode(text, &code);
+    uint32_t code = (unsigned char)*text;
+    size_t length = code < 0x80 ? 1 : ks_utf8_decode(text, &code);
     if (length && code >= ' ' && code != '"' && code != '\\' && code != 0x7f) {
       text += length;
       continue;
@@ -27,12 +27,13 @@ void ks_json_string(ks_buffer *out, const char *text) {
 }
 
 void ks_json_number(ks_buffer *out, double value) {
-  if (!isfinite(value))
-    ks_put(out, "0");
-  else if (fabs(value) < 9e18 && value == floor(value))
-    ks_printf(out, "%lld", (long long)value);
-  else
+  if (!isfinite(value)) value = 0;
+  if (fabs(value) >= 9e18 || value != floor(value)) {
     ks_printf(out, "%.10g", value);
+    return;
+  }
+  if (value < 0) ks_put(out, "-");
+  ks_put_decimal(out, (uint64_t)fabs(value), 0);
 }
 
 static char last_byte(const ks_buffer *out) { return out->size ? out->bytes[out->size - 1] : ' '; }

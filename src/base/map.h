@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
   ks_table table;
+  struct ks_map_block *latest; // entries never move, and are freed a block at a time
 } ks_map;
 
 // The value stored under key, which starts as zero. The pointer lasts as long as the map.

@@ -29,7 +29,7 @@ static const char *parts_folder_of(const ks_options *options) {
 static bool save(const ks_profile *profile, const ks_options *options, const char **path) {
   ks_error error;
   *path = options->output;
-  bool is_part = profile->ranks.count < profile->run.world_size;
+  bool is_part = ks_profile_is_partial(profile);
   bool saved = is_part ? ks_profile_save_part(profile, *path = parts_folder_of(options), &error)
                        : ks_profile_save(profile, path, &error);
   if (!saved) ks_say("%s", error.text);

@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "base/text.h"
+#include "cli/aliases.h"
 #include "cli/completion.h"
 #include "cli/manual.h"
 #include "cli/verbs.h"
@@ -57,6 +58,8 @@ static void put_reference(ks_buffer *out) {
   ks_put(out, "\n## Commands\n\n| Command | What it does |\n|---|---|\n");
   for (const ks_verb *const *verb = ks_verbs; *verb; verb++)
     put_table_row(out, ks_format("kscope %s %s", (*verb)->name, (*verb)->usage), (*verb)->summary);
+  for (const ks_alias *alias = ks_aliases; alias->name; alias++)
+    put_table_row(out, alias->name, alias->summary);
   ks_put(out, "\n`kscope run` " KS_EXIT_STATUS_HELP "\n");
   ks_put(out, "\n## Tools\n\n| Name | What it does |\n|---|---|\n");
   ks_vocabularies[KS_TOOL_NAMES].put(out, put_table_row);

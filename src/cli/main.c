@@ -1,21 +1,9 @@
 #include "base/clock.h"
 #include "base/path.h"
-#include "cli/apex/apex.h"
-#include "cli/timer_readers.h"
+#include "cli/aliases.h"
 #include "cli/verbs.h"
 
 #include <string.h>
-
-// The other names that this program is installed under.
-static const struct {
-  const char *name;
-  int (*run)(const ks_strings *words);
-} other_commands[] = {{"kp_reader", ks_run_timer_reader},
-                      {"kp_json_writer", ks_run_timer_reader},
-                      {"apex_exec", ks_run_apex_exec},
-                      {"apex-treesummary.py", ks_run_tree_summary},
-                      {"counter_scatterplot.py", ks_run_counter_scatterplot},
-                      {"task_scatterplot.py", ks_run_task_scatterplot}};
 
 static bool asks_for_help(const char *word) {
   return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
@@ -57,10 +45,10 @@ static int run_verb(const ks_verb *verb, command *line) {
 
 static void dispatch(void *argument) {
   command *line = argument;
-  for (size_t i = 0; line->count && i < KS_COUNT(other_commands); i++) {
-    if (strcmp(ks_path_name(line->words[0]), other_commands[i].name) != 0) continue;
-    line->status = other_commands[i].run(
-        &(ks_strings){.at = (const char **)line->words, .count = line->count});
+  for (const ks_alias *alias = ks_aliases; line->count && alias->name; alias++) {
+    if (strcmp(ks_path_name(line->words[0]), alias->name) != 0) continue;
+    line->status =
+        alias->run(&(ks_strings){.at = (const char **)line->words, .count = line->count});
     return;
   }
   const char *name = line->count > 1 ? line->words[1] : NULL;

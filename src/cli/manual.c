@@ -1,6 +1,7 @@
 #include "cli/manual.h"
 
 #include "base/intern.h"
+#include "cli/aliases.h"
 #include "cli/verbs.h"
 #include "cli/vocabulary.h"
 
@@ -83,6 +84,9 @@ static void put_main_page(ks_buffer *out) {
   put_section(out, "Commands");
   for (const ks_verb *const *verb = ks_verbs; *verb; verb++)
     put_entry(out, ks_format("kscope %s %s", (*verb)->name, (*verb)->usage), (*verb)->summary);
+  put_section(out, "Drop-in commands");
+  for (const ks_alias *alias = ks_aliases; alias->name; alias++)
+    put_entry(out, alias->name, alias->summary);
   put_section(out, "Exit status");
   put_line(out, "kscope run " KS_EXIT_STATUS_HELP);
   put_section(out, "See also");

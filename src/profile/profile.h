@@ -189,6 +189,9 @@ const double *ks_profile_value(const ks_profile *profile, const char *metric,
                                uint32_t node); // or NULL
 bool ks_profile_has_warning(const ks_profile *profile, const char *code);
 
+static inline bool ks_profile_is_partial(const ks_profile *profile) {
+  return profile->ranks.count < profile->run.world_size;
+}
 static inline uint32_t ks_index_of(const ks_profile *profile, const ks_node *node) {
   return (uint32_t)(node - profile->nodes.at);
 }

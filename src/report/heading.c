@@ -63,7 +63,7 @@ static void put_selection(ks_page *page) {
 
 void ks_put_ending(ks_page *page) {
   const ks_profile *profile = page->profile;
-  if (profile->ranks.count < profile->run.world_size)
+  if (ks_profile_is_partial(profile))
     ks_page_say(
         page, KS_ALARM, "PARTIAL: %d of %d ranks; missing: %s", profile->ranks.count,
         profile->run.world_size,
@@ -102,12 +102,19 @@ static void put_gpu_summary(ks_page *page) {
                 ks_count(run->device_unresolved).text, ks_count(run->device_launches).text);
 }
 
+// The work of OpenMP, OpenACC or RAJA alone is in no kernel, and yet is not nothing.
+static const char *share_of_kernels(const ks_page *page) {
+  double cost = ks_kernel_cost(page->profile);
+  KS_EACH (node, page->profile->nodes)
+    if (cost == 0 && ks_is_of_other_runtime(node->kind)) return "";
+  return ks_format(", %s of it in kernels", ks_run_share(page, cost).text);
+}
+
 void ks_put_heading(ks_page *page) {
   const ks_profile *profile = page->profile;
-  ks_page_say(page, KS_STRONG, "kscope: %s ran for %s, %s of it in kernels",
+  ks_page_say(page, KS_STRONG, "kscope: %s ran for %s%s",
               *profile->program ? ks_printable(profile->program) : "the program",
-              ks_seconds(profile->run.elapsed).text,
-              ks_run_share(page, ks_kernel_cost(profile)).text);
+              ks_seconds(profile->run.elapsed).text, share_of_kernels(page));
   put_setup(page);
   put_gpu_summary(page);
   put_selection(page);

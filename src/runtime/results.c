@@ -89,7 +89,7 @@ static void conclude(bool in_mpi_finalize) {
   if (!wants_merge) return;
   ks_outcome outcome = KS_DELIVERED;
   bool passed_on = in_mpi_finalize && ks_exchange(&mpi, &profile, options->merge_timeout);
-  if (!passed_on && profile.ranks.count < profile.run.world_size)
+  if (!passed_on && ks_profile_is_partial(&profile))
     outcome = keep_part(in_mpi_finalize);
   else if (!passed_on)
     ks_deliver(&profile, options);

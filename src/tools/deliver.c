@@ -59,6 +59,16 @@ void ks_print_layout(int descriptor, ks_layout *layout, const ks_profile *profil
   ks_buffer_free(&text);
 }
 
+bool ks_write_layout(const char *path, ks_layout *layout, const ks_profile *profile,
+                     const ks_options *options, ks_error *error) {
+  ks_buffer text = {0};
+  ks_style style = ks_style_for(options, layout, -1);
+  layout(&text, profile, &style);
+  bool written = ks_file_write(path, &text, error);
+  ks_buffer_free(&text);
+  return written;
+}
+
 static bool will_report(const ks_tool *tool) {
   return tool->report && !(tool->skips_report && tool->skips_report());
 }

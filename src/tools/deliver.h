@@ -19,5 +19,7 @@ const char *ks_parts_folder_for(const ks_options *options, const char *program);
 ks_style ks_style_for(const ks_options *options, ks_layout *layout, int descriptor);
 void ks_print_layout(int descriptor, ks_layout *layout, const ks_profile *profile,
                      const ks_options *options);
+bool ks_write_layout(const char *path, ks_layout *layout, const ks_profile *profile,
+                     const ks_options *options, ks_error *error);
 // Writes after what the program has printed so far.
 void ks_print(int descriptor, const ks_buffer *text);

@@ -16,3 +16,9 @@ const char *ks_fresh_name(const char *program, const char *run_id, int rank, con
     name = ks_format("%s-%d.%s", stem, number, ending);
   return ks_path_absolute(name);
 }
+
+const char *ks_fresh_name_for(const ks_profile *profile, const char *ending) {
+  return ks_fresh_name(profile->program, profile->run_id,
+                       ks_profile_is_partial(profile) ? ks_ranks_first(&profile->ranks) : -1,
+                       ending);
+}

@@ -1,4 +1,3 @@
-#include "base/file.h"
 #include "base/text.h"
 #include "tools/deliver.h"
 #include "tools/tool.h"
@@ -6,13 +5,9 @@
 #include <unistd.h>
 
 static bool export_json(const char *path, const ks_profile *profile, const ks_options *options) {
-  ks_buffer json = {0};
-  ks_style style = ks_style_for(options, ks_report_space_time_stack_json, -1);
-  ks_report_space_time_stack_json(&json, profile, &style);
   ks_error error;
-  bool written = ks_file_write(path, &json, &error);
+  bool written = ks_write_layout(path, ks_report_space_time_stack_json, profile, options, &error);
   if (!written) ks_say("%s; printing the report instead", error.text);
-  ks_buffer_free(&json);
   return written;
 }
 

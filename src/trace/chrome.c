@@ -9,19 +9,9 @@ typedef struct {
   const char *separator;
 } writer;
 
-// By hand, since printf would take most of the time.
-static void put_decimal(ks_buffer *out, uint64_t number, int fraction_digits) {
-  char digits[24], *at = digits + sizeof digits;
-  for (int count = 0; number || count <= fraction_digits; count++, number /= 10) {
-    if (count && count == fraction_digits) *--at = '.';
-    *--at = (char)('0' + number % 10);
-  }
-  ks_put_bytes(out, at, (size_t)(digits + sizeof digits - at));
-}
-
 static void put_member(ks_buffer *out, const char *key, uint64_t number, int fraction_digits) {
   ks_put(out, key);
-  put_decimal(out, number, fraction_digits);
+  ks_put_decimal(out, number, fraction_digits);
 }
 
 // Leaves the object open.

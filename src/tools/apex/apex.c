@@ -172,7 +172,7 @@ static void report_own(const ks_profile *profile, const ks_options *options) {
 
 static void report(const ks_profile *profile, const ks_options *options) {
   // A rank that was killed, or never used Kokkos, will not arrive.
-  if (!profile->run.complete || profile->ranks.count < profile->run.world_size) join_ranks(options);
+  if (!profile->run.complete || ks_profile_is_partial(profile)) join_ranks(options);
   if (options->quiet) return;
   if (wants(options, "screen"))
     ks_print_layout(STDOUT_FILENO,

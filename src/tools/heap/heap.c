@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/path.h"
+#include "base/ticker.h"
 #include "tools/deliver.h"
 #include "tools/heap/leak_report.h"
 #include "tools/heap/tallies.h"
@@ -13,8 +14,11 @@
 
 #include <unistd.h>
 
+#define FLUSH_PERIOD 0.25
+
 static _Atomic(const ks_options *) settled; // once the tool has started
 static const char *report_pattern;
+static ks_ticker flusher;
 
 // Ranks must not overwrite each other's lists, even if the name has no "%r".
 static const char *report_path(int rank) {
@@ -86,8 +90,14 @@ static bool start(const ks_options *options, ks_error *error) {
   if (*options->heap_report) report_pattern = options->heap_report;
   ks_heap_measures_create();
   settled = options;
+  // For the launcher, which reports on a program that is killed, as one out of memory is.
+  if (*options->live_prefix &&
+      !ks_ticker_start(&flusher, ks_heap_tracker_flush, FLUSH_PERIOD, error))
+    ks_say("%s", error->text);
   return true;
 }
+
+static void stop(void) { ks_ticker_stop(&flusher); }
 
 static const ks_heap_calls calls = {load, unload, ks_heap_allocated, ks_heap_freeing,
                                     ks_heap_reallocate};
@@ -100,4 +110,5 @@ const ks_tool ks_tool_heap = {
     .check = check,
     .start = start,
     .flush = ks_heap_tracker_flush,
+    .stop = stop,
 };

@@ -26,5 +26,5 @@ void ks_heap_tallies_count(ks_heap_tallies *tallies, ks_timer *timer, ks_heap_ev
 void ks_heap_samples_add(ks_heap_samples *total, const ks_heap_samples *part);
 
 void ks_heap_measures_create(void);
-// Brings the gauges and series up to date. No lock of the wrapper may be held.
+// Brings the gauges and series up to date. No lane's lock may be held.
 void ks_heap_measures_update(const ks_heap_samples *total);

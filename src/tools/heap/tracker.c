@@ -116,16 +116,21 @@ void *ks_heap_reallocate(void *(*next)(void *, size_t), void *address, size_t si
   return moved;
 }
 
+// Takes no thread number, since kscope's own thread calls it too.
 void ks_heap_tracker_flush(void) {
-  if (!enter()) return;
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  if (is_inside || !KS_ACQUIRE(is_on)) return;
+  is_inside = true;
+  pthread_mutex_lock(&lock);
   ks_heap_samples total = {0};
   for (lane *each = lanes; each < lanes + LANES; each++) {
     ks_spin_lock(&each->lock);
     ks_heap_samples_add(&total, &each->tallies.samples);
     ks_spin_unlock(&each->lock);
   }
-  leave();
   ks_heap_measures_update(&total);
   uint64_t dropped = atomic_exchange(&blocks_dropped, 0);
   if (dropped) ks_recorder_warn_times("dropped-events", "heap blocks", dropped);
+  pthread_mutex_unlock(&lock);
+  leave();
 }

@@ -26,7 +26,7 @@ static void add_job_notes(ks_strings *notes, const ks_roofline *roofline) {
     KS_APPEND(*notes,
               ks_format("The kernels had %.0f thread%s on a node, but the roofs are for %zu.", used,
                         ks_plural(used), roofline->ceilings.threads));
-  if (profile->ranks.count < run->world_size)
+  if (ks_profile_is_partial(profile))
     KS_APPEND(*notes, ks_format("Only %d of the job's %d ranks are in the profile.",
                                 profile->ranks.count, run->world_size));
   if (!run->complete) KS_APPEND(*notes, "The run ended early; an open call counts as a whole one.");

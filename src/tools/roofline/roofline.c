@@ -39,9 +39,7 @@ static bool show(ks_roofline *roofline, const ks_options *options, const ks_styl
   if (!options->quiet) ks_print(STDERR_FILENO, &text);
   ks_buffer_free(&text);
 
-  bool is_part = profile->ranks.count < profile->run.world_size;
-  const char *path = ks_fresh_name(profile->program, profile->run_id,
-                                   is_part ? ks_ranks_first(&profile->ranks) : -1, "roofline.svg");
+  const char *path = ks_fresh_name_for(profile, "roofline.svg");
   if (!ks_roofline_save_plot(roofline, path, error)) return false;
   if (!options->quiet) ks_say("saved the roofline as %s", ks_path_shown(path));
   return true;

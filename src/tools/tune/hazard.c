@@ -30,10 +30,9 @@ void ks_stop_unless_safe(const ks_thread *thread, const ks_request *request, boo
   }
   int length = (int)KS_MIN(strlen(output->name) - strlen("_tile_size_0"), 500);
   ks_say("stopping before the MDRange kernel '%.*s', whose result would be wrong: when Kokkos "
-         "tunes its tiles, it runs "
-         "each index many times. Give the policy explicit tile sizes, or leave out "
-         "--kokkos-tune-internals; if your "
-         "Kokkos resets m_num_tiles in impl_change_tile_size, set KSCOPE_TUNE_TILES=on.",
+         "tunes its tiles, it runs each index many times. Give the policy explicit tile sizes, or "
+         "leave out --kokkos-tune-internals; if your Kokkos resets m_num_tiles in "
+         "impl_change_tile_size, set KSCOPE_TUNE_TILES=on.",
          length, output->name);
   exit(EXIT_FAILURE);
 }

@@ -211,9 +211,10 @@ static void stop(void) {
 static void report(const ks_profile *profile, const ks_options *settled) {
   if (settled->quiet) return;
   if (!profile->tunings.count)
-    ks_say("nothing asked to be tuned. That takes a Kokkos built with Kokkos_ENABLE_TUNING=ON, "
-           "--kokkos-tune-internals "
-           "for Kokkos's own tuners, and libkscope_tune.so first in a list of libraries");
+    ks_say(
+        "nothing asked to be tuned. That takes a Kokkos built with Kokkos_ENABLE_TUNING=ON, "
+        "libkscope_tune.so first in a list of libraries, and either the program's own requests, or "
+        "--kokkos-tune-internals and a TeamPolicy with Kokkos::AUTO");
   else if (!ks_list_has(settled->tools, "profile"))
     ks_print_layout(STDERR_FILENO, ks_report_tuning, profile, settled);
 }
