@@ -14,6 +14,10 @@ bool ks_ends_with(const char *text, const char *suffix) {
   return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+const char *ks_without_suffix(const char *text, const char *suffix) {
+  return ks_intern_bytes(text, strlen(text) - (ks_ends_with(text, suffix) ? strlen(suffix) : 0));
+}
+
 size_t ks_order_mark_size(const char *text) { return ks_starts_with(text, "\xef\xbb\xbf") ? 3 : 0; }
 
 ks_strings ks_split(const char *text, const char *separators) {

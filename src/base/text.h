@@ -5,6 +5,7 @@
 
 bool ks_starts_with(const char *text, const char *prefix);
 bool ks_ends_with(const char *text, const char *suffix);
+const char *ks_without_suffix(const char *text, const char *suffix); // interned
 size_t ks_order_mark_size(const char *text); // of the one that some editors put first, or 0
 // The interned pieces between separators, without surrounding blanks; empty pieces are left out.
 ks_strings ks_split(const char *text, const char *separators);

@@ -2,21 +2,19 @@
 
 #include "base/file.h"
 #include "base/intern.h"
-#include "base/path.h"
 #include "cli/parts.h"
 #include "profile/load.h"
+#include "profile/part_files.h"
 #include "profile/save.h"
 #include "profile/snapshot.h"
 #include "tools/deliver.h"
+#include "tools/output.h"
 #include "tools/trace/spool.h"
 
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
-static ks_outcome outcome_of(const ks_live_arena *arena) {
-  return KS_GET(arena->view.header->outcome);
-}
 static int world_size_of(const ks_live_arena *arena) {
   return KS_GET(arena->view.header->world_size);
 }
@@ -36,7 +34,7 @@ static bool save(const ks_profile *profile, const ks_options *options, const cha
   return saved;
 }
 
-static bool save_arena(const ks_live_arena *arena, double end_date, bool is_last_word,
+bool ks_aftermath_save(const ks_live_arena *arena, double end_date, bool is_last_word,
                        const char **path) {
   if (end_date > 0) ks_spools_rescue(arena->view, end_date); // its process is gone
   ks_profile profile = ks_live_arena_profile(arena, end_date);
@@ -51,7 +49,7 @@ void ks_aftermath_save_now(const ks_live *live) {
   ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
   const char *path;
   KS_EACH (arena, arenas)
-    if (outcome_of(arena) == KS_RECORDING) save_arena(arena, 0, false, &path);
+    if (ks_live_arena_outcome(arena) == KS_RECORDING) ks_aftermath_save(arena, 0, false, &path);
   ks_live_arenas_close(&arenas);
   close(lock);
 }
@@ -64,7 +62,8 @@ static void take_over_ranks(const ks_live *live) {
     const char *path;
     double last_seen;
     if (!ks_live_arena_is_orphan(arena, &last_seen)) last_seen = 0;
-    if (outcome_of(arena) != KS_RECORDING || save_arena(arena, last_seen, true, &path))
+    if (ks_live_arena_outcome(arena) != KS_RECORDING ||
+        ks_aftermath_save(arena, last_seen, true, &path))
       ks_live_arena_remove(arena);
   }
   ks_live_arenas_close(&arenas);
@@ -127,16 +126,16 @@ bool ks_aftermath_of_program(const ks_live *live, const ks_child_end *end) {
   const ks_live_arena *rank = NULL; // that left a part
   KS_EACH (arena, arenas) {
     ks_spools_rescue(arena->view, end->date);
-    if (outcome_of(arena) == KS_RECORDING) rescue(arena, end);
-    if (outcome_of(arena) == KS_DELIVERED && world_size_of(arena) > 1 &&
+    if (ks_live_arena_outcome(arena) == KS_RECORDING) rescue(arena, end);
+    if (ks_live_arena_outcome(arena) == KS_DELIVERED && world_size_of(arena) > 1 &&
         KS_GET(arena->view.header->finalize_date) == 0)
       amend(arena, end);
-    if (outcome_of(arena) != KS_DELIVERED && world_size_of(arena) > 1) rank = arena;
+    if (ks_live_arena_outcome(arena) != KS_DELIVERED && world_size_of(arena) > 1) rank = arena;
   }
   // The lock makes ranks that fail together wait for the report, since their exit would end the
   // job.
   bool has_failed = rank && end->status != 0;
-  if (rank && outcome_of(rank) == KS_PART_SAVED_WITH_ALL_RANKS) {
+  if (rank && ks_live_arena_outcome(rank) == KS_PART_SAVED_WITH_ALL_RANKS) {
     ks_parts_deliver(parts_folder_of(&rank->options), &rank->options);
   } else if (has_failed) {
     take_over_ranks(live);
@@ -159,48 +158,4 @@ void ks_aftermath_of_job(const ks_live *live, const ks_options *options) {
   take_over_ranks(live);
   ks_parts_deliver(parts_folder_of(options), options);
   close(lock);
-}
-
-// Visits the orphans that hold results, and clears away the others.
-static void visit_orphans(void (*visit)(const ks_live_arena *, double last_seen, void *),
-                          void *context) {
-  ks_strings folders = ks_live_folders();
-  KS_EACH (folder, folders) {
-    ks_live_arenas arenas = ks_live_arenas_open(*folder, "");
-    KS_EACH (arena, arenas) {
-      double last_seen;
-      if (!ks_live_arena_is_orphan(arena, &last_seen)) continue;
-      if (outcome_of(arena) == KS_RECORDING)
-        visit(arena, last_seen, context);
-      else
-        ks_live_arena_remove(arena);
-    }
-    ks_live_arenas_close(&arenas);
-  }
-  free(folders.at);
-}
-
-static void recover(const ks_live_arena *arena, double last_seen, void *context) {
-  ks_strings *paths = context;
-  ks_live_arena here = *arena;
-  if (!ks_is_folder(ks_path_folder(here.options.output))) // the job's scratch folder may be gone
-    here.options.output = ks_path_absolute(ks_path_name(here.options.output));
-  const char *path;
-  if (!save_arena(&here, last_seen, false, &path)) return;
-  ks_live_arena_remove(arena);
-  if (!paths->count || paths->at[paths->count - 1] != path) KS_APPEND(*paths, path);
-}
-
-ks_strings ks_recover_orphans(void) {
-  ks_strings paths = {0};
-  visit_orphans(recover, &paths);
-  return paths;
-}
-
-static void count(const ks_live_arena *arena, double last_seen, void *total) { ++*(size_t *)total; }
-
-size_t ks_count_orphans(void) {
-  size_t total = 0;
-  visit_orphans(count, &total);
-  return total;
 }

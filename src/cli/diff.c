@@ -8,7 +8,7 @@
 #include "cli/inputs.h"
 #include "cli/verbs.h"
 #include "report/html/html.h"
-#include "tools/deliver.h"
+#include "tools/output.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,6 @@
 #include "cli/environment.h"
 
+#include "base/installation.h"
 #include "base/intern.h"
 #include "tools/tool.h"
 

@@ -4,13 +4,14 @@
 #include "base/text.h"
 #include "profile/load.h"
 #include "profile/merge.h"
+#include "profile/part_files.h"
 
 bool ks_inputs_expand(ks_strings *files, const char *path, ks_error *error) {
   if (!ks_is_folder(path)) {
     KS_APPEND(*files, path);
     return true;
   }
-  ks_strings parts = ks_folder_list(path, "rank", ".json");
+  ks_strings parts = ks_parts_in(path);
   KS_EACH (part, parts) KS_APPEND(*files, *part);
   free(parts.at);
   return parts.count > 0 || KS_FAIL(error, "%s is a folder with no rank*.json parts in it", path);

@@ -40,3 +40,7 @@ bool ks_live_arena_is_orphan(const ks_live_arena *arena, double *last_seen);
 ks_profile ks_live_arena_profile(const ks_live_arena *arena, double end_date);
 // Removes the arena, its launcher's marker, and the folder if they were the last.
 void ks_live_arena_remove(const ks_live_arena *arena);
+
+static inline ks_outcome ks_live_arena_outcome(const ks_live_arena *arena) {
+  return KS_GET(arena->view.header->outcome);
+}

@@ -1,5 +1,6 @@
 #include "cli/mpirun.h"
 
+#include "base/installation.h"
 #include "base/intern.h"
 #include "base/path.h"
 #include "base/text.h"

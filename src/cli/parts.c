@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "profile/load.h"
 #include "profile/merge.h"
-#include "profile/save.h"
+#include "profile/part_files.h"
 #include "tools/deliver.h"
 
 #include <fcntl.h>
@@ -17,7 +17,7 @@ static const char *waiter_path(const char *folder) { return ks_format("%s/.waite
 // Leaves the files in place, and adds those that it could use to `used`.
 static ks_profile merged_parts(const char *folder, ks_strings *used) {
   ks_profile merged = ks_profile_empty();
-  ks_strings paths = ks_folder_list(folder, "rank", ".json");
+  ks_strings paths = ks_parts_in(folder);
   KS_EACH (path, paths) {
     ks_profile part;
     ks_error error;

@@ -25,7 +25,3 @@ ks_program ks_program_inspect(const char *path);
 const char *ks_program_library(const ks_program *program, const char *prefix);
 // Why Kokkos might never load a tool in this program.
 const char *ks_program_why_silent(const ks_program *program);
-
-// A file of this installation, by its path below the library folder.
-const char *ks_installed_library(const char *name);
-const char *ks_own_executable(void);

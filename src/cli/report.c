@@ -1,10 +1,10 @@
 // kscope report: lays out saved profiles.
 #include "analysis/tally.h"
 #include "base/path.h"
-#include "cli/aftermath.h"
 #include "cli/inputs.h"
+#include "cli/orphans.h"
 #include "cli/verbs.h"
-#include "tools/deliver.h"
+#include "tools/output.h"
 
 #include <unistd.h>
 

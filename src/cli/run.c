@@ -1,5 +1,6 @@
 // kscope run: checks the options, starts the program with the library, and rescues what it leaves.
 #include "base/file.h"
+#include "base/installation.h"
 #include "base/intern.h"
 #include "base/job.h"
 #include "base/path.h"
@@ -11,7 +12,7 @@
 #include "cli/program.h"
 #include "cli/verbs.h"
 #include "profile/save.h"
-#include "tools/deliver.h"
+#include "tools/output.h"
 #include "tools/tool.h"
 
 #include <errno.h>

@@ -5,6 +5,7 @@
 #include "cli/inputs.h"
 #include "cli/verbs.h"
 #include "report/kernel_timer.h"
+#include "report/report.h"
 
 #include <stdio.h>
 #include <string.h>

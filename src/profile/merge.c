@@ -25,7 +25,7 @@ static void merge_spread(ks_spread *total, const ks_spread *more) {
 }
 
 // The deviation of two samples taken together, after Chan, Golub and LeVeque.
-void ks_sample_add(ks_sample *total, ks_sample more) {
+static void add_sample(ks_sample *total, ks_sample more) {
   if (total->count == 0 || more.count == 0) {
     if (more.count > 0) *total = more;
     return;
@@ -45,7 +45,7 @@ static ks_sample calls_of(const ks_figures *figures) {
 
 static void merge_calls(ks_figures *total, const ks_figures *more) {
   ks_sample calls = calls_of(total);
-  ks_sample_add(&calls, calls_of(more));
+  add_sample(&calls, calls_of(more));
   total->min = calls.min;
   total->max = calls.max;
   total->stddev = calls.stddev;
@@ -132,8 +132,7 @@ bool ks_profile_merge(ks_profile *total, const ks_profile *more, ks_error *error
     ks_profile_add_value(total,
                          (ks_metric_value){one->metric, moved(new_index, one->node), one->value});
   KS_EACH (counter, more->counters)
-    ks_sample_add(&ks_profile_counter(total, counter->name, counter->unit)->sample,
-                  counter->sample);
+    add_sample(&ks_profile_counter(total, counter->name, counter->unit)->sample, counter->sample);
   KS_EACH (tuning, more->tunings) ks_profile_add_tuning(total, tuning);
   KS_EACH (warning, more->warnings) ks_profile_add_warning(total, *warning);
   KS_EACH (setting, more->metadata) ks_profile_add_metadata(total, *setting);

@@ -4,7 +4,6 @@
 #include "base/diagnostics.h"
 #include "profile/profile.h"
 
-void ks_sample_add(ks_sample *total, ks_sample more);
 // Adds more calls of the same thing: from another thread, another caller or another rank.
 void ks_figures_add(ks_figures *total, const ks_figures *more);
 

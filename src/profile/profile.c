@@ -50,7 +50,7 @@ const ks_field ks_space_fields[] = {
     {0},
 };
 
-// Merged by ks_sample_add, whatever the rules here say.
+// Merged as a sample, whatever the rules here say.
 const ks_field ks_sample_fields[] = {
     FIELD(ks_sample, count, KS_REQUIRED, KS_MERGE_SUM),
     FIELD(ks_sample, sum, KS_SIGNED, KS_MERGE_SUM),

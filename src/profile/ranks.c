@@ -3,7 +3,6 @@
 #include "base/buffer.h"
 
 #include <ctype.h>
-#include <string.h>
 
 void ks_ranks_add(ks_ranks *ranks, ks_rank_span span) {
   ranks->count += span.last - span.first + 1;

@@ -6,9 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static void put_fields(ks_buffer *out, const void *object, const ks_field *fields) {
   for (const ks_field *field = fields; field->key; field++)
@@ -222,12 +220,8 @@ static bool belongs_to_another_process_of_the_run(const char *path, const ks_pro
   return ks_starts_with(start, run_mark(profile)) && !ks_starts_with(start, process_mark(profile));
 }
 
-static const char *without_extension(const char *path) {
-  return ks_intern_bytes(path, strlen(path) - (ks_ends_with(path, ".json") ? strlen(".json") : 0));
-}
-
 bool ks_profile_save(const ks_profile *profile, const char **path, ks_error *error) {
-  const char *stem = without_extension(*path);
+  const char *stem = ks_without_suffix(*path, ".json");
   for (int number = 2; belongs_to_another_process_of_the_run(*path, profile); number++)
     *path = ks_format("%s.%d.json", stem, number);
   ks_buffer json = {0};
@@ -239,30 +233,4 @@ bool ks_profile_save(const ks_profile *profile, const char **path, ks_error *err
 
 const char *ks_default_output(const char *program, const char *run_id) {
   return ks_path_absolute(ks_format("kscope-%.100s-%s.json", ks_path_name(program), run_id));
-}
-
-const char *ks_parts_folder(const char *output, const char *run_id) {
-  if (ks_file_is_stream(output)) output = ks_default_output("parts", run_id);
-  const char *stem = without_extension(output);
-  return ks_ends_with(stem, run_id) ? ks_format("%s.parts", stem)
-                                    : ks_format("%s-%s.parts", stem, run_id);
-}
-
-bool ks_profile_save_part(const ks_profile *profile, const char *folder, ks_error *error) {
-  if (!ks_folder_make(folder, error)) return false;
-  int first = ks_ranks_first(&profile->ranks), others = profile->ranks.count - 1;
-  const char *path = others ? ks_format("%s/rank%d+%d.json", folder, first, others)
-                            : ks_format("%s/rank%d.json", folder, first);
-  return ks_profile_save(profile, &path, error);
-}
-
-int ks_parts_rank_count(const char *folder) {
-  ks_strings paths = ks_folder_list(folder, "rank", ".json");
-  long count = 0;
-  KS_EACH (path, paths) {
-    const char *plus = strchr(ks_path_name(*path), '+');
-    count += 1 + (plus ? (int)strtol(plus + 1, NULL, 10) : 0);
-  }
-  free(paths.at);
-  return (int)KS_MIN(count, KS_MAX_RANK);
 }

@@ -15,8 +15,3 @@ void ks_profile_put_json(ks_buffer *out, const ks_profile *profile);
 bool ks_profile_save(const ks_profile *profile, const char **path, ks_error *error);
 
 const char *ks_default_output(const char *program, const char *run_id);
-// The folder beside `output` for ranks that could not be merged in the job.
-const char *ks_parts_folder(const char *output, const char *run_id);
-bool ks_profile_save_part(const ks_profile *profile, const char *folder, ks_error *error);
-// How many ranks the parts in a folder hold, going by their names.
-int ks_parts_rank_count(const char *folder);

@@ -5,7 +5,6 @@
 #include "profile/metrics.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
   const ks_timer *timer;

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "profile/dat.h"
+#include "report/report.h"
 
 #include <string.h>
 

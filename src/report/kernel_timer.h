@@ -1,7 +1,8 @@
 // The layouts of the Kokkos Tools kernel timer and its two readers.
 #pragma once
 
-#include "report/report.h"
+#include "base/buffer.h"
+#include "profile/profile.h"
 
 typedef struct {
   char delimiter;

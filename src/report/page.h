@@ -18,11 +18,14 @@ typedef struct {
 
 typedef enum { KS_PLAIN, KS_STRONG, KS_FAINT, KS_ALARM } ks_tone;
 
+enum { KS_GUTTER = 2, KS_SHORTEST_NAME = 12 };
+
 ks_page ks_page_open(ks_buffer *out, const ks_profile *profile, const ks_style *style);
 void ks_page_close(ks_page *page);
 // One paragraph of printable text. Its leading spaces indent every line.
 KS_PRINTF(3) void ks_page_say(ks_page *page, ks_tone tone, const char *format, ...);
 void ks_page_gap(ks_page *page);
+void ks_page_set_tone(ks_page *page, ks_tone tone);
 
 typedef struct {
   const char *title;

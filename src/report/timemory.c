@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "profile/metrics.h"
+#include "report/report.h"
 
 #include <ctype.h>
 #include <math.h>

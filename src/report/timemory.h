@@ -1,6 +1,8 @@
 // timemory's text tables and JSON, with a component for wall time and for each meter.
 #pragma once
-#include "report/report.h"
+
+#include "base/buffer.h"
+#include "profile/profile.h"
 
 typedef struct {
   const char *metric; // NULL for wall time

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/units.h"
 #include "profile/exchange.h"
-#include "profile/save.h"
+#include "profile/part_files.h"
 #include "profile/snapshot.h"
 #include "record/recorder.h"
 #include "runtime/running_tools.h"

@@ -6,9 +6,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "catalog/help.h"
-#include "tools/deliver.h"
 #include "tools/foreign/foreign.h"
 #include "tools/host.h"
+#include "tools/output.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/options.h"
-#include "report/report.h"
+#include "profile/profile.h"
 
 // Saves the profile if an output is named, and prints the report of each chosen tool.
 // False if it could not be saved.
@@ -14,12 +14,3 @@ void ks_print_own_reports(const ks_profile *profile, const ks_options *options);
 bool ks_wants_merge(const ks_options *options);
 // The folder for this run's part files.
 const char *ks_parts_folder_for(const ks_options *options, const char *program);
-
-// The style for writing `layout` to a descriptor, or to a file if that is -1.
-ks_style ks_style_for(const ks_options *options, ks_layout *layout, int descriptor);
-void ks_print_layout(int descriptor, ks_layout *layout, const ks_profile *profile,
-                     const ks_options *options);
-bool ks_write_layout(const char *path, ks_layout *layout, const ks_profile *profile,
-                     const ks_options *options, ks_error *error);
-// Writes after what the program has printed so far.
-void ks_print(int descriptor, const ks_buffer *text);

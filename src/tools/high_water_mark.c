@@ -1,6 +1,6 @@
 #include "report/report.h"
-#include "tools/deliver.h"
 #include "tools/host.h"
+#include "tools/output.h"
 #include "tools/tool.h"
 
 #include <unistd.h>

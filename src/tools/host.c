@@ -5,7 +5,7 @@
 #include "base/spelling.h"
 #include "record/recorder.h"
 #include "tools/cuda/cuda.h"
-#include "tools/deliver.h"
+#include "tools/output.h"
 
 #include <unistd.h>
 

@@ -4,8 +4,8 @@
 #include "base/intern.h"
 #include "base/path.h"
 #include "base/printable.h"
-#include "tools/deliver.h"
 #include "tools/host.h"
+#include "tools/output.h"
 #include "tools/tool.h"
 
 #include <unistd.h>

@@ -2,8 +2,8 @@
 // whenever the program dies.
 #include "base/printable.h"
 #include "record/recorder.h"
-#include "tools/deliver.h"
 #include "tools/host.h"
+#include "tools/output.h"
 #include "tools/tool.h"
 
 #include <pthread.h>

@@ -1,7 +1,7 @@
 #include "base/intern.h"
 #include "base/path.h"
-#include "tools/deliver.h"
 #include "tools/fresh_name.h"
+#include "tools/output.h"
 #include "tools/tool.h"
 
 #include <unistd.h>

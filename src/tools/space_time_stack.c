@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "tools/deliver.h"
+#include "tools/output.h"
 #include "tools/tool.h"
 
 #include <unistd.h>

@@ -8,10 +8,10 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "record/recorder.h"
-#include "tools/deliver.h"
 #include "tools/filter/filter.h"
 #include "tools/host.h"
 #include "tools/meters/meters.h"
+#include "tools/output.h"
 #include "tools/tool.h"
 
 #include <time.h>

@@ -7,6 +7,7 @@
 #include "cli/apex/tree_file.h"
 #include "cli/verbs.h"
 #include "report/apex/apex.h"
+#include "report/report.h"
 
 #include <math.h>
 #include <regex.h>

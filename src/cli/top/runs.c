@@ -3,6 +3,7 @@
 #include "base/intern.h"
 #include "base/path.h"
 #include "base/printable.h"
+#include "cli/live.h"
 #include "cli/process.h"
 
 typedef struct {

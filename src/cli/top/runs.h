@@ -1,7 +1,7 @@
 // Finding the run to watch among the user's live folders.
 #pragma once
 
-#include "cli/live.h"
+#include <stdbool.h>
 
 // The folder of the only run that the process takes part in or has started, or with a `pid` of
 // zero, of the only run on this node. Otherwise it says what to do, and returns NULL.

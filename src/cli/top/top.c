@@ -3,7 +3,7 @@
 #include "cli/top/screen.h"
 #include "cli/top/terminal.h"
 #include "cli/verbs.h"
-#include "tools/deliver.h"
+#include "tools/output.h"
 
 #include <limits.h>
 #include <unistd.h>

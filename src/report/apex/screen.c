@@ -8,6 +8,7 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "report/report.h"
 
 #include <math.h>
 

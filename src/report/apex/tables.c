@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/units.h"
 #include "report/csv.h"
+#include "report/report.h"
 
 #include <math.h>
 

@@ -6,6 +6,7 @@
 #include "base/printable.h"
 #include "base/units.h"
 #include "report/dot.h"
+#include "report/report.h"
 
 enum { LONGEST_NAME = 400 }; // Graphviz refuses a very long string
 

@@ -3,6 +3,7 @@
 
 #include "analysis/outline.h"
 #include "base/units.h"
+#include "report/report.h"
 
 enum { DEEPEST_INDENT = 128 };
 

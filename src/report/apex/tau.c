@@ -5,6 +5,7 @@
 #include "analysis/shown_tree.h"
 #include "base/printable.h"
 #include "base/units.h"
+#include "report/report.h"
 
 // TAU has no escapes, and its readers split a path at each "=>".
 static void put_name(ks_buffer *out, const char *name) {

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "tools/apex/gather.h"
 #include "tools/apex/samples.h"
-#include "tools/deliver.h"
+#include "tools/output.h"
 #include "tools/plugin.h"
 #include "tools/trace/timeline.h"
 #include "tools/trace/tracer.h"

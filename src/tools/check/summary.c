@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "tools/check/faults.h"
-#include "tools/deliver.h"
+#include "tools/output.h"
 
 #include <string.h>
 #include <unistd.h>

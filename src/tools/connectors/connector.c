@@ -2,8 +2,8 @@
 
 #include "base/intern.h"
 #include "record/recorder.h"
-#include "tools/deliver.h"
 #include "tools/host.h"
+#include "tools/output.h"
 
 #include <unistd.h>
 

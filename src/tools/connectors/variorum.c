@@ -9,8 +9,8 @@
 #include "tools/connectors/connector.h"
 #include "tools/connectors/power_reading.h"
 #include "tools/connectors/trial.h"
-#include "tools/deliver.h"
 #include "tools/host.h"
+#include "tools/output.h"
 #include "tools/tool.h"
 
 #include <errno.h>

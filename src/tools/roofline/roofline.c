@@ -1,8 +1,8 @@
 // roofline: the tables and the plot of `kscope roofline`, at the end of a job.
 #include "base/path.h"
-#include "tools/deliver.h"
 #include "tools/fresh_name.h"
 #include "tools/meters/meters.h"
+#include "tools/output.h"
 #include "tools/roofline/show.h"
 #include "tools/roofline/store.h"
 #include "tools/tool.h"

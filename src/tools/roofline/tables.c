@@ -1,10 +1,9 @@
 // The ceilings and the kernels as text.
 #include "base/intern.h"
 #include "report/page.h"
-#include "tools/deliver.h"
+#include "tools/output.h"
 #include "tools/roofline/show.h"
 
-#include <math.h>
 #include <stdio.h>
 
 enum { DEFAULT_ROWS = 20 };

@@ -98,7 +98,7 @@ static bool write_archive(const ks_otf2_plugin *otf2, const ks_traces *traces, c
 
 static const char *stem_of(const char *path) {
   if (!ks_ends_with(path, ".otf2")) return ks_format("%s/traces", path);
-  return ks_intern_bytes(path, strlen(path) - strlen(".otf2"));
+  return ks_without_suffix(path, ".otf2");
 }
 
 const char *ks_otf2_obstacle(const char *path) {

@@ -9,7 +9,6 @@
 #include "trace/format.h"
 
 #include <pthread.h>
-#include <stdio.h>
 
 #define PATH_KEY "kscope trace"
 

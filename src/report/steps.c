@@ -1,7 +1,6 @@
-// The end of the default report: the figures of one step, and what to fix.
+// The figures of one step.
 #include "report/parts.h"
 
-#include "analysis/findings.h"
 #include "analysis/tally.h"
 #include "base/intern.h"
 #include "base/printable.h"
@@ -45,20 +44,4 @@ void ks_put_steps(ks_page *page) {
     add_step_row(&grid, ks_format("inside %s", ks_printable(label)), inside, steps);
   ks_page_put_grid(page, &grid);
   free(is_step);
-}
-
-void ks_put_findings(ks_page *page) {
-  ks_findings findings = ks_findings_of(&page->names);
-  if (findings.count) {
-    ks_page_gap(page);
-    ks_page_say(page, KS_STRONG, "Findings");
-  }
-  KS_EACH (found, findings) {
-    ks_page_say(page, KS_STRONG, "%td. %s: %s, %s of the %s", found - findings.at + 1, found->title,
-                found->bytes > 0 ? ks_bytes(found->bytes).text : ks_seconds(found->seconds).text,
-                ks_percent(found->share, 1).text, found->bytes > 0 ? "peak" : "run");
-    ks_page_say(page, KS_PLAIN, "   %s", found->evidence);
-    ks_page_say(page, KS_PLAIN, "   %s", found->cure);
-  }
-  free(findings.at);
 }

@@ -1,0 +1,12 @@
+// The files of ranks that could not be merged in the job.
+#pragma once
+
+#include "base/diagnostics.h"
+#include "profile/profile.h"
+
+// The folder beside `output`.
+const char *ks_parts_folder(const char *output, const char *run_id);
+bool ks_profile_save_part(const ks_profile *profile, const char *folder, ks_error *error);
+// How many ranks the parts in a folder hold, going by their names.
+int ks_parts_rank_count(const char *folder);
+ks_strings ks_parts_in(const char *folder);
