@@ -29,6 +29,14 @@ VARIABLES = {
 class Mpi:
     launcher: str
     program: Path
+    kscope: Path
+
+    def job(self, ranks, *words):
+        return [self.launcher, "-np", ranks, *words]
+
+    def profiled(self, ranks, *words):
+        """A kscope run on each rank, saving p.json."""
+        return self.job(ranks, self.kscope, "run", "-o", "p.json", *words)
 
 
 def find_mpi(ks, monkeypatch, flavour):
@@ -38,4 +46,4 @@ def find_mpi(ks, monkeypatch, flavour):
     if not launcher:
         pytest.skip(f"mpirun.{flavour} is not installed")
     package = "ompi-c" if flavour == "openmpi" else flavour
-    return Mpi(launcher, ks.program(f"ranks_{package}", f"Kokkos and {flavour}"))
+    return Mpi(launcher, ks.program(f"ranks_{package}", f"Kokkos and {flavour}"), ks.command)

@@ -157,18 +157,7 @@ def test_a_typo_stops_the_launcher(ks):
 
 def test_ranks_add_up(ks, mpi):
     steps = ["mpi", "kokkos", "work", "/kokkos", "/mpi"]
-    done = ks.execute(
-        mpi.launcher,
-        "-np",
-        2,
-        ks.command,
-        "run",
-        "-o",
-        "p.json",
-        "--meters=trip-count/s",
-        mpi.program,
-        *steps,
-    )
+    done = ks.execute(*mpi.profiled(2, "--meters=trip-count/s", mpi.program, *steps))
     common = Profile().node("step", "common")
     assert common["metrics"] == {"trip-count": 2, "trip-count/s": near(2 / common["time"], 1e-6)}
     assert "Meters, of all ranks" in done.stderr

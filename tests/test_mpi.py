@@ -12,34 +12,12 @@ USUAL = "mpi kokkos work /kokkos /mpi"
 
 def inside(ks, mpi, ranks, steps, *flags):
     """mpirun kscope run PROGRAM"""
-    return [
-        mpi.launcher,
-        "-np",
-        ranks,
-        ks.command,
-        "run",
-        "-o",
-        "p.json",
-        *flags,
-        mpi.program,
-        *steps.split(),
-    ]
+    return mpi.profiled(ranks, *flags, mpi.program, *steps.split())
 
 
 def outside(ks, mpi, ranks, steps, *flags):
     """kscope run mpirun PROGRAM"""
-    return [
-        ks.command,
-        "run",
-        "-o",
-        "p.json",
-        *flags,
-        mpi.launcher,
-        "-np",
-        ranks,
-        mpi.program,
-        *steps.split(),
-    ]
+    return [ks.command, "run", "-o", "p.json", *flags, *mpi.job(ranks, mpi.program, *steps.split())]
 
 
 def check_merged(done, ranks):
@@ -73,13 +51,7 @@ def test_ranks_with_different_trees(ks, mpi, launch):
 )
 def test_any_order_of_starting_and_finalizing(ks, mpi, steps):
     done = ks.load_into(
-        "libkscope.so",
-        mpi.launcher,
-        "-np",
-        2,
-        mpi.program,
-        *steps.split(),
-        env={"KSCOPE_OUTPUT": "p.json"},
+        "libkscope.so", *mpi.job(2, mpi.program, *steps.split()), env={"KSCOPE_OUTPUT": "p.json"}
     )
     profile = check_merged(done, 2)
     mpi_first = steps.endswith("/kokkos")

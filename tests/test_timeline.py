@@ -152,7 +152,7 @@ def test_the_programs_own_file_is_never_written_to(ks):
 
 def test_ranks_share_a_clock(ks, mpi, otf2):
     steps = ["mpi", "1:sleep", "kokkos", "barrier", "work", "/kokkos", "/mpi"]
-    ks.execute(mpi.launcher, "-np", 2, ks.command, "run", *TRACE, mpi.program, *steps)
+    ks.execute(*mpi.profiled(2, *TRACE, mpi.program, *steps))
     common = {
         frame["pid"]: frame["ts"] for frame in frames_of(ks.timeline()) if frame["name"] == "common"
     }

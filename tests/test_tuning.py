@@ -151,20 +151,7 @@ def test_an_unfinished_search_resumes(asks):
 
 
 def test_ranks_merge_their_searches(ks, mpi):
-    command = [
-        mpi.launcher,
-        "-np",
-        4,
-        ks.command,
-        "run",
-        "-o",
-        "p.json",
-        "--tools=tune",
-        "--seed=1",
-        ks.program("asks"),
-        "bowl",
-        20,
-    ]
+    command = mpi.profiled(4, "--tools=tune", "--seed=1", ks.program("asks"), "bowl", 20)
     served = set(ks.execute(*command).stdout.split())
     assert len(served) > 40
     assert len(served) - 4 <= CACHE.read_text().count("\npoint\t") <= len(served)

@@ -182,9 +182,9 @@ def test_a_plain_program_behind_env(ks, heap_user):
 def test_under_mpi(ks, mpi):
     if "address" in ks.sanitizers:
         pytest.skip("the C library's blocks then come from AddressSanitizer's functions")
-    flags = ["--tools=heap,threads", "--heap-report=leaks.%r.txt", "-o", "p.json"]
+    flags = ["--tools=heap,threads", "--heap-report=leaks.%r.txt"]
     steps = ["mpi", "kokkos", "work", "/kokkos", "/mpi"]
-    done = ks.execute(mpi.launcher, "-np", 2, ks.command, "run", *flags, mpi.program, *steps)
+    done = ks.execute(*mpi.profiled(2, *flags, mpi.program, *steps))
     profile = Profile()
     assert (done.stderr, profile["ranks"], profile.warnings()) == (SAVED, 2, {})
     assert profile.node("step", "common")["calls"] == 2
