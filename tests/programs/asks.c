@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/kokkos.h"
 #include "base/kokkos_tuning.h"
+#include "steps.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -245,30 +246,26 @@ static void gpu_tiles(void) { tiles(kokkosp_begin_parallel_for, CUDA); }
 static void gpu_reduce_tiles(void) { tiles(kokkosp_begin_parallel_reduce, CUDA); }
 
 int main(int argc, char **argv) {
-  static const struct {
-    const char *name;
-    void (*run)(void);
-  } cases[] = {{"bowl", bowl},
-               {"kinds", kinds},
-               {"bins", bins},
-               {"timed", timed},
-               {"caught", caught},
-               {"nested", nested},
-               {"flaky", flaky},
-               {"fatal", fatal},
-               {"flat", flat},
-               {"threads", threads},
-               {"host-tiles", host_tiles},
-               {"gpu-tiles", gpu_tiles},
-               {"gpu-reduce-tiles", gpu_reduce_tiles}};
+  static const named_step cases[] = {{"bowl", bowl},
+                                     {"kinds", kinds},
+                                     {"bins", bins},
+                                     {"timed", timed},
+                                     {"caught", caught},
+                                     {"nested", nested},
+                                     {"flaky", flaky},
+                                     {"fatal", fatal},
+                                     {"flat", flat},
+                                     {"threads", threads},
+                                     {"host-tiles", host_tiles},
+                                     {"gpu-tiles", gpu_tiles},
+                                     {"gpu-reduce-tiles", gpu_reduce_tiles}};
   if (argc != 3) return 2;
   launches = strtol(argv[2], NULL, 10);
   next_id += (size_t)getpid() % 7; // ids differ from run to run
   setvbuf(stdout, NULL, _IOLBF, 0);
   kokkosp_init_library(0, 20240906, 0, NULL);
   score = declare("score", (ks_tuning_info){KS_REAL, KS_RATIO, KS_UNBOUNDED, .set = {0}}, false);
-  for (size_t i = 0; i < KS_COUNT(cases); i++)
-    if (strcmp(argv[1], cases[i].name) == 0) cases[i].run();
+  STEP_NAMED(cases, argv[1])();
   kokkosp_finalize_library();
   return 0;
 }

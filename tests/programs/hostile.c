@@ -1,6 +1,7 @@
 // Calls the hooks in ways that the replayer cannot, and checks that the process is left as it was.
 // Usage: hostile CASE
 #include "base/kokkos.h"
+#include "steps.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -249,18 +250,12 @@ static void leave_main(void) {
 }
 
 int main(int argc, char **argv) {
-  static const struct {
-    const char *name;
-    void (*run)(void);
-  } cases[] = {{"threads", threads}, {"straggle", straggle},     {"churn", churn},
-               {"manners", manners}, {"early", early_and_late},  {"fork", with_fork},
-               {"garbage", garbage}, {"steps", numbered_steps},  {"migrate", migrate},
-               {"cancel", cancel},   {"leave-main", leave_main}, {"close-all", close_all},
-               {"exec", with_exec}};
-  for (size_t i = 0; argc > 1 && i < KS_COUNT(cases); i++) {
-    if (strcmp(argv[1], cases[i].name) != 0) continue;
-    cases[i].run();
-    return 0;
-  }
-  return 2;
+  static const named_step cases[] = {
+      {"threads", threads}, {"straggle", straggle},     {"churn", churn},
+      {"manners", manners}, {"early", early_and_late},  {"fork", with_fork},
+      {"garbage", garbage}, {"steps", numbered_steps},  {"migrate", migrate},
+      {"cancel", cancel},   {"leave-main", leave_main}, {"close-all", close_all},
+      {"exec", with_exec}};
+  STEP_NAMED(cases, argc > 1 ? argv[1] : "")();
+  return 0;
 }

@@ -1,11 +1,11 @@
 // Real Kokkos kernels that each use a known amount of one resource. Usage: known_work KERNEL...
 #include "scenes.h"
+#include "steps.h"
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -72,19 +72,15 @@ static void use_energy(void) {
 }
 
 int main(int argc, char **argv) {
-  static const struct {
-    const char *name;
-    void (*body)(void);
-  } kernels[] = {{"burn", burn},     {"touch", touch},        {"one", on_one},
-                 {"pool", on_pool},  {"new", on_new_threads}, {"nap", nap},
-                 {"io", copy_block}, {"energy", use_energy},  {"_hidden", nap}};
+  static const named_step kernels[] = {
+      {"burn", burn},     {"touch", touch},        {"one", on_one},
+      {"pool", on_pool},  {"new", on_new_threads}, {"nap", nap},
+      {"io", copy_block}, {"energy", use_energy},  {"_hidden", nap}};
   _Atomic int started = 0; // the pool is older than the tool, as with Kokkos's own
 #pragma omp parallel num_threads(THREADS)
   started++;
   scenes_initialize(&argc, argv);
-  for (int i = 1; i < argc; i++)
-    for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++)
-      if (strcmp(argv[i], kernels[k].name) == 0) scenes_call(argv[i], kernels[k].body);
+  for (int i = 1; i < argc; i++) scenes_call(argv[i], STEP_NAMED(kernels, argv[i]));
   scenes_finalize();
   return started != THREADS;
 }

@@ -30,7 +30,8 @@ if(TARGET kscope_openmp AND KSCOPE_CLANG AND NOT KSCOPE_SANITIZE)
   execute_process(COMMAND ${compile} ${CMAKE_CURRENT_BINARY_DIR}/clang_trial
     RESULT_VARIABLE lacks_openmp OUTPUT_QUIET ERROR_QUIET)
   if(NOT lacks_openmp)
-    add_custom_command(OUTPUT openmp_clang COMMAND ${compile} openmp_clang DEPENDS openmp_scenes.c)
+    add_custom_command(OUTPUT openmp_clang COMMAND ${compile} openmp_clang
+      DEPENDS openmp_scenes.c ../steps.h)
     add_custom_target(openmp_by_clang ALL DEPENDS openmp_clang)
   endif()
 endif()

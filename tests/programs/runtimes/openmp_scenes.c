@@ -1,11 +1,12 @@
 // OpenMP without Kokkos. Each argument names a scene, and the tests ask for two threads.
+#include "../steps.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -189,15 +190,11 @@ static void cpus(void) {
   { #name, name }
 
 int main(int count, char **words) {
-  static const struct {
-    const char *name;
-    void (*play)(void);
-  } scenes[] = {SCENE(loops),  SCENE(constructs), SCENE(reduction), SCENE(nested),
-                SCENE(teams),  SCENE(tasks),      SCENE(taskloop),  SCENE(untied),
-                SCENE(cancel), SCENE(idle),       SCENE(killed),    SCENE(threads),
-                SCENE(forked), SCENE(errors),     SCENE(library),   SCENE(cpus)};
-  for (int word = 1; word < count; word++)
-    for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
-      if (strcmp(words[word], scenes[i].name) == 0) scenes[i].play();
+  static const named_step scenes[] = {
+      SCENE(loops),  SCENE(constructs), SCENE(reduction), SCENE(nested),
+      SCENE(teams),  SCENE(tasks),      SCENE(taskloop),  SCENE(untied),
+      SCENE(cancel), SCENE(idle),       SCENE(killed),    SCENE(threads),
+      SCENE(forked), SCENE(errors),     SCENE(library),   SCENE(cpus)};
+  for (int word = 1; word < count; word++) STEP_NAMED(scenes, words[word])();
   return 0;
 }

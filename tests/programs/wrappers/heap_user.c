@@ -1,5 +1,7 @@
 // Plain C that uses the heap in the ways that its arguments name.
 #undef NDEBUG
+#include "../steps.h"
+
 #include <assert.h>
 #include <errno.h>
 #include <locale.h>
@@ -99,13 +101,9 @@ static void helpers(void) { assert(system("ls / | sort > /dev/null; bash -c true
 static void move_away(void) { assert(chdir("/") == 0); }
 
 int main(int argc, char **argv) {
-  static const struct {
-    const char *name;
-    void (*run)(void);
-  } steps[] = {{"family", family},     {"leak", leak},       {"lasting", lasting}, {"crowd", crowd},
-               {"children", children}, {"helpers", helpers}, {"chdir", move_away}};
-  for (int i = 1; i < argc; i++)
-    for (size_t k = 0; k < sizeof steps / sizeof *steps; k++)
-      if (strcmp(argv[i], steps[k].name) == 0) steps[k].run();
+  static const named_step steps[] = {
+      {"family", family},     {"leak", leak},       {"lasting", lasting}, {"crowd", crowd},
+      {"children", children}, {"helpers", helpers}, {"chdir", move_away}};
+  for (int i = 1; i < argc; i++) STEP_NAMED(steps, argv[i])();
   return 0;
 }
