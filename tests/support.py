@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,18 @@ ROOT = Path(__file__).resolve().parent.parent
 STREAMS = ROOT / "bench/streams"
 FAULTS = ROOT / "tests/faults"
 CUDA, HIP = 2 << 24 | 1, 3 << 24 | 1
+PLUGINS_NEED = {
+    "cupti": "the CUDA toolkit",
+    "dw": "elfutils",
+    "events": "PAPI and libpfm",
+    "itt": "ittnotify, from VTune or conda-forge's ittapi-static",
+    "nvml": "nvml.h",
+    "nvtx": "NVTX 3, from the CUDA toolkit or conda-forge's cuda-nvtx-dev",
+    "otf2": "OTF2",
+    "papi": "PAPI 6 or later",
+    "pcre2": "PCRE2",
+    "zlib": "zlib",
+}
 
 
 def refuse_constant(name):
@@ -80,6 +93,9 @@ class Session:
             pytest.skip(f"{path} was not built: it needs {needs}")
         return self.build / path
 
+    def plugin(self, name):
+        return self.built(f"lib/kscope/{name}.so", PLUGINS_NEED[name])
+
     def program(self, name, needs="a C++ compiler and Kokkos"):
         return self.built(f"tests/programs/{name}", needs)
 
@@ -121,6 +137,20 @@ class Session:
         value = self.libraries(libraries)
         both = {"KOKKOS_TOOLS_LIBS": value, "KOKKOS_PROFILE_LIBRARY": value}
         return self.execute(*words, env=both | (env or {}), **options)
+
+
+def said(done):
+    """kscope's own lines on standard error."""
+    return [line for line in done.stderr.splitlines() if line.startswith("kscope:")]
+
+
+def until(condition):
+    """Its first true value. The deadline only keeps a failure from hanging."""
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return result
 
 
 def live_folders(run_id):

@@ -182,7 +182,7 @@ def test_hatchet_reads_the_tau_profile(ks):
 
 
 def test_every_file_at_once(ks, apex):
-    ks.built("lib/kscope/zlib.so", "zlib")
+    ks.plugin("zlib")
     assert (
         apex(
             " ".join(FILES) + " quiet",
@@ -226,7 +226,7 @@ def test_every_file_at_once(ks, apex):
 
 @pytest.mark.parametrize("order", ["mpi kokkos work /kokkos /mpi", "mpi kokkos work /mpi /kokkos"])
 def test_ranks_share_the_tables_and_the_archive(ks, mpi, order):
-    ks.built("lib/kscope/otf2.so", "OTF2")
+    ks.plugin("otf2")
     words = [
         ks.build / "bin/apex_exec",
         "--apex:csv",
@@ -283,7 +283,7 @@ def test_samples_of_an_earlier_job_are_set_aside(ks, apex):
 
 
 def test_an_earlier_archive_is_kept(ks, apex):
-    ks.built("lib/kscope/otf2.so", "OTF2")
+    ks.plugin("otf2")
     apex("otf2", ks.program("play"), "everything")
     assert "OTF2_archive/run2/APEX.otf2" in apex("otf2", ks.program("play"), "leak").stderr
     assert "AXPB" in ks.execute(installed("otf2-print"), "OTF2_archive/APEX.otf2").stdout

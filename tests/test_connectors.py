@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import CUDA, Profile, strict_json
+from support import CUDA, Profile, said, strict_json
 
 RULE = "-" * 59
 NESTED = "for|1|outer;reduce|1|inner;/reduce;/for"
@@ -27,10 +27,6 @@ def calls(*verbs):
 
 def has_run(lines, *run):
     return any(tuple(lines[i : i + len(run)]) == run for i in range(len(lines)))
-
-
-def said(done):
-    return [line for line in done.stderr.splitlines() if line.startswith("kscope:")]
 
 
 def play(ks, library, env, scene="everything", **options):
@@ -54,13 +50,13 @@ def stand_in(ks, name, file):
 
 @pytest.fixture
 def itt(ks):
-    ks.built("lib/kscope/itt.so", "ittnotify, from VTune or conda-forge's ittapi-static")
+    ks.plugin("itt")
     return {"INTEL_LIBITTNOTIFY64": observer(ks, "itt_collector"), "INTEL_ITTNOTIFY_GROUPS": "all"}
 
 
 @pytest.fixture
 def nvtx(ks):
-    ks.built("lib/kscope/nvtx.so", "NVTX 3, from the CUDA toolkit or conda-forge's cuda-nvtx-dev")
+    ks.plugin("nvtx")
     driver = stand_in(ks, "made_up_cuda", "libcuda.so.1")
     return driver | {"NVTX_INJECTION64_PATH": observer(ks, "nvtx_injection")}
 
@@ -77,7 +73,7 @@ def variorum(ks):
 
 @pytest.fixture
 def papi(ks):
-    ks.built("lib/kscope/papi.so", "PAPI 6 or later")
+    ks.plugin("papi")
     # A software event, as virtual machines seldom have counters. PAPI frees little at exit.
     env = {"PAPI_EVENTS": "perf::TASK-CLOCK", "ASAN_OPTIONS": "detect_leaks=0"}
     done = ks.replay_into("kp_papi_connector.so", "for|1|k;/for", env=env)
@@ -152,7 +148,7 @@ def test_no_thread_pauses_the_kernel_of_another(ks, itt):
 
 @pytest.mark.parametrize("name", ["vtune", "vtune_focused", "nvtx", "nvtx_focused"])
 def test_without_a_collector_the_program_just_runs(ks, name):
-    ks.built(f"lib/kscope/{'itt' if 'vtune' in name else 'nvtx'}.so", "its vendor's header")
+    ks.plugin("itt" if "vtune" in name else "nvtx")
     done = play(ks, f"kp_{name}_connector.so", {"ASAN_OPTIONS": "detect_leaks=0"})
     assert "sum 81000\n" in done.stdout
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import CUDA, HIP, Profile, rows, strict_json, write_profile, write_stream
+from support import CUDA, HIP, Profile, rows, said, strict_json, write_profile, write_stream
 
 
 def on_gpu(seconds, calls, own=None, **more):
@@ -106,12 +106,8 @@ def copy_of_library(ks, **plugins):
     return Path(shutil.copy(ks.library, "lib")).resolve()
 
 
-def said(done):
-    return [
-        line
-        for line in done.stderr.splitlines()
-        if line.startswith("kscope: ") and " ran for " not in line
-    ]
+def remarks(done):
+    return [line for line in said(done) if " ran for " not in line]
 
 
 QUEUED = f"for|{CUDA}|k;queue|20000;/for;for|{CUDA}|j;/for"
@@ -119,33 +115,33 @@ QUEUED = f"for|{CUDA}|k;queue|20000;/for;for|{CUDA}|j;/for"
 
 def test_without_the_plugin_one_line_and_fence_timing(ks):
     done = ks.replay_into(copy_of_library(ks), QUEUED)
-    assert said(done) == [
+    assert remarks(done) == [
         "kscope: CUPTI is not available (kscope was built without its cupti plug-in); timing with fences instead"
     ]
     assert "fence timing" in done.stderr
 
 
 def test_without_a_driver_one_line_and_fence_timing(ks):
-    ks.built("lib/kscope/cupti.so", "the CUDA toolkit")
+    ks.plugin("cupti")
     if shutil.which("nvidia-smi"):
         pytest.skip("this machine has a driver")
-    (line,) = said(ks.replay_into(ks.library, QUEUED, env={"ASAN_OPTIONS": "detect_leaks=0"}))
+    (line,) = remarks(ks.replay_into(ks.library, QUEUED, env={"ASAN_OPTIONS": "detect_leaks=0"}))
     assert "no usable CUDA driver); timing with fences instead" in line
 
 
 def test_a_program_of_another_cuda_version(ks):
-    ks.built("lib/kscope/cupti.so", "the CUDA toolkit")
+    ks.plugin("cupti")
     if ks.sanitizers:
         pytest.skip("nothing may be preloaded before a sanitizer")
     Path("old.c").write_text("int cudaRuntimeGetVersion(int *v) { *v = 10020; return 0; }\n")
     ks.execute("cc", "-shared", "-fPIC", "old.c", "-o", "old.so")
-    (line,) = said(ks.replay_into(ks.library, QUEUED, env={"LD_PRELOAD": "./old.so"}))
+    (line,) = remarks(ks.replay_into(ks.library, QUEUED, env={"LD_PRELOAD": "./old.so"}))
     assert "this program uses CUDA 10); timing with fences instead" in line
 
 
 @pytest.mark.parametrize(("device", "loads"), [(1, False), (HIP, False), (CUDA, True)])
 def test_only_a_cuda_event_loads_cupti(ks, device, loads):
-    ks.built("lib/kscope/cupti.so", "the CUDA toolkit")
+    ks.plugin("cupti")
     variables = {"LD_DEBUG": "files", "KSCOPE_TOOLS": "cuda-api", "ASAN_OPTIONS": "detect_leaks=0"}
     assert (
         "libcupti" in ks.replay_into(ks.library, f"for|{device}|k;/for", env=variables).stderr
@@ -156,7 +152,7 @@ def test_a_missing_gpu_monitor_leaves_the_profile_alone(ks):
     done = ks.replay_into(
         copy_of_library(ks), "for|1|k;/for", env={"KSCOPE_TOOLS": "profile,gpu-monitor"}
     )
-    (line,) = said(done)
+    (line,) = remarks(done)
     assert line.startswith("kscope: gpu-monitor is off: NVML: ")
     assert "host timing" in done.stderr
 

@@ -6,14 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import installed, strict_json
+from support import installed, said, strict_json
 
 OPENMP = 1 << 24 | 1
 FILES = {"caliper": "libcaliper.so", "likwid": "liblikwid.so.5", "gperftools": "libprofiler.so.0"}
-
-
-def said(done):
-    return [line for line in done.stderr.splitlines() if line.startswith("kscope:")]
 
 
 def found_by_the_build(ks):

@@ -162,7 +162,7 @@ def test_cuda_api_with_the_driver_and_with_fences(play):
 
 
 def test_gpu_monitor(ks, play):
-    ks.built("lib/kscope/nvml.so", "nvml.h")
+    ks.plugin("nvml")
     profile, _ = play("burn", flags=["--tools=profile,gpu-monitor"])
     counters = {counter["name"]: counter for counter in profile["counters"]}
     assert {f"GPU 0 {what}" for what in ("clock", "memory clock", "temperature")} <= set(counters)

@@ -7,20 +7,12 @@ import signal
 import stat
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
-from support import ROOT, Profile, fresh_run_id, live_folders, write_stream
+from support import ROOT, Profile, fresh_run_id, live_folders, until, write_stream
 
 ONE_KERNEL = "for|1|k;/for"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def start_hanging(ks, run_id, scene="hang", **options):
@@ -208,7 +200,7 @@ def test_a_launcher_told_to_terminate_saves_before_it_is_killed(ks):
     run_id = fresh_run_id()
     job = start_hanging(ks, run_id, "stubborn")
     job.terminate()
-    wait_until(Path("p.json").exists)
+    until(Path("p.json").exists)
     job.kill()
     job.communicate(timeout=30)
     assert Profile().node("solve", "last")["open"] is True
@@ -222,7 +214,7 @@ def test_report_recovers_a_run_whose_launcher_was_killed(ks):
     assert live_folders(run_id), "a running job is not an orphan"
     job.kill()
     job.communicate(timeout=30)
-    wait_until(lambda: ks("report", status=None) and not live_folders(run_id))
+    until(lambda: ks("report", status=None) and not live_folders(run_id))
     assert Profile()["run_id"] == run_id
     assert "Running: solve > last" in ks("report", "p.json").stdout
 

@@ -94,7 +94,7 @@ def test_rates_and_ratios(measure):
 
 
 def test_a_native_name_through_libpfm(ks, measure):
-    ks.built("lib/kscope/events.so", "PAPI and libpfm")
+    ks.plugin("events")
     (touch,) = measure("perf::PAGE-FAULTS,NO_SUCH_EVENT", "touch")
     assert touch == {"perf::PAGE-FAULTS": near(PAGES)}
     assert ("meter-unknown", "NO_SUCH_EVENT") in Profile().warnings()
@@ -249,7 +249,7 @@ def test_timemorys_components(ks):
 
 
 def test_timemorys_filter_searches(ks):
-    ks.built("lib/kscope/pcre2.so", "PCRE2")
+    ks.plugin("pcre2")
     timemory(ks, "kp_timemory_filter.so", "touch", "nap", "io", KOKKOS_PROFILE_REGEX="uc|^i")
     table = Path("out/wall.txt").read_text()
     assert ["touch" in table, "nap" in table, "/io" in table] == [True, False, True]

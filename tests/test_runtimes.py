@@ -88,7 +88,7 @@ def test_the_levels(ks, scenes):
 
 def test_a_region_is_named_by_its_function_and_line(ks, scenes):
     play(ks, "simple", "--source-lines=off", scenes, "loops")
-    ks.built("lib/kscope/dw.so", "elfutils")
+    ks.plugin("dw")
     assert Profile().calls() == {"OpenMP Parallel Region: loops": 3}
     play(ks, "simple", scenes, "loops")
     (name,) = Profile().calls()

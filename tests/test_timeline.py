@@ -60,7 +60,7 @@ def entered(text):
 
 @pytest.fixture
 def otf2(ks):
-    ks.built("lib/kscope/otf2.so", "OTF2")
+    ks.plugin("otf2")
 
 
 def test_every_kind_of_event(ks):
@@ -233,7 +233,7 @@ def test_otf2_on_a_full_disk(ks, otf2):
 
 
 def test_gzip(ks):
-    ks.built("lib/kscope/zlib.so", "zlib")
+    ks.plugin("zlib")
     ks.replay(STREAMS / "kernels.events", *TRACE, repeats=10)
     ks("timeline", "t.trace", "-o", "t.json.gz")
     assert (

@@ -9,11 +9,10 @@ import signal
 import struct
 import subprocess
 import termios
-import time
 from pathlib import Path
 
 import pytest
-from support import fresh_run_id, installed, live_folders, rows, write_stream
+from support import fresh_run_id, installed, live_folders, rows, until, write_stream
 
 HANG = "say|ready;sleep|100000000"
 STUCK = (
@@ -21,14 +20,6 @@ STUCK = (
     f"region|solve;for|1|warm;/for;for|1|warm;/for;reduce|1|stuck;{HANG}"
 )
 RETURN_SCREEN = b"\033[?25h\033[?1049l"
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def kokkos_user(ks):
 
 @pytest.fixture
 def symbols(ks):
-    ks.built("lib/kscope/dw.so", "elfutils")
+    ks.plugin("dw")
 
 
 def columns(metrics):
