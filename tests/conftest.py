@@ -18,6 +18,7 @@ def ks(request, tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("KSCOPE_", "KOKKOS", "SLURM_")) or name in ("COLUMNS", "NO_COLOR"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("OMP_PROC_BIND", "false")  # or Kokkos's OpenMP back end warns
     build = Path(request.config.getoption("--build")).resolve()
     monkeypatch.chdir(tmp_path)
     return Session(build, request.config.getoption("--sanitize"))

@@ -99,6 +99,11 @@ class Session:
     def program(self, name, needs="a C++ compiler and Kokkos"):
         return self.built(f"tests/programs/{name}", needs)
 
+    def back_end(self, on_host=False):
+        """Kokkos's own name for the execution space that the test programs use."""
+        default, host = self.execute(self.program("play"), "back-ends").stdout.split()
+        return host if on_host else default
+
     def execute(self, *words, status=0, env=None, **options):
         done = subprocess.run(
             [str(word) for word in words],

@@ -20,7 +20,6 @@ from support import (
     write_stream,
 )
 
-AXPB = "Kokkos::parallel_for [Type:Serial, Device: 0] AXPB"
 FILES = ["csv", "tau", "taskgraph", "tasktree", "gtrace", "scatter"]
 TREE = [
     (None, "region", "solve", 2, 8, 1, {"min": 3, "max": 5, "stddev": 1}),
@@ -74,6 +73,11 @@ def apex(ks):
     return run
 
 
+@pytest.fixture
+def axpb(ks):
+    return f"Kokkos::parallel_for [Type:{ks.back_end()}, Device: 0] AXPB"
+
+
 def script(ks, name, *words, **options):
     return ks.execute(ks.build / "bin" / name, *words, **options)
 
@@ -108,7 +112,7 @@ def test_each_flag_in_both_spellings(ks, flag):
         assert done.returncode == 127 or "built without" in done.stderr
 
 
-def test_the_screen_is_the_pages(ks, apex):
+def test_the_screen_is_the_pages(ks, apex, axpb):
     text = apex("kokkos", ks.program("play"), "everything").stdout
     starts = [
         "Program to run : ",
@@ -128,8 +132,8 @@ def test_the_screen_is_the_pages(ks, apex):
         == " ".join(rows["GPU Timers"])
         == "#calls | mean | total | % total"
     )
-    assert rows[AXPB][0] == "5"
-    assert float(rows[AXPB][1]) > 0
+    assert rows[axpb][0] == "5"
+    assert float(rows[axpb][1]) > 0
     assert {
         "Kokkos region, outer",
         "Kokkos deep copy: Host a -> Host b",
@@ -181,7 +185,7 @@ def test_hatchet_reads_the_tau_profile(ks):
     assert sorted(frame[frame["name"] == AXPY]["Calls"]) == [2, 20]
 
 
-def test_every_file_at_once(ks, apex):
+def test_every_file_at_once(ks, apex, axpb):
     ks.plugin("zlib")
     assert (
         apex(
@@ -203,24 +207,24 @@ def test_every_file_at_once(ks, apex):
         "trace_events.0.json.gz",
     ]
     assert list(Path().iterdir()) == [Path("out")]
-    (flat,) = (row for row in table("out/apex_profiles.csv") if row["name"] == AXPB)
+    (flat,) = (row for row in table("out/apex_profiles.csv") if row["name"] == axpb)
     assert (flat["type"], flat["num samples/calls"], flat["num threads"]) == ("timer", "5", "1")
     assert int(flat["total"]) == pytest.approx(
         1e9 * Profile(saved).node("outer", "AXPB")["time"], abs=1
     )
     tree = {row["name"]: row for row in table("out/apex_tasktree.csv")}
-    assert (tree["APEX MAIN"]["parent index"], tree[AXPB]["depth"]) == ("[]", "2")
-    assert tree[AXPB]["parent index"] == f"[{tree['Kokkos region, outer']['node index']}]"
+    assert (tree["APEX MAIN"]["parent index"], tree[axpb]["depth"]) == ("[]", "2")
+    assert tree[axpb]["parent index"] == f"[{tree['Kokkos region, outer']['node index']}]"
     assert (
-        f'"Kokkos region, outer" -> "{AXPB}" [ label="  count: 5" ];'
+        f'"Kokkos region, outer" -> "{axpb}" [ label="  count: 5" ];'
         in Path("out/taskgraph.0.dot").read_text()
     )
     events = json.loads(gzip.decompress(Path("out/trace_events.0.json.gz").read_bytes()))[
         "traceEvents"
     ]
-    assert [frame["cat"] for frame in frames_of(events) if frame["name"] == AXPB] == 5 * ["CPU"]
+    assert [frame["cat"] for frame in frames_of(events) if frame["name"] == axpb] == 5 * ["CPU"]
     assert re.search(
-        rf"^\d+ \d+ '{re.escape(AXPB)}'$", Path("out/apex_task_samples.0.csv").read_text(), re.M
+        rf"^\d+ \d+ '{re.escape(axpb)}'$", Path("out/apex_task_samples.0.csv").read_text(), re.M
     )
 
 

@@ -74,6 +74,20 @@ def total(calls, name):
     return sum(count for path, count in calls.items() if path.split(" > ")[-1] == name)
 
 
+def has_own_team(ks):
+    """Whether Kokkos runs a kernel's body in a parallel region of its own."""
+    return ks.back_end(on_host=True) == "OpenMP"
+
+
+def programs_roots(ks):
+    """The calls at the top level, but for the regions in which Kokkos starts its back end."""
+    roots = [node for node in Profile()["nodes"] if node["parent"] is None]
+    if has_own_team(ks):
+        ks.plugin("dw")
+        roots = [node for node in roots if f"{REGION}: Kokkos::" not in node["name"]]
+    return [(construct(node["name"]), node["calls"]) for node in roots]
+
+
 def test_the_levels(ks, scenes):
     assert play(ks, "simple", scenes, "loops") == {REGION: 3}
     assert play(ks, "default", scenes, "loops") == {REGION: 3, f"{REGION} > Work Loop": 6}
@@ -176,14 +190,17 @@ def test_idle_workers_are_charged_to_no_region(ks, scenes, level):
 def test_regions_nest_with_kokkos_both_ways(ks, with_kokkos, level):
     calls = play(ks, level, with_kokkos)
     inside = MEMBER if level == "details" else REGION
-    assert (calls["kernel"], calls[f"kernel > {REGION}"]) == (1, 3)
-    assert calls[f"kernel > {inside} > piece"] == 12
-    assert all(path.startswith("kernel") for path in calls)
+    body = f"kernel > {inside}" if has_own_team(ks) else "kernel"
+    assert calls[f"{body} > {REGION}"] == 3
+    assert calls[f"{body} > {inside} > piece"] == 12
+    assert programs_roots(ks) == [("kernel", 1)]
 
 
 def test_a_region_before_kokkos_starts(ks, with_kokkos):
     calls = play(ks, "details", with_kokkos, "early")
-    assert (calls[REGION], calls[f"kernel > {REGION}"]) == (1, 3)
+    body = f"kernel > {MEMBER}" if has_own_team(ks) else "kernel"
+    assert calls[f"{body} > {REGION}"] == 3
+    assert programs_roots(ks) == [(REGION, 1), ("kernel", 1)]
 
 
 def test_threads_forks_and_errno(ks, scenes):
@@ -240,7 +257,8 @@ def test_openmp_without_the_launcher(ks, with_kokkos):
         "KSCOPE_OUTPUT": "p.json",
     }
     ks.load_into("libkscope.so", with_kokkos, env=variables)
-    assert [construct(name) for name in clean_profile().paths[-1]] == ["kernel", REGION, "piece"]
+    body = ["kernel", REGION] if has_own_team(ks) else ["kernel"]
+    assert [construct(name) for name in clean_profile().paths[-1]] == [*body, REGION, "piece"]
 
 
 def test_openacc_on_the_host(ks, openacc):

@@ -3,6 +3,7 @@
 #include "steps.h"
 
 #include <fcntl.h>
+#include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,8 +42,9 @@ static void *both(void *unused) {
 
 static void on_one(void) { both(NULL); }
 
+// Kokkos's OpenMP back end has started the team already.
 static void on_pool(void) {
-#pragma omp parallel num_threads(THREADS)
+#pragma omp parallel if (!omp_in_parallel())
   both(NULL);
 }
 
@@ -76,11 +78,15 @@ int main(int argc, char **argv) {
       {"burn", burn},     {"touch", touch},        {"one", on_one},
       {"pool", on_pool},  {"new", on_new_threads}, {"nap", nap},
       {"io", copy_block}, {"energy", use_energy},  {"_hidden", nap}};
+  omp_set_num_threads(THREADS);
   _Atomic int started = 0; // the pool is older than the tool, as with Kokkos's own
-#pragma omp parallel num_threads(THREADS)
+#pragma omp parallel
   started++;
   scenes_initialize(&argc, argv);
-  for (int i = 1; i < argc; i++) scenes_call(argv[i], STEP_NAMED(kernels, argv[i]));
+  for (int i = 1; i < argc; i++) {
+    step_body *body = STEP_NAMED(kernels, argv[i]);
+    scenes_call(argv[i], body, body == on_pool);
+  }
   scenes_finalize();
   return started != THREADS;
 }

@@ -95,6 +95,11 @@ void hang() {
   for (;;) pause();
 }
 
+void name_back_ends() {
+  std::printf("%s %s\n", Kokkos::DefaultExecutionSpace::name(),
+              Kokkos::DefaultHostExecutionSpace::name());
+}
+
 int scenes_play(const char *name) {
   static const std::map<std::string, void (*)()> scenes = {
       {"everything", everything},
@@ -102,6 +107,7 @@ int scenes_play(const char *name) {
       {"throwing-kernel", throwing_kernel},
       {"regions-in-kernel", regions_in_kernel},
       {"leak", leak},
+      {"back-ends", name_back_ends},
       {"segv", [] { in_last_kernel([] { std::signal(SIGSEGV, SIG_DFL), std::raise(SIGSEGV); }); }},
       {"abort", [] { in_last_kernel([] { std::signal(SIGABRT, SIG_DFL), std::abort(); }); }},
       {"exit", [] { in_last_kernel([] { std::exit(3); }); }},
@@ -122,8 +128,9 @@ void scenes_kernel(const char *label, int microseconds) {
   popRegion();
 }
 
-void scenes_call(const char *label, void (*body)(void)) {
-  Kokkos::parallel_for(label, OnHost(0, 1), [body](int) { body(); });
+void scenes_call(const char *label, void (*body)(void), bool on_every_thread) {
+  const int calls = on_every_thread ? Kokkos::DefaultHostExecutionSpace().concurrency() : 1;
+  Kokkos::parallel_for(label, OnHost(0, calls), [body](int) { body(); });
 }
 
 void scenes_initialize(int *argc, char **argv) { Kokkos::initialize(*argc, argv); }
