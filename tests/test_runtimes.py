@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import ROOT, Profile
+from support import ROOT, Profile, frames_of
 
 ON_LIBOMP = ["--tools=profile,openmp", "--openmp-runtime=libomp"]
 LEVELS = ["simple", "default", "details"]
@@ -217,8 +217,11 @@ def test_a_region_inside_dlopen_does_not_hang(ks, by_gcc):
 
 
 def test_listeners_hear_workers(ks, by_gcc):
-    calls = play(ks, "details", "--tools=profile,openmp,log", by_gcc, "nested")
+    tracing = ["--tools=profile,openmp,trace", "--trace-output=t.trace"]
+    calls = play(ks, "details", *tracing, by_gcc, "nested")
     assert calls[f"{MEMBER} > {MEMBER}"] == 20
+    heard = Counter(construct(frame["name"]) for frame in frames_of(ks.timeline()))
+    assert (heard["Implicit Task"], heard["Work Loop"]) == (30, 20)
 
 
 def test_libgomp_does_not_bind_every_thread_to_one_cpu(ks, by_gcc):
