@@ -84,6 +84,16 @@ def test_four_threads_give_four_times_one(measure):
         assert four["cpu-time"] > 4 * 0.035
 
 
+def test_a_group_that_is_busy_with_a_new_thread_is_read_again(ks, measure):
+    busy = {
+        "LD_PRELOAD": ks.program("libbusy_counters.so", "a C compiler"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
+    touch, new = measure("page-faults", "touch", "new", env=busy)
+    assert "refused" in Path("calls.txt").read_text()
+    assert (touch, new) == ({"page-faults": near(PAGES)}, {"page-faults": near(4 * PAGES)})
+
+
 def test_rates_and_ratios(measure):
     (touch,) = measure("Page_Faults/s,page-faults/task-clock,faults/s", "touch")
     assert touch["page-faults/s"] == near(

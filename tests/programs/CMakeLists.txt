@@ -13,6 +13,12 @@ target_link_libraries(asks PRIVATE kscope_tune kscope Threads::Threads m)
 add_library(made_up_sensors MODULE made_up_sensors.c)
 kscope_c_target(made_up_sensors)
 
+add_library(busy_counters MODULE busy_counters.c)
+kscope_c_target(busy_counters)
+# It passes on arguments that its caller may not have given.
+target_compile_options(busy_counters PRIVATE -fno-sanitize=all)
+target_link_libraries(busy_counters PRIVATE ${CMAKE_DL_LIBS})
+
 foreach(settings "a;100;false" "b;200;false" "fencing;300;true")
   list(POP_FRONT settings name first_id wants_fences)
   add_library(tool_${name} MODULE other_tool.c)
