@@ -115,6 +115,11 @@ def test_nested_contexts(asks):
     assert asks("nested", 100)[-1] == "2,6"
 
 
+def test_a_child_forked_while_a_thread_holds_the_lock_gets_the_defaults(asks):
+    assert asks("forked", 40) == ["before 3", "child, older 0", "child, newer 0", "after 3"]
+    assert choices() == {"[]:first": "3", "[]:older": "3"}
+
+
 def test_noise_is_no_gain(asks):
     kept = [
         asks("flat", 200, "--tune-cache=/dev/null", env={"KSCOPE_SEED": seed})[-1]

@@ -6,9 +6,13 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { CUDA = 2 << 24 | 1 };
@@ -229,6 +233,57 @@ static void threads(void) {
   for (size_t i = 0; i < KS_COUNT(ids); i++) pthread_join(ids[i], NULL);
 }
 
+static int64_t *guarded_set;
+static sem_t is_held, may_go_on;
+
+static void hold_the_reader(int number) {
+  sem_post(&is_held);
+  while (sem_wait(&may_go_on) != 0) continue;
+  mprotect(guarded_set, sizeof *guarded_set, PROT_READ);
+}
+
+static void *declare_guarded_set(void *unused) {
+  declare("held", (ks_tuning_info){KS_INTEGER, KS_ORDINAL, KS_SET, .set = {1, guarded_set}}, true);
+  return NULL;
+}
+
+static void search(const char *who, ks_tuning_variable output) {
+  int64_t x = 0;
+  for (long i = 0; i < launches; i++) {
+    begin(1, KS_MINIMIZE);
+    x = ask(1, output);
+    end(1, 1 + (double)labs(x - 3));
+  }
+  printf("%s %ld\n", who, (long)x);
+}
+
+// The tuner copies a set under its lock. A page fault there holds the thread during the fork.
+static void forked(void) {
+  enum { SECONDS_FOR_A_DEADLOCK = 20 };
+  ks_tuning_variable older = integers("older", 5);
+  guarded_set = mmap(NULL, sizeof *guarded_set, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  sem_init(&is_held, 0, 0);
+  sem_init(&may_go_on, 0, 0);
+  signal(SIGSEGV, hold_the_reader);
+  search("before", integers("first", 5)); // which starts the tuner
+  pthread_t holder;
+  pthread_create(&holder, NULL, declare_guarded_set, NULL);
+  while (sem_wait(&is_held) != 0) continue;
+  pid_t child = fork();
+  if (child == 0) {
+    alarm(SECONDS_FOR_A_DEADLOCK);
+    search("child, older", older);
+    search("child, newer", integers("newer", 5));
+    kokkosp_finalize_library();
+    _exit(0);
+  }
+  int status;
+  if (waitpid(child, &status, 0) != child || status != 0) puts("the child failed or hung");
+  sem_post(&may_go_on);
+  pthread_join(holder, NULL);
+  search("after", older);
+}
+
 static void tiles(void (*begin_kernel)(const char *, uint32_t, uint64_t *), uint32_t device) {
   uint64_t kernel;
   begin_kernel("my kernel", device, &kernel);
@@ -246,19 +301,14 @@ static void gpu_tiles(void) { tiles(kokkosp_begin_parallel_for, CUDA); }
 static void gpu_reduce_tiles(void) { tiles(kokkosp_begin_parallel_reduce, CUDA); }
 
 int main(int argc, char **argv) {
-  static const named_step cases[] = {{"bowl", bowl},
-                                     {"kinds", kinds},
-                                     {"bins", bins},
-                                     {"timed", timed},
-                                     {"caught", caught},
-                                     {"nested", nested},
-                                     {"flaky", flaky},
-                                     {"fatal", fatal},
-                                     {"flat", flat},
-                                     {"threads", threads},
-                                     {"host-tiles", host_tiles},
-                                     {"gpu-tiles", gpu_tiles},
-                                     {"gpu-reduce-tiles", gpu_reduce_tiles}};
+  static const named_step cases[] = {
+      {"bowl", bowl},           {"kinds", kinds},
+      {"bins", bins},           {"timed", timed},
+      {"caught", caught},       {"nested", nested},
+      {"flaky", flaky},         {"fatal", fatal},
+      {"flat", flat},           {"threads", threads},
+      {"forked", forked},       {"host-tiles", host_tiles},
+      {"gpu-tiles", gpu_tiles}, {"gpu-reduce-tiles", gpu_reduce_tiles}};
   if (argc != 3) return 2;
   launches = strtol(argv[2], NULL, 10);
   next_id += (size_t)getpid() % 7; // ids differ from run to run
