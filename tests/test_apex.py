@@ -361,8 +361,9 @@ def test_the_scripts_name_bad_input(ks):
     assert "--apex:scatter" in script(ks, "counter_scatterplot.py", status=1).stderr
     Path("apex_tasktree.csv").write_text(layout(ks, "apex-tasktree-csv") + "0,9\n")
     assert "line 8: this is not a row" in script(ks, "apex-treesummary.py", status=1).stderr
-    Path("apex_counter_samples.0.csv").write_text("1 2 'x'\n1 2 3\n")
-    assert "line 2: expected 3 numbers" in script(ks, "counter_scatterplot.py", status=1).stderr
+    for row in ("1 2 3", "1 2 'x'"):
+        Path("apex_counter_samples.0.csv").write_text(f"1 2 3 'x'\n{row}\n")
+        assert "line 2: expected 3 numbers" in script(ks, "counter_scatterplot.py", status=1).stderr
 
 
 def test_arguments_and_status_pass_through(apex):

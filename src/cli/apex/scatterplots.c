@@ -22,9 +22,10 @@ static bool take_row(void *context, const char *line, ks_error *error) {
   reading *r = context;
   double numbers[3];
   char *at = (char *)line;
-  for (int i = 0; i < 2 + r->of_counters; i++) numbers[i] = strtod(at, &at);
+  const char *last_number = line;
+  for (int i = 0; i < 2 + r->of_counters; i++) numbers[i] = strtod(last_number = at, &at);
   const char *last_quote = strrchr(at, '\'');
-  if (!ks_starts_with(at, " '") || last_quote == at + 1)
+  if (at == last_number || !ks_starts_with(at, " '") || last_quote == at + 1)
     return !*line || KS_FAIL(error, "expected %d numbers and a quoted name", 2 + r->of_counters);
   const char *name = ks_intern_bytes(at + 2, last_quote - at - 2);
   if (r->of_counters)
