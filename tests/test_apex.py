@@ -356,6 +356,12 @@ def test_counter_plots(ks, apex):
     assert Path("statusVmRSS_kB.svg").exists()
 
 
+def test_a_sample_that_no_axis_can_hold_is_left_out(ks):
+    Path("apex_counter_samples.0.csv").write_text("0 1 5 'x'\n1 2 1.7e308 'x'\n")
+    script(ks, "counter_scatterplot.py")
+    assert "rank 0: mean 5 of 1" in ElementTree.parse("x.svg").getroot().itertext()
+
+
 def test_the_scripts_name_bad_input(ks):
     assert "cannot read apex_tasktree.csv" in script(ks, "apex-treesummary.py", status=1).stderr
     assert "--apex:scatter" in script(ks, "counter_scatterplot.py", status=1).stderr

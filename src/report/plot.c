@@ -13,7 +13,8 @@ enum { MOST_POINTS = 4096, MOST_IN_LEGEND = 16, LONGEST_FILE_NAME = 120, LONGEST
 enum { WIDTH = 900, LEFT = 90, RIGHT = WIDTH - 30, TOP = 50, BOTTOM = 400, LINE = 18 };
 
 void ks_plot_add(ks_plot *plot, const char *name, ks_point point) {
-  if (!isfinite(point.x) || !isfinite(point.y)) return;
+  const double largest = 1e200; // so that no sum or axis overflows
+  if (!(fabs(point.x) < largest && fabs(point.y) < largest)) return;
   size_t *place = ks_map_at(&plot->places, (ks_key){.first = name});
   KS_APPEND_ONCE(plot->series, place,
                  (ks_plot_series){.name = name, .lowest = point, .highest = point});
