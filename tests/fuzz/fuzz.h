@@ -11,6 +11,10 @@ void fuzz_one(const ks_buffer *input);
 
 // The path of a file with this content, until the next call.
 const char *fuzz_file_with(const ks_buffer *content);
+// Changes, until fuzz_one returns, into a folder that holds nothing. Returns its path.
+const char *fuzz_enter_folder(void);
+// Each SVG file in the working directory must be UTF-8, with finite figures in its tags.
+void fuzz_check_plots(void);
 // A small profile that has every part.
 const ks_profile *fuzz_sample_profile(void);
 // Does to a profile all that the command can: every layout, findings, a diff and a merge.

@@ -5,11 +5,31 @@
 #include "base/intern.h"
 #include "profile/load.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-static void run_target(void *input) { fuzz_one(input); }
+static char folder[] = "/dev/shm/fuzz-kscope-XXXXXX";
+static int first_folder = -1;
+
+const char *fuzz_enter_folder(void) {
+  first_folder = open(".", O_PATH | O_CLOEXEC);
+  static bool has_name; // the same each time, since interned paths are never freed
+  REQUIRE(has_name ? mkdir(folder, S_IRWXU) == 0 : mkdtemp(folder) != NULL);
+  has_name = true;
+  REQUIRE(first_folder >= 0 && chdir(folder) == 0);
+  return folder;
+}
+
+static void run_target(void *input) {
+  fuzz_one(input);
+  if (first_folder < 0) return;
+  REQUIRE(fchdir(first_folder) == 0 && close(first_folder) == 0);
+  first_folder = -1;
+  ks_folder_remove(folder);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   // Exactly as large as it must be, so that the sanitizer sees a read past the end.
