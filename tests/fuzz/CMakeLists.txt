@@ -16,3 +16,12 @@ target_sources(fuzz_task_tree PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/apex/tree_fi
 target_sources(fuzz_apex_conf PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/apex/exec.c)
 target_sources(fuzz_scatter PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/apex/scatterplots.c)
 target_sources(fuzz_arena PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/top/stacks.c)
+
+# Tracing comparisons helps to get through a reader. In the code that writes, it only takes time.
+set(src ${PROJECT_SOURCE_DIR}/src)
+file(GLOB_RECURSE writers ${src}/report/*.c)
+foreach(name alloc buffer intern json map table text)
+  list(APPEND writers ${src}/base/${name}.c)
+endforeach()
+set_property(SOURCE ${writers} TARGET_DIRECTORY kscope_objects APPEND PROPERTY COMPILE_OPTIONS
+  -fno-sanitize-coverage=trace-cmp)
