@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import time
@@ -93,6 +94,9 @@ class Session:
             pytest.skip(f"{path} was not built: it needs {needs}")
         return self.build / path
 
+    def found_caliper(self):
+        return "KSCOPE_CALIPER_LIBRARY:FILEPATH=/" in (self.build / "CMakeCache.txt").read_text()
+
     def plugin(self, name):
         return self.built(f"lib/kscope/{name}.so", PLUGINS_NEED[name])
 
@@ -156,6 +160,11 @@ def until(condition):
         assert time.monotonic() < deadline
         time.sleep(0.01)
     return result
+
+
+def limited(what, most):
+    """A preexec_fn that puts a resource limit on the child."""
+    return lambda: resource.setrlimit(what, (most, most))
 
 
 def live_folders(run_id):

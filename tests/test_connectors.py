@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import CUDA, Profile, said, strict_json
+from support import CUDA, Profile, installed, said, strict_json
 
 RULE = "-" * 59
 NESTED = "for|1|outer;reduce|1|inner;/reduce;/for"
@@ -284,8 +284,7 @@ def test_each_probe_has_its_own_semaphore(notes):
 
 
 def test_probes_under_gdb(ks, notes):
-    if not shutil.which("gdb"):
-        pytest.skip("gdb is not installed")
+    installed("gdb")
     formats = dict.fromkeys(PROBES, ("", ""))
     formats |= {
         "begin_parallel_for": ("%s %lu", ", $_probe_arg0, *(unsigned long *)$_probe_arg2"),

@@ -8,7 +8,7 @@ import struct
 from pathlib import Path
 
 import pytest
-from support import FAULTS, HIP, STREAMS, Profile, strict_json
+from support import FAULTS, HIP, STREAMS, Profile, limited, strict_json
 
 TIMED = "region|R;for|1|slow;sleep|20000;/for;reduce|1|N2ns3SumE;/reduce;scan|1|slow;/scan;/region"
 BINARY = {"KOKKOS_TOOLS_TIMER_BINARY": "1"}
@@ -335,11 +335,12 @@ def test_the_log_goes_on_when_the_recorder_is_full(ks):
     if ks.sanitizers:
         pytest.skip("sanitizers need more addresses than the limit")
 
-    def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (100 << 20, 100 << 20))
-
     done = ks.run(
-        "--tools=log", ks.program("hostile"), "steps", env={"STEPS": 20000}, preexec_fn=limit
+        "--tools=log",
+        ks.program("hostile"),
+        "steps",
+        env={"STEPS": 20000},
+        preexec_fn=limited(resource.RLIMIT_AS, 100 << 20),
     )
     assert (
         done.stdout.count("Exiting profiling region") == done.stdout.count("is completed") == 20000

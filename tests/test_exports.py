@@ -1,10 +1,9 @@
 """Layouts for other people's tools."""
 
-import shutil
 from xml.etree import ElementTree
 
 import pytest
-from support import STREAMS, strict_json, write_profile
+from support import STREAMS, installed, strict_json, write_profile
 
 ODD = ['say "hi" \\N', "a;b", "&lt;x> =1", "\x1b"]
 SHOWN = ['say "hi" \\N', "a;b", "&lt;x> =1", "\\x1b"]
@@ -41,8 +40,7 @@ def test_a_very_deep_tree_keeps_its_time(ks):
 
 
 def test_graphviz_draws_the_tree_with_labels_as_text(ks):
-    if not shutil.which("dot"):
-        pytest.skip("Graphviz is not installed")
+    installed("dot")
 
     def drawn(nodes):
         picture = ElementTree.fromstring(

@@ -12,10 +12,6 @@ OPENMP = 1 << 24 | 1
 FILES = {"caliper": "libcaliper.so", "likwid": "liblikwid.so.5", "gperftools": "libprofiler.so.0"}
 
 
-def found_by_the_build(ks):
-    return "KSCOPE_CALIPER_LIBRARY:FILEPATH=/" in (ks.build / "CMakeCache.txt").read_text()
-
-
 def need_library(file):
     try:
         ctypes.CDLL(file)
@@ -32,7 +28,7 @@ def forward(ks, tool, stream, **env):
     [("caliper", "LD_LIBRARY_PATH"), ("likwid", "likwid-perfctr"), ("gperftools", "install")],
 )
 def test_unusable_library_costs_one_line(ks, tool, remedy):
-    if tool == "caliper" and found_by_the_build(ks):
+    if tool == "caliper" and ks.found_caliper():
         pytest.skip("this build has found a real Caliper")
     # The loader gives up at an empty file, and so does not reach an installed one.
     for name in (FILES[tool], FILES[tool].split(".")[0] + ".so", "libcaliper.so.2"):
@@ -46,7 +42,7 @@ def test_unusable_library_costs_one_line(ks, tool, remedy):
 
 @pytest.fixture
 def caliper(ks):
-    if not found_by_the_build(ks):
+    if not ks.found_caliper():
         need_library(FILES["caliper"])
     return {
         "CALI_SERVICES_ENABLE": "event,trace,report",

@@ -49,7 +49,7 @@ def test_upstreams_names(ks, name, status, text):
 
 
 def test_caliper_by_name_gets_the_options(ks, tmp_path):
-    if "KSCOPE_CALIPER_LIBRARY:FILEPATH=/" in (ks.build / "CMakeCache.txt").read_text():
+    if ks.found_caliper():
         pytest.skip("this build has found a real Caliper")
     shutil.copy(ks.program("libtool_a.so"), "libcaliper.so")
     done = ks.execute(

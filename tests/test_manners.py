@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import ROOT, STREAMS, Profile
+from support import ROOT, STREAMS, Profile, limited
 
 
 def test_errno_signals_and_random_state_are_kept(ks):
@@ -61,10 +61,7 @@ def test_a_closed_pipe_does_not_kill_the_program(ks):
 
 
 def test_a_file_size_limit_costs_the_file_and_not_the_report(ks):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
-    done = ks.replay(STREAMS / "muelu.0.events", preexec_fn=limit)
+    done = ks.replay(STREAMS / "muelu.0.events", preexec_fn=limited(resource.RLIMIT_FSIZE, 1000))
     assert "MueLu setup time" in done.stderr
     assert "cannot write p.json: File too large" in done.stderr
     assert os.listdir() == []
@@ -74,10 +71,7 @@ def test_an_address_space_limit(ks):
     if ks.sanitizers:
         pytest.skip("sanitizers need more addresses than the limit")
 
-    def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
-
-    ks.replay(STREAMS / "muelu.0.events", preexec_fn=limit)
+    ks.replay(STREAMS / "muelu.0.events", preexec_fn=limited(resource.RLIMIT_AS, 200 << 20))
     assert Profile()["warnings"] == []
 
 
@@ -115,11 +109,8 @@ def test_the_library_needs_only_the_c_library(ks):
 
 
 def test_a_crash_report_says_when_its_file_could_not_grow(ks):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (256 << 10, 256 << 10))
-
     stream = "".join(f"for|1|k{i};/for;" for i in range(3000)) + "raise|9"
-    ks.replay(stream, preexec_fn=limit, status=137)
+    ks.replay(stream, preexec_fn=limited(resource.RLIMIT_FSIZE, 256 << 10), status=137)
     assert ("crash-data-cut", "") in Profile().warnings()
 
 

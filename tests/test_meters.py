@@ -8,7 +8,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from support import ODD_SHOWN, Profile, odd_stream, rows, write_profile
+from support import ODD_SHOWN, Profile, limited, odd_stream, rows, write_profile
 
 PAGES = 4096
 TOUCHED = PAGES * os.sysconf("SC_PAGESIZE")
@@ -133,10 +133,9 @@ def test_what_is_absent_is_named_and_never_zero(measure):
 
 
 def test_too_many_events_leave_the_program_its_files(measure):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (20, 20))
-
-    (copy,) = measure("task-clock,page-faults,cpu-clock", "io", preexec_fn=limit)
+    (copy,) = measure(
+        "task-clock,page-faults,cpu-clock", "io", preexec_fn=limited(resource.RLIMIT_NOFILE, 20)
+    )
     assert set(copy) == {"task-clock", "page-faults"}
     assert Profile().warnings() == {("meter-too-many", "cpu-clock"): 1}
 

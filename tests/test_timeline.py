@@ -11,7 +11,17 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import ODD_SHOWN, ROOT, STREAMS, Profile, frames_of, installed, odd_stream, strict_json
+from support import (
+    ODD_SHOWN,
+    ROOT,
+    STREAMS,
+    Profile,
+    frames_of,
+    installed,
+    limited,
+    odd_stream,
+    strict_json,
+)
 
 TRACE = ["--tools=trace", "--trace-output=t.trace"]
 SCENE = """section|whole; section|whole; start|0; region|step; alloc|Host|64|1000|a; start|1
@@ -133,10 +143,12 @@ def test_without_the_launcher_a_crash_loses_only_moments(ks):
 
 
 def test_a_full_disk_stops_the_trace_and_not_the_job(ks):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
-
-    done = ks.replay(STREAMS / "kernels.events", *TRACE, repeats=200, preexec_fn=limit)
+    done = ks.replay(
+        STREAMS / "kernels.events",
+        *TRACE,
+        repeats=200,
+        preexec_fn=limited(resource.RLIMIT_FSIZE, 400_000),
+    )
     assert done.stderr.count("the trace ends here") == 1
     assert ("trace-cut", "") in Profile().warnings()
     assert sum(Profile().calls().values()) == 210_000
@@ -216,15 +228,12 @@ def test_the_trace_spares_other_files(ks):
 
 
 def test_otf2_on_a_full_disk(ks, otf2):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
-
     flags = ["--tools=apex-report", "--apex-outputs=otf2"]
     done = ks.replay(
         STREAMS / "kernels.events",
         *flags,
         repeats=400,
-        preexec_fn=limit,
+        preexec_fn=limited(resource.RLIMIT_FSIZE, 3_000_000),
         env={"ASAN_OPTIONS": "detect_leaks=0"},
     )
     assert "cannot write OTF2_archive/APEX.otf2" in done.stderr
