@@ -236,11 +236,13 @@ static void threads(void) {
 static int64_t *guarded_set;
 static sem_t is_held, may_go_on;
 
+// NOLINTBEGIN(bugprone-signal-handler): the fault is synchronous, in a copy of memory
 static void hold_the_reader(int number) {
   sem_post(&is_held);
   while (sem_wait(&may_go_on) != 0) continue;
   mprotect(guarded_set, sizeof *guarded_set, PROT_READ);
 }
+// NOLINTEND(bugprone-signal-handler)
 
 static void *declare_guarded_set(void *unused) {
   declare("held", (ks_tuning_info){KS_INTEGER, KS_ORDINAL, KS_SET, .set = {1, guarded_set}}, true);

@@ -18,6 +18,7 @@ static bool is_counter(long descriptor) {
 
 __attribute__((visibility("default"))) long syscall(long number, ...) {
   static _Thread_local int refused;
+  static _Thread_local bool has_told;
   long given[MOST_ARGUMENTS];
   va_list arguments;
   va_start(arguments, number);
@@ -25,7 +26,8 @@ __attribute__((visibility("default"))) long syscall(long number, ...) {
   va_end(arguments);
   if (number == SYS_read && is_counter(given[0])) {
     if (refused++ < REFUSALS) {
-      witness("refused");
+      if (!has_told) witness("refused"); // once, since its own page faults are counted
+      has_told = true;
       errno = ECHILD;
       return -1;
     }
