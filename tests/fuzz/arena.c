@@ -24,7 +24,7 @@ enum { CUT = UINT8_MAX };
 static void ignore_device(ks_kind kind, uint32_t device) {}
 
 static void record_memory(ks_thread *thread, const char *label, bool is_release) {
-  ks_ledger_record(thread, &(ks_memory_event){is_release, "Host", label, label, 1000});
+  ks_ledger_record(thread, &(ks_memory_event){is_release, "Host", label, label, .bytes = 1000});
 }
 
 // Every list that a snapshot reads gets an item, and some frames stay open.

@@ -4,6 +4,8 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "tools/roofline/loops.h"
 #include "tools/roofline/show.h"
 #include "tools/roofline/store.h"

@@ -1,7 +1,8 @@
 #include "../fuzz.h"
 
 #include "base/file.h"
-#include "base/text.h"
+#include "base/path.h"
+#include "base/printable.h"
 
 #include <string.h>
 

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/path.h"
 #include "profile/load.h"
 
 #include <fcntl.h>
