@@ -84,11 +84,22 @@ def test_four_threads_give_four_times_one(measure):
         assert four["cpu-time"] > 4 * 0.035
 
 
-def test_a_group_that_is_busy_with_a_new_thread_is_read_again(ks, measure):
-    busy = {
+@pytest.fixture
+def busy(ks):
+    return {
         "LD_PRELOAD": ks.program("libbusy_counters.so", "a C compiler"),
         "ASAN_OPTIONS": "verify_asan_link_order=0",
     }
+
+
+def test_a_call_whose_counters_cannot_be_read_is_left_out(ks, measure, busy):
+    measure("page-faults", "touch")  # which skips where there are no counters
+    ks.replay("for|1|k;/for", "--meters=page-faults", env=busy | {"ALWAYS_BUSY": 1})
+    assert Profile().warnings() == {("counters-unread", ""): 1}
+    assert "metrics" not in Profile().node("k")
+
+
+def test_a_group_that_is_busy_with_a_new_thread_is_read_again(measure, busy):
     touch, new = measure("page-faults", "touch", "new", env=busy)
     assert "refused" in Path("calls.txt").read_text()
     assert (touch, new) == ({"page-faults": near(PAGES)}, {"page-faults": near(4 * PAGES)})

@@ -49,6 +49,7 @@ const char *ks_warning_meaning(const char *code) {
        "energy_uj in /sys/class/powercap is readable only by root; ask to have it opened"},
       {"meter-multiplexed", "these shared the counters and were scaled up, so they are estimates; "
                             "ask for fewer at a time"},
+      {"counters-unread", "a counter could not be read, so a call is missing from the meters"},
       {"check-allocation-in-kernel", "allocated inside a kernel, which hangs from Kokkos 4.4 on"},
       {"check-free-in-kernel", "freed inside a kernel, which hangs from Kokkos 4.4 on"},
       {"check-alive-at-finalize", "still allocated at Kokkos::finalize"},

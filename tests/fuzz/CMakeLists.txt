@@ -15,12 +15,13 @@ endforeach()
 target_sources(fuzz_task_tree PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/apex/tree_file.c)
 target_sources(fuzz_apex_conf PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/apex/exec.c)
 target_sources(fuzz_scatter PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/apex/scatterplots.c)
+target_sources(fuzz_elf PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/elf_file.c)
 target_sources(fuzz_arena PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/top/stacks.c)
 
 # Tracing comparisons helps to get through a reader. In the code that writes, it only takes time.
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE writers ${src}/report/*.c)
-foreach(name alloc buffer intern json map table text)
+foreach(name alloc buffer intern json map printable table text)
   list(APPEND writers ${src}/base/${name}.c)
 endforeach()
 set_property(SOURCE ${writers} TARGET_DIRECTORY kscope_objects APPEND PROPERTY COMPILE_OPTIONS

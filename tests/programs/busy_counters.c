@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
@@ -25,7 +26,7 @@ __attribute__((visibility("default"))) long syscall(long number, ...) {
   for (int i = 0; i < MOST_ARGUMENTS; i++) given[i] = va_arg(arguments, long);
   va_end(arguments);
   if (number == SYS_read && is_counter(given[0])) {
-    if (refused++ < REFUSALS) {
+    if (refused++ < REFUSALS || getenv("ALWAYS_BUSY")) {
       if (!has_told) witness("refused"); // once, since its own page faults are counted
       has_told = true;
       errno = ECHILD;

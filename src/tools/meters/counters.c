@@ -161,15 +161,16 @@ static ssize_t read_group(int leader, uint64_t *words, size_t room) {
   return size;
 }
 
-void ks_counters_read(uint64_t *slots) {
+bool ks_counters_read(uint64_t *slots) {
   KS_EACH (host, groups) {
     KS_EACH (leader, host->leaders) {
       uint64_t words[FIRST_VALUE + MOST_IN_GROUP];
       ssize_t size = *leader < 0 ? 0 : read_group(*leader, words, sizeof words);
-      if (size <= 0) continue;
+      if (size < 0) return false;
       ks_note_own_reading((size_t)size);
       for (size_t i = ENABLED; i < (size_t)size / sizeof *words; i++)
         slots[host->first_slot + i - ENABLED] += words[i];
     }
   }
+  return true;
 }

@@ -28,6 +28,7 @@ typedef struct {
   uint64_t *at_begin;
   double *gains;
   ks_reading *(*readings)[FIGURE_COUNT]; // by meter; NULL until there is a value
+  bool has_begun;                        // with a reading
 } account;
 
 static KS_ARRAY(meter) meters;
@@ -52,17 +53,18 @@ static KS_NOINLINE uint64_t open_account(const ks_timer *timer) {
           : NULL;
   if (!own) return NOT_METERED;
   char *rest = (char *)(own + 1);
-  *own = (account){(void *)rest, (void *)(rest + slots), (void *)(rest + 2 * slots)};
+  *own = (account){(void *)rest, (void *)(rest + slots), (void *)(rest + 2 * slots), false};
   return (uintptr_t)own;
 }
 
 static void begin(void *context, const ks_event *event, uint64_t *note) {
   if (!*note) *note = open_account(event->timer);
   if (*note == NOT_METERED) return;
-  uint64_t *slots = ((account *)*note)->at_begin;
+  account *own = (account *)*note;
+  uint64_t *slots = own->at_begin;
   memset(slots, 0, slot_count * sizeof *slots);
   ks_probes_read(slots, true);
-  ks_counters_read(slots);
+  own->has_begun = ks_counters_read(slots);
 }
 
 static void store(ks_reading **reading, const ks_gauge *gauge, ks_timer *timer, double value,
@@ -96,9 +98,12 @@ static void end(void *context, const ks_event *event, uint64_t *note) {
   if (*note <= NOT_METERED) return;
   uint64_t now[KS_MOST_SLOTS];
   memset(now, 0, slot_count * sizeof *now);
-  ks_counters_read(now);
-  ks_probes_read(now, false);
   account *own = (account *)*note;
+  if (!own->has_begun || !ks_counters_read(now)) {
+    ks_recorder_warn("counters-unread", "");
+    return;
+  }
+  ks_probes_read(now, false);
   double of_call[KS_MOST_SLOTS];
   for (size_t i = 0; i < slot_count; i++)
     own->gains[i] += of_call[i] = (double)(int64_t)(now[i] - own->at_begin[i]);
