@@ -66,8 +66,9 @@ def run_likwid(likwid: Path, test: str, roof: str, ours: Ceilings, seconds: floa
     is_peak = roof in PEAK_TESTS
     per_iteration = size * (4 if is_peak else 2)  # roughly, in flops or bytes
     iterations = max(round(seconds * ours.rates[roof] / per_iteration), 10)
+    amount = f"{size}B" if size < 1 << 31 else f"{size // 1000}kB"  # it reads an int
     # -W has each thread touch its own part first, as kscope does.
-    command = ["-t", test, "-W", f"N:{size}B:{ours.threads}", "-i", str(iterations)]
+    command = ["-t", test, "-W", f"N:{amount}:{ours.threads}", "-i", str(iterations)]
     done = subprocess.run([likwid, *command], capture_output=True, text=True, check=False)
     found = re.search(rf"^{'MFlops' if is_peak else 'MByte'}/s:\s+([\d.]+)", done.stdout, re.M)
     if not found:
