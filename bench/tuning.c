@@ -29,7 +29,7 @@ typedef struct {
 } problem;
 
 static double draw(uint64_t salt, uint64_t number) {
-  return (double)(ks_hash_mix(ks_hash_mix(salt, number), salt + 1) >> 11) * 0x1p-53;
+  return ks_hash_fraction(ks_hash_mix(ks_hash_mix(salt, number), salt + 1));
 }
 
 static double squared(const double *d) { return d[0] * d[0] + d[1] * d[1] + d[2] * d[2]; }

@@ -1,12 +1,10 @@
 """Headless Chromium, driven over its DevTools pipe."""
 
-import base64
 import json
 import os
 import shutil
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 
@@ -81,9 +79,6 @@ class Browser:
         self("window.isEarlierPage = true")
         self.send("Page.navigate", url=url)
         self.wait_for("!window.isEarlierPage && document.readyState == 'complete'")
-
-    def screenshot(self, path):
-        Path(path).write_bytes(base64.b64decode(self.send("Page.captureScreenshot")["data"]))
 
     def close(self):
         os.close(self.commands)  # at which Chromium ends itself and its helpers

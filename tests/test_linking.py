@@ -161,3 +161,18 @@ def test_make_wraps_cmake(ks):
             "make", "-n", "-C", ROOT, "install", "BUILD=b", "PREFIX=/p", "-o", "all"
         ).stdout
     )
+
+
+def test_cupti_comes_from_the_toolkit_that_is_named(ks):
+    """And not from another one that has CUPTI beside its own headers."""
+    header, library = "extras/CUPTI/include/cupti.h", "extras/CUPTI/lib64/libcupti.so"
+    named = [f"named/{name}" for name in ("include/cuda.h", header, library)]
+    for path in map(Path, [*named, "other/include/cupti.h", "other/lib/libcupti.so"]):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    toolkit, other = Path("named").resolve(), Path("other").resolve()
+    root = f"-DCUDAToolkit_ROOT={toolkit}"
+    ks.execute("cmake", "-S", ROOT, "-B", "b", root, env={"CUDA_HOME": other})
+    cache = Path("b/CMakeCache.txt").read_text()
+    assert f"KSCOPE_CUPTI_INCLUDE:PATH={(toolkit / header).parent}\n" in cache
+    assert f"KSCOPE_CUPTI_LIBRARY:FILEPATH={toolkit / library}\n" in cache

@@ -86,7 +86,6 @@ bool ks_options_read_variables(ks_options *options, const char *prefix);
 // A list of no tools, since an option's value cannot be empty.
 #define KS_NO_TOOLS ","
 
-// The list of the tools that options switch on by being given, and that go before or after the
-// rest.
+// The tools that options switch on by being given, and that go before or after the rest.
 typedef enum { KS_GOES_FIRST, KS_GOES_LAST } ks_tool_place;
 const char *ks_options_implied_tools(const ks_options *options, ks_tool_place place);

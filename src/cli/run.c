@@ -119,8 +119,8 @@ static bool settle(launch *job, const char *program, ks_error *error) {
     return KS_FAIL(error, "%s is missing, or has a ';' in its path", library);
   if (!ks_live_join(&job->live, options->run_id, error)) return false;
   ks_options_put(&job->flags, "live-prefix", job->live.prefix);
-  ks_options_put(&job->flags, "launcher",
-                 "-1"); // a script's interpreter or mpirun is not the program
+  // A script's interpreter or mpirun is not the program.
+  ks_options_put(&job->flags, "launcher", "-1");
   return true;
 }
 
