@@ -6,7 +6,6 @@ enum { KS_MOST_FINDINGS = 5 };
 
 // Texts are printable.
 typedef struct {
-  const char *code; // such as "allocation-churn"
   const char *title, *evidence, *cure;
   double seconds; // at stake on the mean rank; or else
   double bytes;

@@ -18,10 +18,14 @@ static size_t terminal_width(int descriptor) {
   return width > 0 ? (size_t)width : 0;
 }
 
+bool ks_takes_escapes(int descriptor) {
+  const char *type = getenv("TERM");
+  return isatty(descriptor) && !(type && strcmp(type, "dumb") == 0);
+}
+
 static bool terminal_has_color(int descriptor) {
-  const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
-  return isatty(descriptor) && !(no_color && *no_color) &&
-         !(terminal && strcmp(terminal, "dumb") == 0);
+  const char *no_color = getenv("NO_COLOR");
+  return ks_takes_escapes(descriptor) && !(no_color && *no_color);
 }
 
 ks_style ks_style_for(const ks_options *options, ks_layout *layout, int descriptor) {

@@ -4,6 +4,8 @@
 #include "catalog/options.h"
 #include "report/report.h"
 
+// Whether it is a terminal that can be steered.
+bool ks_takes_escapes(int descriptor);
 // The style for writing `layout` to a descriptor, or to a file if that is -1.
 ks_style ks_style_for(const ks_options *options, ks_layout *layout, int descriptor);
 void ks_print_layout(int descriptor, ks_layout *layout, const ks_profile *profile,

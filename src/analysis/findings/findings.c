@@ -9,11 +9,8 @@ enum { LONGEST_NAME = 70 };
 #define LEAST_SECONDS 0.01
 #define LEAST_BYTES 1e6
 
-static const struct {
-  const char *code;
-  ks_finder *find;
-} finders[] = {
-#define KS_FINDER(identifier, code) {code, ks_find_##identifier},
+static ks_finder *const finders[] = {
+#define KS_FINDER(identifier) ks_find_##identifier,
 #include "analysis/findings/finders.def"
 };
 
@@ -49,8 +46,7 @@ static int by_share(const void *a, const void *b) {
 ks_findings ks_findings_of(ks_names *names) {
   ks_findings found = {0};
   for (size_t i = 0; i < KS_COUNT(finders); i++) {
-    ks_finding one = finders[i].find(names);
-    one.code = finders[i].code;
+    ks_finding one = finders[i](names);
     if (one.title && one.share >= LEAST_SHARE &&
         (one.seconds >= LEAST_SECONDS || one.bytes >= LEAST_BYTES))
       KS_APPEND(found, one);

@@ -50,7 +50,8 @@ ks_finding ks_find_short_kernels(ks_names *names) {
 }
 
 // The time of the host that is in no kernel, copy or fence, and the node that has most of it.
-static ks_culprits host_code_of(const ks_profile *profile, const char **where, ks_names *names) {
+static ks_culprits host_code_of(ks_names *names, const char **where) {
+  const ks_profile *profile = names->profile;
   ks_culprits code = {0};
   double unnamed = profile->run.elapsed_sum;
   bool *is_work = ks_zeroed(profile->nodes.count, sizeof *is_work);
@@ -72,11 +73,12 @@ static ks_culprits host_code_of(const ks_profile *profile, const char **where, k
 
 ks_finding ks_find_idle_gpu(ks_names *names) {
   const ks_run *run = &names->profile->run;
+  if (run->device_span == 0 || run->device_unresolved > 0) return (ks_finding){0};
   const char *where;
-  ks_culprits idle = host_code_of(names->profile, &where, names);
+  ks_culprits idle = host_code_of(names, &where);
   idle.seconds = gpu_idle_time(run);
   ks_finding found = ks_finding_about(names->profile, &idle);
-  if (found.share < 0.5 || run->device_unresolved > 0) return found;
+  if (found.share < 0.5) return found;
   found.title = "The GPU is mostly idle";
   found.evidence = ks_format("It works for %s of the run. The host's own code takes %s.",
                              ks_percent(run->device_busy, run->device_span).text, where);
@@ -88,12 +90,13 @@ ks_finding ks_find_idle_gpu(ks_names *names) {
 // With a filter or the sampler, the missing kernels would pass for host code.
 ks_finding ks_find_time_outside(ks_names *names) {
   const ks_profile *profile = names->profile;
+  if (profile->run.device_span > 0 || profile->run.timing == KS_TIMING_LAUNCH ||
+      ks_profile_skips_kernels(profile))
+    return (ks_finding){0};
   const char *where;
-  ks_culprits code = host_code_of(profile, &where, names);
+  ks_culprits code = host_code_of(names, &where);
   ks_finding found = ks_finding_about(profile, &code);
-  if (found.share < 0.5 || ks_kernel_cost(profile) == 0 || profile->run.device_span > 0 ||
-      profile->run.timing == KS_TIMING_LAUNCH || ks_profile_skips_kernels(profile))
-    return found;
+  if (found.share < 0.5 || ks_kernel_cost(profile) == 0) return found;
   found.title = "Most time is outside kernels";
   found.evidence =
       ks_format("Kernels take %s of the run. The largest part of the rest is %s.",

@@ -4,7 +4,6 @@
 #include "base/file.h"
 
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <termios.h>
@@ -50,11 +49,6 @@ static void note_signal(int number) {
 static void die_of(int number) {
   give_back();
   raise(number);
-}
-
-bool ks_terminal_is_usable(void) {
-  const char *type = getenv("TERM");
-  return isatty(STDOUT_FILENO) && !(type && strcmp(type, "dumb") == 0);
 }
 
 void ks_terminal_open(void) {

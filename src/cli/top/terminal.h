@@ -10,7 +10,6 @@ typedef struct {
 
 typedef enum { KS_TIME_IS_UP, KS_WANTS_REDRAW, KS_WANTS_TO_QUIT } ks_terminal_news;
 
-bool ks_terminal_is_usable(void);
 void ks_terminal_open(void);
 void ks_terminal_close(void);
 ks_terminal_size ks_terminal_measure(void);

@@ -87,7 +87,7 @@ static int top(ks_options *flags, const ks_strings *operands) {
                .flags = flags,
                .style = ks_style_for(flags, ks_report_text, STDOUT_FILENO),
                .now = ks_glance_at(folder)};
-  int status = flags->once || !ks_terminal_is_usable() ? print_once(&job) : show_live(&job);
+  int status = flags->once || !ks_takes_escapes(STDOUT_FILENO) ? print_once(&job) : show_live(&job);
   ks_glance_free(&job.now);
   ks_glance_free(&job.before);
   return status;

@@ -118,8 +118,7 @@ static void load(void) {
 }
 
 void ks_tuner_open_cache(const char *path) {
-  struct stat status;
-  if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+  if (ks_is_folder(path)) {
     ks_error error;
     ks_error_set(&error, "the tuning cache %s is a folder", ks_path_shown(path));
     give_up(&error);
