@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-
 #include <linux/magic.h>
 #include <poll.h>
 #include <pthread.h>

@@ -152,7 +152,6 @@ static void read_spaces(snapshot *s) {
 }
 
 static void read_sites(snapshot *s) {
-
   KS_EACH_LISTED (ks_site, site, s->view, sites) {
     const ks_space_account *account = KS_FOLLOW(s->view, ks_space_account, site->space);
     if (!account) continue;

@@ -12,7 +12,6 @@
 #include "tools/deliver.h"
 
 #include <pthread.h>
-
 #include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -71,7 +71,6 @@ static void print_help(void *program) {
 void ks_settings_print_help(const char *program) { ks_guarded(print_help, (void *)program); }
 
 static void read_options(ks_options *options, bool shares_arguments) {
-
   ks_strings words = ks_split(chosen_words, " \t");
   if (chose_foreign() && *chosen_words) {
     ks_host.arguments.count = 0;

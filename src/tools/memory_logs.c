@@ -10,9 +10,7 @@
 #include "tools/tool.h"
 
 #include <errno.h>
-
 #include <pthread.h>
-
 #include <unistd.h>
 
 #define MEBIBYTE 1048576.0

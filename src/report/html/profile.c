@@ -30,7 +30,6 @@ static void put_copies(ks_buffer *out, const ks_profile *profile) {
   ks_directions directions = ks_copy_directions(profile);
   ks_html_open(out, "copies", "[");
   KS_EACH (way, directions) {
-
     ks_html_open_item(out);
     ks_html_text(out, "name", way->name);
     ks_json_number_member(out, "calls", way->calls);

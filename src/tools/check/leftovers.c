@@ -2,7 +2,6 @@
 #include "tools/check/checks.h"
 
 void ks_leftovers_check(void) {
-
   KS_EACH_RECORDED (ks_site, site, sites) {
     uint64_t blocks = KS_GET(site->blocks);
     if (blocks && ks_is_programs_view(site->label))

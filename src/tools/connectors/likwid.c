@@ -9,7 +9,6 @@
 #include "tools/tool.h"
 
 #include <ctype.h>
-
 #include <pthread.h>
 #include <unistd.h>
 
@@ -103,7 +102,6 @@ static void end(void *context, const ks_event *event, uint64_t *note) {
 }
 
 static void find_openmp(void) {
-
   openmp.level = ks_program_symbol("omp_get_level");
   openmp.most_threads = ks_program_symbol("omp_get_max_threads");
   if (openmp.level && openmp.most_threads) openmp.parallel = ks_program_symbol("GOMP_parallel");

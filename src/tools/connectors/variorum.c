@@ -15,7 +15,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-
 #include <pthread.h>
 #include <time.h>
 #include <unistd.h>
