@@ -13,7 +13,7 @@ endif()
 add_executable(tuning tuning.c)
 kscope_c_target(tuning)
 target_link_libraries(tuning PRIVATE kscope_tune kscope m)
-target_sources(tuning PRIVATE ${PROJECT_SOURCE_DIR}/src/base/table.c)
+target_sources(tuning PRIVATE ${PROJECT_SOURCE_DIR}/src/base/hash_table.c)
 
 if(Kokkos_ENABLE_TUNING)
   add_executable(tuned_kernels tuned_kernels.cpp)

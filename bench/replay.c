@@ -126,6 +126,7 @@ static void fence_action(uint32_t device) {
   CALL(begin_fence, "Kokkos::Tools::Experimental::Impl::tool_invoked_fence: Tool Requested Fence",
        device, &id);
   if (queued_microseconds) usleep(queued_microseconds);
+  if (queued_microseconds && getenv("REPLAY_TELLS_WAITS")) dprintf(STDOUT_FILENO, "waited\n");
   queued_microseconds = 0;
   CALL(end_fence, id);
 }

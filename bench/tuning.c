@@ -3,9 +3,9 @@
 // By default a launch declares its noisy cost as a goal. With --timed it spins for that long
 // instead.
 #include "base/clock.h"
+#include "base/hash_table.h"
 #include "base/kokkos.h"
 #include "base/kokkos_tuning.h"
-#include "base/table.h"
 
 #include <math.h>
 #include <stdio.h>

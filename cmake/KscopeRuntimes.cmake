@@ -12,13 +12,13 @@ file(GLOB gcc_headers /usr/lib*/gcc/*/*/include)
 
 kscope_find_part(OPENMP missing TITLE "openmp" HEADER omp-tools.h HINTS ${own_headers} ${clang_headers})
 if(NOT missing)
-  kscope_source_library(openmp tools/openmp/openmp.library.c)
+  kscope_source_library(openmp sources/openmp/openmp.library.c)
   kscope_use_header_of(OPENMP kscope_openmp)
 endif()
 
 kscope_find_part(OPENACC missing TITLE "openacc" HEADER acc_prof.h HINTS ${own_headers} ${gcc_headers})
 if(NOT missing)
-  kscope_source_library(openacc tools/openacc/openacc.library.c)
+  kscope_source_library(openacc sources/openacc/openacc.library.c)
   kscope_use_header_of(OPENACC kscope_openacc)
 endif()
 
@@ -32,7 +32,7 @@ kscope_find_part(RAJA missing TITLE "raja" HEADER RAJA/util/PluginStrategy.hpp
 if(NOT missing)
   find_path(KSCOPE_CAMP_INCLUDE camp/camp.hpp HINTS ${KSCOPE_RAJA_INCLUDE} ${camp_ROOT} $ENV{camp_ROOT}
     PATH_SUFFIXES include REQUIRED)
-  kscope_source_library(raja tools/raja/raja.library.cpp)
+  kscope_source_library(raja sources/raja/raja.library.cpp)
   get_target_property(options kscope_raja COMPILE_OPTIONS)
   list(REMOVE_ITEM options -Wstrict-prototypes) # for C only
   set_target_properties(kscope_raja PROPERTIES COMPILE_OPTIONS "${options}" VISIBILITY_INLINES_HIDDEN ON)

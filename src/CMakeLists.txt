@@ -1,9 +1,13 @@
 find_path(KSCOPE_JANSSON_INCLUDE jansson.h)
 find_library(KSCOPE_JANSSON_LIBRARY jansson)
 
-file(GLOB_RECURSE stages CONFIGURE_DEPENDS
-  base/*.c record/*.c profile/*.c trace/*.c analysis/*.c report/*.c catalog/*.c tools/*.c)
-list(FILTER stages EXCLUDE REGEX "(profile/load|profile/json_input|linked_plugins|\\.plugin|\\.library)\\.c$")
+file(GLOB_RECURSE stages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+# What only the command runs, since it reads JSON with Jansson.
+set(of_command "^cli/|^compat/.*(commands/|timer_readers)")
+set(verbs ${stages})
+list(FILTER verbs INCLUDE REGEX ${of_command})
+list(FILTER stages EXCLUDE REGEX "^runtime/|${of_command}")
+list(FILTER stages EXCLUDE REGEX "(profile/load.*|profile/json_input|job/inputs|linked_plugins|\\.plugin|\\.library)\\.c$")
 include(KscopeChoices)
 kscope_choose_tools(${CMAKE_CURRENT_BINARY_DIR}/chosen_tools.def)
 set(system_libraries Threads::Threads m ${CMAKE_DL_LIBS})
@@ -16,16 +20,16 @@ add_custom_command(OUTPUT html_page.c DEPENDS ${page_files} ${embed_page} VERBAT
 
 add_library(kscope_objects OBJECT ${stages} ${CMAKE_CURRENT_BINARY_DIR}/html_page.c)
 kscope_c_target(kscope_objects)
-set_property(SOURCE tools/tool.c PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE toolkit/tool.c PROPERTY COMPILE_DEFINITIONS
   KS_CHOSEN_TOOLS="${CMAKE_CURRENT_BINARY_DIR}/chosen_tools.def")
 # The roofline's loops must run at the CPU's speed in every type of build.
-set_property(SOURCE tools/roofline/loops.c PROPERTY COMPILE_OPTIONS
+set_property(SOURCE roofline/loops.c PROPERTY COMPILE_OPTIONS
   -O2 -ffp-contract=fast -fno-sanitize=all)
 kscope_find_peer(CALIPER Caliper caliper)
 kscope_find_peer(APEX APEX apex)
 
 # As an archive, so that each user takes only the objects that it needs.
-add_library(kscope_stages STATIC $<TARGET_OBJECTS:kscope_objects> tools/linked_plugins.c)
+add_library(kscope_stages STATIC $<TARGET_OBJECTS:kscope_objects> base/linked_plugins.c)
 kscope_c_target(kscope_stages)
 target_link_libraries(kscope_stages PUBLIC ${system_libraries})
 
@@ -42,7 +46,7 @@ target_link_options(kscope PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-function
 set_target_properties(kscope PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${KSCOPE_LIB})
 
 add_library(kscope_static STATIC
-  $<TARGET_OBJECTS:kscope_runtime> $<TARGET_OBJECTS:kscope_objects> tools/linked_plugins.c)
+  $<TARGET_OBJECTS:kscope_runtime> $<TARGET_OBJECTS:kscope_objects> base/linked_plugins.c)
 kscope_c_target(kscope_static)
 target_link_libraries(kscope_static INTERFACE pthread m ${CMAKE_DL_LIBS})
 set_target_properties(kscope_static PROPERTIES
@@ -50,43 +54,47 @@ set_target_properties(kscope_static PROPERTIES
 kscope_feature("libkscope.so and libkscope.a" "")
 
 include(KscopePlugins)
-kscope_plugin(cupti TITLE "CUDA device timing and cuda-api" SOURCE tools/cuda/cupti.plugin.c
+kscope_plugin(cupti TITLE "CUDA device timing and cuda-api" SOURCE gpu/cuda/cupti.plugin.c
   HEADER cupti.h LIBRARY cupti HINTS ${KSCOPE_CUDA_HINTS})
 if(TARGET kscope_plugin_cupti) # CUPTI may live apart from the headers that it includes
   find_path(KSCOPE_CUDA_INCLUDE cuda.h HINTS ${KSCOPE_CUDA_HINTS} PATH_SUFFIXES include REQUIRED)
   target_include_directories(kscope_plugin_cupti SYSTEM PRIVATE ${KSCOPE_CUDA_INCLUDE})
 endif()
-kscope_plugin(nvml TITLE "gpu-monitor for NVIDIA" SOURCE tools/gpu_monitor/nvml.plugin.c
+kscope_plugin(nvml TITLE "gpu-monitor for NVIDIA" SOURCE gpu/monitor/nvml.plugin.c
   HEADER nvml.h LIBRARY nvidia-ml HINTS ${KSCOPE_CUDA_HINTS})
-kscope_plugin(rocm_smi TITLE "gpu-monitor for AMD" SOURCE tools/gpu_monitor/rocm_smi.plugin.c
+kscope_plugin(rocm_smi TITLE "gpu-monitor for AMD" SOURCE gpu/monitor/rocm_smi.plugin.c
   HEADER rocm_smi/rocm_smi.h LIBRARY rocm_smi64 HINTS ${KSCOPE_ROCM_HINTS})
-kscope_plugin(itt TITLE "vtune and vtune-focused" SOURCE tools/connectors/itt.plugin.c
+kscope_plugin(itt TITLE "vtune and vtune-focused" SOURCE connectors/itt.plugin.c
   HEADER ittnotify.h LIBRARY ittnotify
   HINTS ${VTune_ROOT} $ENV{VTUNE_HOME} $ENV{VTUNE_PROFILER_DIR} $ENV{VTUNE_PROFILER_DIR}/sdk)
 if(TARGET kscope_plugin_itt) # ittnotify is an archive, and the program may have its own copy
   target_link_options(kscope_plugin_itt_module PRIVATE LINKER:--exclude-libs,ALL)
 endif()
-kscope_plugin(nvtx TITLE "nvtx and nvtx-focused" SOURCE tools/connectors/nvtx.plugin.c
+kscope_plugin(nvtx TITLE "nvtx and nvtx-focused" SOURCE connectors/nvtx.plugin.c
   HEADER nvtx3/nvToolsExt.h HINTS ${KSCOPE_CUDA_HINTS})
-kscope_plugin(papi TITLE "papi" SOURCE tools/connectors/papi.plugin.c
+kscope_plugin(papi TITLE "papi" SOURCE connectors/papi.plugin.c
   HEADER papi.h LIBRARY papi HINTS ${PAPI_ROOT} $ENV{PAPI_ROOT} $ENV{PAPI_DIR})
 
 kscope_plugin(events TITLE "PAPI's names for --meters" SOURCE tools/meters/events.plugin.c
   HEADER perfmon/pfmlib_perf_event.h LIBRARY pfm HINTS ${PAPI_ROOT} $ENV{PAPI_ROOT} $ENV{PAPI_DIR} NEEDS papi)
 kscope_find_part(SYSTEMTAP missing TITLE "systemtap" HEADER sys/sdt.h)
 if(NOT missing)
-  set_source_files_properties(tools/connectors/systemtap.c PROPERTIES
+  set_source_files_properties(connectors/systemtap.c PROPERTIES
     COMPILE_DEFINITIONS KS_HAS_SDT COMPILE_OPTIONS -idirafter${KSCOPE_SYSTEMTAP_INCLUDE})
 endif()
 
-kscope_plugin(dw TITLE "source lines for addresses" SOURCE tools/symbols/dw.plugin.c
+kscope_plugin(dw TITLE "source lines for addresses" SOURCE symbols/dw.plugin.c
   HEADER elfutils/libdwfl.h LIBRARY dw)
 kscope_plugin(zlib TITLE "compressed timelines" SOURCE tools/trace/zlib.plugin.c HEADER zlib.h LIBRARY z)
 kscope_plugin(otf2 TITLE "OTF2 timelines" SOURCE tools/trace/otf2.plugin.c
   HEADER otf2/otf2.h LIBRARY otf2 HINTS ${OTF2_ROOT} $ENV{OTF2_ROOT})
+if(TARGET kscope_plugin_otf2)
+  target_sources(kscope_plugin_otf2_module PRIVATE catalog/kinds.c)
+  kscope_c_target(kscope_plugin_otf2_module)
+endif()
 kscope_plugin(pcre2 TITLE "the kernel filter" SOURCE tools/filter/pcre2.plugin.c
   HEADER pcre2.h LIBRARY pcre2-8)
-kscope_source_library(tune tools/tune/tune.library.c)
+kscope_source_library(tune tune/tune.library.c)
 include(KscopeWrappers)
 include(KscopeRuntimes)
 include(KscopePackage)
@@ -95,12 +103,12 @@ if(NOT KSCOPE_JANSSON_INCLUDE OR NOT KSCOPE_JANSSON_LIBRARY)
   kscope_feature("the kscope command" "needs Jansson (libjansson-dev)")
   return()
 endif()
-add_library(kscope_load STATIC profile/load.c profile/json_input.c)
+file(GLOB loaders CONFIGURE_DEPENDS profile/load*.c)
+add_library(kscope_load STATIC ${loaders} profile/json_input.c job/inputs.c)
 kscope_c_target(kscope_load)
 target_include_directories(kscope_load SYSTEM PRIVATE ${KSCOPE_JANSSON_INCLUDE})
 target_link_libraries(kscope_load PUBLIC kscope_stages ${KSCOPE_JANSSON_LIBRARY})
 
-file(GLOB_RECURSE verbs CONFIGURE_DEPENDS cli/*.c)
 add_executable(kscope_command ${verbs})
 kscope_c_target(kscope_command)
 target_link_libraries(kscope_command PRIVATE kscope_load)

@@ -13,12 +13,14 @@ def pytest_addoption(parser):
 
 
 @pytest.fixture
-def ks(request, tmp_path, monkeypatch):
+def ks(request, tmp_path, tmp_path_factory, monkeypatch):
     """A clean environment in an empty working directory."""
     for name in list(os.environ):
         if name.startswith(("KSCOPE_", "KOKKOS", "SLURM_")) or name in ("COLUMNS", "NO_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("OMP_PROC_BIND", "false")  # or Kokkos's OpenMP back end warns
+    # Or one test would recover the killed runs of another, and list its running ones.
+    monkeypatch.setenv("KSCOPE_LIVE_DIR", str(tmp_path_factory.mktemp("live")))
     build = Path(request.config.getoption("--build")).resolve()
     monkeypatch.chdir(tmp_path)
     return Session(build, request.config.getoption("--sanitize"))

@@ -1,5 +1,7 @@
 """What the tests share: running the build's programs, and reading profiles by path."""
 
+import csv
+import io
 import json
 import os
 import resource
@@ -14,6 +16,8 @@ ROOT = Path(__file__).resolve().parent.parent
 STREAMS = ROOT / "bench/streams"
 FAULTS = ROOT / "tests/faults"
 CUDA, HIP = 2 << 24 | 1, 3 << 24 | 1
+# Makes the replayer print "waited" whenever a fence of the tool finds queued work.
+TELL_WAITS = {"REPLAY_TELLS_WAITS": 1}
 PLUGINS_NEED = {
     "cupti": "the CUDA toolkit",
     "dw": "elfutils",
@@ -44,6 +48,18 @@ class Profile(dict):
             above = () if node["parent"] is None else self.paths[node["parent"]]
             self.paths.append((*above, node["name"]) if len(above) < 50 else above)
 
+    @staticmethod
+    def read(path):
+        return strict_json(Path(path).read_text(encoding="utf-8"))
+
+    def write(self, path, **changes):
+        Path(path).write_text(json.dumps(self | changes))
+        return path
+
+    def table(self, name):
+        table = self["tables"].get(name, {"columns": [], "rows": []})
+        return [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]]
+
     def node(self, *path):
         (found,) = (n for n, p in zip(self["nodes"], self.paths, strict=True) if p == path)
         return found
@@ -73,6 +89,15 @@ def write_profile(path, nodes, **members):
     base = {"format": "kscope-profile", "version": 1, "run_id": "r", "elapsed": 10, "nodes": rows}
     Path(path).write_text(json.dumps(base | members))
     return path
+
+
+def table(**columns):
+    """A profile's table from its columns."""
+    return {"columns": list(columns), "rows": list(zip(*columns.values(), strict=True))}
+
+
+def csv_rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
 
 
 def rows(text, title):
@@ -168,7 +193,7 @@ def limited(what, most):
 
 
 def live_folders(run_id):
-    return list(Path("/dev/shm").glob(f"kscope-{os.geteuid()}-{run_id}"))
+    return list(Path(os.environ["KSCOPE_LIVE_DIR"]).glob(f"kscope-{os.geteuid()}-{run_id}"))
 
 
 def fresh_run_id():

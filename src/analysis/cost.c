@@ -3,8 +3,13 @@
 #include <math.h>
 
 static bool does_work(const ks_node *node) {
-  return (ks_is_kernel(node->kind) && !node->is.on_host) || node->kind == KS_COPY ||
-         ks_is_gpu_work(node->kind);
+  return ks_kind_is(node->kind, KS_IS_WORK) &&
+         (!node->is.on_host || ks_is_on_host_and_device(node));
+}
+
+// What a label's calls on the host add to the device time of its other calls.
+static double host_share(const ks_node *node) {
+  return ks_is_on_host_and_device(node) ? node->is.host_time : 0;
 }
 
 // A region that only launches ends long before its work does, and one that waits lasts as long.
@@ -13,7 +18,7 @@ bool ks_costs_device_time(const ks_node *node) {
 }
 
 double ks_cost(const ks_node *node) {
-  return ks_costs_device_time(node) ? node->is.device_time : node->is.time;
+  return ks_costs_device_time(node) ? node->is.device_time + host_share(node) : node->is.time;
 }
 
 double ks_mean_cost(const ks_node *node) {
@@ -23,18 +28,25 @@ double ks_mean_cost(const ks_node *node) {
 }
 
 double ks_longest_cost(const ks_node *node) {
-  return ks_costs_device_time(node) ? node->is.device_max : node->is.max;
+  const double rounding = 1 - 1e-6;
+  if (!ks_costs_device_time(node)) return node->is.max;
+  double longest = fmax(node->is.device_max, host_share(node) > 0 ? node->is.max : 0);
+  return longest >= ks_mean_cost(node) * rounding ? longest : NAN;
 }
 
 double ks_self_cost(const ks_node *node) {
-  return does_work(node) && node->is.device_time > 0 ? node->is.device_self : node->is.self;
+  return does_work(node) && node->is.device_time > 0 ? node->is.device_self + host_share(node)
+                                                     : node->is.self;
 }
 
 const ks_spread *ks_cost_spread(const ks_node *node) {
   return ks_costs_device_time(node) ? &node->is.rank_device_time : &node->is.rank_time;
 }
 
-double ks_worst_cost(const ks_node *node) { return ks_cost_spread(node)->max; }
+double ks_worst_cost(const ks_node *node) {
+  const ks_spread *spread = ks_cost_spread(node);
+  return spread->max + host_share(node) / KS_MAX(spread->ranks, 1);
+}
 
 double ks_imbalance(const ks_node *node, const ks_profile *profile) {
   double mean = ks_cost(node) / profile->ranks.count;

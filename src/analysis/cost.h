@@ -10,6 +10,7 @@ bool ks_costs_device_time(const ks_node *node);
 double ks_cost(const ks_node *node);
 double ks_self_cost(const ks_node *node);
 double ks_mean_cost(const ks_node *node); // of one call
+// NAN if it is unknown, as where only single operations on a GPU were measured.
 double ks_longest_cost(const ks_node *node);
 // On the rank where it is highest.
 double ks_worst_cost(const ks_node *node);

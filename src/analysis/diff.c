@@ -142,7 +142,7 @@ ks_diff ks_diff_of(const ks_profile *before, const ks_profile *after, bool full_
   ks_profile flat[] = {ks_flattened(before), ks_flattened(after)};
   for (size_t side = 0; side < KS_COUNT(flat); side++)
     KS_EACH (node, flat[side].nodes)
-      if (!ks_is_instant(node->kind)) KS_APPEND(c.labels, (label){node, side, 0});
+      if (!ks_kind_is(node->kind, KS_IS_INSTANT)) KS_APPEND(c.labels, (label){node, side, 0});
   for (int level = 0; level < KS_LIKENESS_LEVELS; level++) match_at(&c, level);
   KS_EACH (one, c.labels)
     if (!one->row) add_to_row(&c, one, new_row(&c, false));

@@ -108,7 +108,7 @@ ks_profile ks_inverted(const ks_profile *profile, double threshold) {
   double least = threshold / 100 * profile->run.elapsed;
   KS_ARRAY(climber) climbers = {0};
   KS_EACH (node, profile->nodes)
-    if (node->kind != KS_SECTION && !ks_is_instant(node->kind))
+    if (!ks_kind_is(node->kind, KS_OVERLAPS) && !ks_kind_is(node->kind, KS_IS_INSTANT))
       KS_APPEND(climbers, (climber){node, ks_index_of(profile, node), KS_NO_NODE});
 
   for (int level = 0; level <= FURTHEST_CALLER && climbers.count; level++) {

@@ -1,10 +1,10 @@
 #include "analysis/likeness.h"
 
-#include "analysis/demangle.h"
 #include "analysis/shorten.h"
 #include "base/buffer.h"
 #include "base/intern.h"
 #include "base/text.h"
+#include "symbols/demangle.h"
 
 #include <ctype.h>
 #include <string.h>

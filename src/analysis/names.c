@@ -1,9 +1,9 @@
 #include "analysis/names.h"
 
-#include "analysis/demangle.h"
 #include "analysis/shorten.h"
 #include "base/intern.h"
 #include "base/printable.h"
+#include "symbols/demangle.h"
 
 #include <string.h>
 
@@ -36,7 +36,7 @@ static entry entry_for(const ks_node *node, bool full) {
   if (made.type)
     made.shown = in_form(made.type, full ? FULL : SHORT);
   else
-    made.shown = ks_printable(ks_label_or_stand_in(node->name));
+    made.shown = ks_printable(ks_label_or_placeholder(node->name));
   return made;
 }
 

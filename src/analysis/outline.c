@@ -53,7 +53,8 @@ static bool *choose_shown(const ks_profile *profile, ks_outline *outline, size_t
   KS_EACH (node, profile->nodes) {
     bool is_first_hidden =
         !shown[node - profile->nodes.at] && (node->parent == KS_NO_NODE || shown[node->parent]);
-    if (is_first_hidden && node->kind != KS_SECTION) outline->hidden_cost += ks_cost(node);
+    if (is_first_hidden && !ks_kind_is(node->kind, KS_OVERLAPS))
+      outline->hidden_cost += ks_cost(node);
   }
   return shown;
 }
@@ -81,7 +82,7 @@ typedef struct {
 static const ks_node *link_siblings(const ks_profile *profile, links *linked) {
   KS_ARRAY(sibling) sorted = {0};
   KS_EACH (node, profile->nodes)
-    KS_APPEND(sorted, (sibling){node, ks_cost(node), node->kind == KS_SECTION});
+    KS_APPEND(sorted, (sibling){node, ks_cost(node), ks_kind_is(node->kind, KS_OVERLAPS)});
   KS_SORT(sorted, by_rank_among_siblings);
   const ks_node *first_root = NULL;
   for (size_t i = sorted.count; i-- > 0;) {

@@ -12,7 +12,7 @@ ks_shown_tree ks_shown_tree_of(const ks_profile *profile, double threshold) {
   bool *is_shown = ks_zeroed(profile->nodes.count, sizeof *is_shown);
   size_t kept = 0;
   KS_EACH (row, tree.outline.rows) {
-    if (row->depth >= DEEPEST || row->node->kind == KS_SECTION) continue;
+    if (row->depth >= DEEPEST || ks_kind_is(row->node->kind, KS_OVERLAPS)) continue;
     is_shown[row->node - nodes] = true;
     tree.outline.rows.at[kept++] = *row;
   }

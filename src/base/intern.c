@@ -2,20 +2,20 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "base/table.h"
+#include "base/hash_table.h"
 
 #include <pthread.h>
 
-static ks_table texts;
+static ks_hash_table texts;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static char *find_or_add(const char *text, size_t length) {
   uint64_t hash = ks_hash_bytes(text, length, 0);
   char *copy;
-  for (ks_probe probe = ks_table_probe(&texts, hash); (copy = ks_table_next(&probe));)
+  for (ks_probe probe = ks_hash_probe(&texts, hash); (copy = ks_hash_next(&probe));)
     if (strncmp(copy, text, length) == 0 && !copy[length]) return copy;
   copy = strndup(text, length);
-  if (copy && ks_table_add(&texts, hash, copy)) return copy;
+  if (copy && ks_hash_add(&texts, hash, copy)) return copy;
   free(copy);
   return NULL;
 }

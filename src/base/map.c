@@ -32,7 +32,7 @@ static uint64_t hash_of(ks_key key) {
 
 size_t *ks_map_find(const ks_map *map, ks_key key) {
   entry *found;
-  for (ks_probe probe = ks_table_probe(&map->table, hash_of(key)); (found = ks_table_next(&probe));)
+  for (ks_probe probe = ks_hash_probe(&map->table, hash_of(key)); (found = ks_hash_next(&probe));)
     if (found->key.first == key.first && found->key.second == key.second &&
         found->key.number == key.number)
       return &found->value;
@@ -44,7 +44,7 @@ size_t *ks_map_at(ks_map *map, ks_key key) {
   if (value) return value;
   entry *added = new_entry(map);
   added->key = key;
-  if (!ks_table_add(&map->table, hash_of(key), added)) ks_out_of_memory();
+  if (!ks_hash_add(&map->table, hash_of(key), added)) ks_out_of_memory();
   return &added->value;
 }
 
@@ -53,5 +53,5 @@ void ks_map_free(ks_map *map) {
     next = map->latest->earlier;
     free(map->latest);
   }
-  ks_table_free(&map->table);
+  ks_hash_free(&map->table);
 }

@@ -1,7 +1,7 @@
 // A map from a few words to a number, for code that runs under ks_guarded.
 #pragma once
 
-#include "base/table.h"
+#include "base/hash_table.h"
 
 typedef struct {
   const void *first, *second;
@@ -9,7 +9,7 @@ typedef struct {
 } ks_key;
 
 typedef struct {
-  ks_table table;
+  ks_hash_table table;
   struct ks_map_block *latest; // entries never move, and are freed a block at a time
 } ks_map;
 

@@ -20,6 +20,6 @@ size_t ks_text_width(const char *text);
 // Printable text in at most `width` columns, with "..." in place of its middle.
 const char *ks_text_elided(const char *text, size_t width);
 
-static inline const char *ks_label_or_stand_in(const char *label) {
+static inline const char *ks_label_or_placeholder(const char *label) {
   return *label ? label : "(empty label)";
 }

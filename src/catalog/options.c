@@ -63,6 +63,21 @@ static bool is_word(const char *value) {
   return !value[length] && length <= 64;
 }
 
+static bool starts_tag(const char *text) {
+  size_t length = strcspn(text, "=;");
+  return length > 0 && text[length] == '=';
+}
+
+// A ';' that no further KEY= follows is part of the value.
+ks_strings ks_options_tags(const ks_options *options) {
+  ks_strings tags = {0};
+  for (const char *start = options->tag, *end = start; *start; start = end += *end != '\0') {
+    while (*(end = strchrnul(end, ';')) && !starts_tag(end + 1)) end++;
+    KS_APPEND(tags, ks_intern_bytes(start, end - start));
+  }
+  return tags;
+}
+
 static bool store(ks_options *options, const ks_option *option, const char *value,
                   ks_error *error) {
   void *field = (char *)options + option->offset;
@@ -116,7 +131,10 @@ const ks_option *ks_option_named(const char *name, unsigned uses, ks_error *erro
 static bool set(ks_options *options, const ks_option *option, const char *value, ks_error *error) {
   if (!*value) return KS_FAIL(error, "--%s needs a value", ks_option_flag(option));
   const char *earlier = options->given[option - ks_option_table];
-  if (option->type == KS_TYPE_LIBRARIES && earlier) value = ks_format("%s;%s", earlier, value);
+  if (option->type == KS_TYPE_TAGS && !starts_tag(value))
+    return KS_FAIL(error, "--%s: '%s' is not KEY=VALUE", ks_option_flag(option), value);
+  if ((option->type == KS_TYPE_LIBRARIES || option->type == KS_TYPE_TAGS) && earlier)
+    value = ks_format("%s;%s", earlier, value);
   if (!store(options, option, value, error))
     return KS_FAIL(error, "--%s: %s", ks_option_flag(option), error->text);
   options->given[option - ks_option_table] =

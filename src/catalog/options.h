@@ -20,13 +20,15 @@ typedef enum {
   KS_TYPE_PATH,      // made absolute, since the program may change its directory
   KS_TYPE_WORD,      // letters, digits, '-' and '_'
   KS_TYPE_LIBRARIES, // each setting adds to the list
+  KS_TYPE_TAGS,      // likewise
   KS_TYPE_NUMBER,
   KS_TYPE_COUNT,
   KS_TYPE_SWITCH,
   KS_TYPE_CHOICE
 } ks_option_type;
 
-typedef const char *ks_option_TEXT, *ks_option_PATH, *ks_option_WORD, *ks_option_LIBRARIES;
+typedef const char *ks_option_TEXT, *ks_option_PATH, *ks_option_WORD, *ks_option_LIBRARIES,
+    *ks_option_TAGS;
 typedef double ks_option_NUMBER, ks_option_COUNT;
 typedef bool ks_option_SWITCH;
 typedef int ks_option_CHOICE;
@@ -82,6 +84,9 @@ bool ks_options_take(ks_options *options, const char *const *words, size_t count
 void ks_options_read_words(ks_options *options, const ks_strings *words, bool are_shared);
 // False if anything was wrong.
 bool ks_options_read_variables(ks_options *options, const char *prefix);
+
+// Each is KEY=VALUE.
+ks_strings ks_options_tags(const ks_options *options);
 
 // A list of no tools, since an option's value cannot be empty.
 #define KS_NO_TOOLS ","

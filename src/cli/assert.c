@@ -3,8 +3,8 @@
 #include "base/printable.h"
 #include "base/units.h"
 #include "cli/gate.h"
-#include "cli/inputs.h"
 #include "cli/verbs.h"
+#include "job/inputs.h"
 
 #include <string.h>
 

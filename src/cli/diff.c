@@ -5,10 +5,10 @@
 #include "base/spelling.h"
 #include "base/units.h"
 #include "cli/gate.h"
-#include "cli/inputs.h"
 #include "cli/verbs.h"
+#include "job/inputs.h"
 #include "report/html/html.h"
-#include "tools/output.h"
+#include "toolkit/output.h"
 
 #include <unistd.h>
 

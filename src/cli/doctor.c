@@ -1,18 +1,18 @@
 // kscope doctor: checks this installation, this machine and, if one is named, a program.
-#include "analysis/demangle.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/installation.h"
 #include "base/intern.h"
-#include "base/job.h"
 #include "base/path.h"
+#include "base/plugin.h"
 #include "base/printable.h"
-#include "cli/live.h"
-#include "cli/orphans.h"
 #include "cli/program.h"
+#include "cli/run/orphans.h"
 #include "cli/verbs.h"
-#include "tools/plugin.h"
-#include "tools/tool.h"
+#include "job/environment.h"
+#include "job/live.h"
+#include "symbols/demangle.h"
+#include "toolkit/tool.h"
 
 #include <dlfcn.h>
 #include <string.h>

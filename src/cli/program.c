@@ -4,7 +4,7 @@
 #include "base/intern.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/elf_file.h"
+#include "symbols/elf_file.h"
 
 #include <fcntl.h>
 #include <spawn.h>

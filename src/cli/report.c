@@ -1,10 +1,10 @@
 // kscope report: lays out saved profiles.
 #include "analysis/tally.h"
 #include "base/path.h"
-#include "cli/inputs.h"
-#include "cli/orphans.h"
+#include "cli/run/orphans.h"
 #include "cli/verbs.h"
-#include "tools/output.h"
+#include "job/inputs.h"
+#include "toolkit/output.h"
 
 #include <unistd.h>
 
@@ -46,7 +46,7 @@ static int report(ks_options *flags, const ks_strings *named) {
   ks_error error;
   ks_strings files = {0};
   ks_profile profile;
-  const ks_format_entry *format = ks_format_named(flags->format, &error);
+  const ks_format_entry *format = ks_format_for(flags, &error);
   bool loaded = format && find_inputs(&files, named, &error) &&
                 ks_inputs_are_spared(&files, flags->output, &error) &&
                 ks_inputs_merge(&profile, &files, &error);

@@ -1,11 +1,11 @@
 // kscope roofline: this machine's ceilings, and a profile's kernels under them.
 #include "base/file.h"
 #include "base/path.h"
-#include "cli/inputs.h"
 #include "cli/verbs.h"
-#include "tools/fresh_name.h"
-#include "tools/roofline/show.h"
-#include "tools/roofline/store.h"
+#include "job/inputs.h"
+#include "roofline/show.h"
+#include "roofline/store.h"
+#include "toolkit/fresh_name.h"
 
 #include <unistd.h>
 

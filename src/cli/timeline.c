@@ -5,8 +5,8 @@
 #include "base/intern.h"
 #include "base/path.h"
 #include "base/spelling.h"
-#include "cli/inputs.h"
 #include "cli/verbs.h"
+#include "job/inputs.h"
 #include "profile/save.h"
 
 #include <unistd.h>

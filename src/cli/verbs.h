@@ -1,12 +1,9 @@
 // The command's verbs. Each takes the words after its name and returns the exit status.
 #pragma once
 
-#include "base/buffer.h"
 #include "catalog/options.h"
+#include "toolkit/command.h"
 
-enum { KS_EXIT_OK, KS_EXIT_GATE_FAILED, KS_EXIT_BAD_INPUT };
-// As for env(1), so that they stand apart from the program's own.
-enum { KS_EXIT_LAUNCHER_FAILED = 125, KS_EXIT_CANNOT_EXECUTE, KS_EXIT_NOT_FOUND };
 // Follows the words "kscope run".
 #define KS_EXIT_STATUS_HELP                                                                        \
   "exits with the program's status, or 128 plus its signal. Its own failures are\n"                \
@@ -29,9 +26,3 @@ extern const ks_verb *const ks_verbs[]; // ends with NULL
 
 const ks_verb *ks_verb_named(const char *name); // says what is wrong if there is none
 void ks_put_verb_help(ks_buffer *out, const ks_verb *verb);
-// Writes to standard output and frees the text. Returns the exit status.
-int ks_finish_with(ks_buffer *text);
-// The same into a file, unless the path is empty.
-int ks_finish_into(ks_buffer *text, const char *path);
-// Says what is wrong with the input, and returns the exit status for that.
-int ks_refuse(const ks_error *error);

@@ -14,10 +14,9 @@ const void *ks_arena_relocate(ks_arena_view view, const void *pointer, size_t si
   return (const char *)view.header + offset;
 }
 
-// Items only ever follow their predecessors in the arena, which rules out a cycle.
 const void *ks_arena_next(ks_arena_view view, const ks_link *link, size_t size) {
-  const void *next = ks_arena_relocate(view, KS_ACQUIRE(link->next), size, _Alignof(ks_link));
-  return (uintptr_t)next > (uintptr_t)link ? next : NULL;
+  const ks_link *next = ks_arena_relocate(view, KS_ACQUIRE(link->next), size, _Alignof(ks_link));
+  return next && next->position == link->position + 1 ? next : NULL;
 }
 
 const char *ks_arena_text(ks_arena_view view, const char *pointer) {

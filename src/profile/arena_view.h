@@ -3,11 +3,6 @@
 #pragma once
 #include "record/layout.h"
 
-typedef struct {
-  const ks_arena_header *header;
-  size_t size;
-} ks_arena_view;
-
 bool ks_arena_view_is_valid(ks_arena_view view);
 
 // The reader's address for a pointer of the writer's, or NULL if it does not fit in the arena.

@@ -23,8 +23,9 @@ typedef struct __attribute__((packed)) {
 enum { SIZE_BESIDE_LABEL = sizeof(uint32_t) + sizeof(tail) };
 
 void ks_dat_put_record(ks_buffer *out, const ks_dat_record *record) {
-  const char *label = ks_label_or_stand_in(record->label); // upstream's readers drop an empty one
-  uint32_t size = (uint32_t)strlen(label), type = 0;       // older readers know a single as a for
+  const char *label =
+      ks_label_or_placeholder(record->label);        // upstream's readers drop an empty one
+  uint32_t size = (uint32_t)strlen(label), type = 0; // older readers know a single as a for
   for (uint32_t i = 0; kinds[i] != KS_SINGLE; i++)
     if (kinds[i] == record->kind) type = i;
   ks_put_bytes(out, &(head){SIZE_BESIDE_LABEL + size, size}, sizeof(head));

@@ -6,8 +6,10 @@
 #include "base/text.h"
 #include "profile/dat.h"
 #include "profile/json_input.h"
+#include "profile/load_tables.h"
 #include "profile/merge.h"
 #include "profile/metrics.h"
+#include "profile/origin.h"
 #include "profile/save.h"
 
 #include <string.h>
@@ -212,6 +214,29 @@ static void read_run(reader *r, const json_t *root) {
                               (ks_setting){ks_intern(key), ks_intern(json_string_value(value))});
 }
 
+static void read_fact(reader *r, const char *key, const json_t *value) {
+  if (json_is_string(value))
+    ks_profile_add_origin(r->profile,
+                          (ks_setting){ks_intern(key), ks_intern(json_string_value(value))});
+}
+
+static void read_origin(reader *r, const json_t *root) {
+  json_t *origin = ks_json_member(&r->in, root, "origin", JSON_OBJECT, false), *section, *value;
+  const char *key, *name;
+  size_t i;
+  json_object_foreach (origin, key, section) {
+    read_fact(r, key, section);
+    json_object_foreach (section, name, value) read_fact(r, ks_format("%s.%s", key, name), value);
+    json_array_foreach (section, i, value) {
+      bool is_named_by_value = ks_origin_form_of(key) == KS_ORIGIN_SET && json_is_string(value);
+      read_fact(r,
+                is_named_by_value ? ks_format("%s.%s", key, json_string_value(value))
+                                  : ks_format("%s.%zu", key, i),
+                value);
+    }
+  }
+}
+
 static bool read_profile(ks_profile *profile, const json_t *root, ks_error *error) {
   const char *format = json_string_value(json_object_get(root, "format"));
   if (!format || strcmp(format, KS_PROFILE_FORMAT) != 0)
@@ -224,6 +249,7 @@ static bool read_profile(ks_profile *profile, const json_t *root, ks_error *erro
   if (version < 1) ks_json_fault(&r.in, "version", "must be at least 1");
   read_ranks(&r, root);
   read_run(&r, root);
+  read_origin(&r, root);
   read_array(&r, root, "metrics", false, read_metric);
   read_values(&r, root, "run_metrics", KS_NO_NODE);
   read_array(&r, root, "counters", false, read_counter);
@@ -231,6 +257,7 @@ static bool read_profile(ks_profile *profile, const json_t *root, ks_error *erro
   read_array(&r, root, "nodes", true, read_node);
   read_array(&r, root, "memory", false, read_space);
   read_array(&r, root, "warnings", false, read_warning);
+  ks_load_tables(&r.in, root, profile, r.nodes.at, r.nodes.count);
   ks_profile_derive(r.profile);
   free(r.nodes.at);
   return !r.in.failed;

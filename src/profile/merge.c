@@ -1,6 +1,7 @@
 #include "profile/merge.h"
 
 #include "profile/metrics.h"
+#include "profile/origin.h"
 
 #include <math.h>
 
@@ -101,7 +102,9 @@ static void merge_space(ks_profile *profile, const ks_space *more, const uint32_
 
 static void merge_identity(ks_profile *total, const ks_profile *more) {
   bool is_first = total->ranks.count == 0;
-  if (is_first || ks_ranks_first(&more->ranks) < ks_ranks_first(&total->ranks)) {
+  bool has_lowest_rank = is_first || ks_ranks_first(&more->ranks) < ks_ranks_first(&total->ranks);
+  ks_origin_merge(total, more, has_lowest_rank);
+  if (has_lowest_rank) {
     total->run_id = more->run_id;
     total->program = more->program;
     total->run.pid = more->run.pid;
@@ -113,9 +116,30 @@ static void merge_identity(ks_profile *total, const ks_profile *more) {
   KS_EACH (span, more->ranks.spans) ks_ranks_add(&total->ranks, *span);
 }
 
+static int doublings_between(double window, double longer) {
+  enum { ALL_INTO_ONE = 8 };
+  return window > 0 && longer > window ? (int)fmin(round(log2(longer / window)), ALL_INTO_ONE) : 0;
+}
+
+// Trimming reads every row, so it waits until the ranks have doubled.
+static void merge_tables(ks_profile *total, const ks_profile *more, const uint32_t *new_index,
+                         double earlier_window) {
+  enum { ALLOWANCE = 4 };
+  int doublings = doublings_between(earlier_window, total->run.window);
+  if (doublings)
+    ks_tables_change_keys(&total->tables, (ks_key_change){.window_doublings = doublings});
+  ks_tables_merge(&total->tables, &more->tables,
+                  (ks_key_change){new_index, .window_doublings = doublings_between(
+                                                 more->run.window, total->run.window)});
+  int earlier_ranks = total->ranks.count - more->ranks.count;
+  if (earlier_ranks && (total->ranks.count ^ earlier_ranks) > earlier_ranks)
+    ks_tables_trim(&total->tables, ALLOWANCE);
+}
+
 bool ks_profile_merge(ks_profile *total, const ks_profile *more, ks_error *error) {
   int twice = ks_ranks_overlap(&total->ranks, &more->ranks);
   if (twice >= 0) return KS_FAIL(error, "rank %d would be merged twice", twice);
+  double earlier_window = total->run.window;
   merge_identity(total, more);
 
   uint32_t *new_index = ks_zeroed(more->nodes.count, sizeof *new_index);
@@ -136,12 +160,16 @@ bool ks_profile_merge(ks_profile *total, const ks_profile *more, ks_error *error
   KS_EACH (tuning, more->tunings) ks_profile_add_tuning(total, tuning);
   KS_EACH (warning, more->warnings) ks_profile_add_warning(total, *warning);
   KS_EACH (setting, more->metadata) ks_profile_add_metadata(total, *setting);
+  merge_tables(total, more, new_index, earlier_window);
   ks_profile_derive(total);
   free(new_index);
   return true;
 }
 
+static int64_t shifted(int64_t rank, const void *offset) { return rank + *(const int *)offset; }
+
 void ks_profile_shift_ranks(ks_profile *profile, int offset) {
+  ks_tables_change_keys(&profile->tables, (ks_key_change){.rank = shifted, .context = &offset});
   KS_EACH (span, profile->ranks.spans)
     *span = (ks_rank_span){span->first + offset, span->last + offset};
   profile->run.world_size += offset;

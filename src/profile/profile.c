@@ -25,6 +25,7 @@ const ks_field ks_node_fields[] = {
     FIELD(ks_figures, on_host, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_figures, threads, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_figures, device_id, KS_OPTIONAL, KS_MERGE_MAX),
+    FIELD(ks_figures, host_time, KS_OPTIONAL, KS_MERGE_SUM),
     {0},
 };
 
@@ -40,6 +41,7 @@ const ks_field ks_run_fields[] = {
     FIELD(ks_run, device_span, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_run, device_launches, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_run, device_unresolved, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_run, window, KS_OPTIONAL, KS_MERGE_MAX),
     {0},
 };
 
@@ -86,7 +88,8 @@ typedef enum {
   COUNTERS,
   TUNINGS,
   WARNINGS,
-  METADATA
+  METADATA,
+  ORIGIN
 } array_name;
 
 static ks_key key_of(array_name array, const char *first, const char *second, uint32_t node) {
@@ -112,6 +115,8 @@ void ks_profile_free(ks_profile *profile) {
   }
   free(profile->ranks.spans.at);
   free(profile->metadata.at);
+  free(profile->origin.at);
+  ks_tables_free(&profile->tables);
   free(profile->nodes.at);
   free(profile->spaces.at);
   free(profile->metrics.at);
@@ -214,9 +219,9 @@ void ks_profile_add_warning(ks_profile *profile, ks_warning warning) {
   }
 }
 
-void ks_profile_warn(ks_profile *profile, const char *code, const char *name, double count) {
-  ks_profile_add_warning(profile, (ks_warning){ks_intern(code), ks_intern(name), count,
-                                               ks_ranks_first(&profile->ranks)});
+void ks_profile_warn(ks_profile *profile, ks_warning_id id, const char *name, double count) {
+  ks_profile_add_warning(profile, (ks_warning){ks_intern(ks_warnings[id].code), ks_intern(name),
+                                               count, ks_ranks_first(&profile->ranks)});
 }
 
 void ks_profile_add_metadata(ks_profile *profile, ks_setting setting) {
@@ -224,10 +229,38 @@ void ks_profile_add_metadata(ks_profile *profile, ks_setting setting) {
   KS_APPEND_ONCE(profile->metadata, place, setting);
 }
 
-const char *ks_profile_metadata(const ks_profile *profile, const char *key) {
-  KS_EACH (setting, profile->metadata)
+void ks_profile_add_origin(ks_profile *profile, ks_setting fact) {
+  size_t *place = place_of(profile, ORIGIN, fact.key, NULL, 0);
+  KS_APPEND_ONCE(profile->origin, place, fact);
+}
+
+ks_settings ks_profile_take_origin(ks_profile *profile) {
+  ks_settings facts = profile->origin;
+  KS_EACH (fact, facts) *place_of(profile, ORIGIN, fact->key, NULL, 0) = 0;
+  profile->origin = (ks_settings){0};
+  return facts;
+}
+
+static const char *value_among(const ks_settings *settings, const char *key) {
+  KS_EACH (setting, *settings)
     if (strcmp(setting->key, key) == 0) return setting->value;
   return NULL;
+}
+
+const char *ks_profile_metadata(const ks_profile *profile, const char *key) {
+  return value_among(&profile->metadata, key);
+}
+
+const char *ks_profile_origin(const ks_profile *profile, const char *key) {
+  return value_among(&profile->origin, key);
+}
+
+ks_part *ks_profile_parts(const ks_profile *profile) {
+  ks_part *parts = ks_zeroed(profile->nodes.count, sizeof *parts);
+  KS_EACH (node, profile->nodes)
+    parts[ks_index_of(profile, node)] =
+        ks_part_within(node->parent == KS_NO_NODE ? KS_PART_HOST : parts[node->parent], node->kind);
+  return parts;
 }
 
 bool ks_profile_skips_kernels(const ks_profile *profile) {
@@ -235,8 +268,8 @@ bool ks_profile_skips_kernels(const ks_profile *profile) {
          ks_profile_metadata(profile, "kscope sampling");
 }
 
-bool ks_profile_has_warning(const ks_profile *profile, const char *code) {
+bool ks_profile_has_warning(const ks_profile *profile, ks_warning_id id) {
   KS_EACH (warning, profile->warnings)
-    if (strcmp(warning->code, code) == 0) return true;
+    if (ks_warning_is(warning, id)) return true;
   return false;
 }

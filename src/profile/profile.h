@@ -3,11 +3,14 @@
 #pragma once
 
 #include "base/alloc.h"
-#include "base/kinds.h"
 #include "base/map.h"
+#include "catalog/kinds.h"
 #include "profile/ranks.h"
+#include "profile/tables.h"
 
-#define KS_NO_NODE UINT32_MAX
+#include <string.h>
+
+#define KS_NO_NODE KS_NO_ROW
 
 // One figure across ranks.
 typedef struct {
@@ -24,8 +27,9 @@ typedef struct {
   double net_bytes, peak_bytes;  // here and below, all spaces together
   double running, running_rank;  // threads that were here when the run ended, and their lowest rank
   double device_time, device_self; // on a GPU: here and below, and here alone
-  double device_calls, device_max; // GPU operations here and below, and the longest
+  double device_calls, device_max; // GPU operations here and below; the most of one call
   double on_host;                  // 1 for a kernel that ran on the host and started GPU work
+  double host_time;                // of a kernel's calls on the host's own back ends
   double recursive_time, recursive_device_time; // in a flat tree, what the totals count only once
   double threads;                               // that were here, over all ranks
   double device_id;                             // Kokkos's, the highest of the latest calls
@@ -76,6 +80,8 @@ typedef struct {
   const char *key, *value;
 } ks_setting;
 
+typedef KS_ARRAY(ks_setting) ks_settings;
+
 // A further column. Its values stand apart from the nodes, since few nodes have any.
 typedef struct {
   const char *name, *unit;
@@ -124,6 +130,7 @@ typedef struct {
   double cores, rss_sum;
   double device_busy, device_span; // seconds with work, and in all, over every GPU of every rank
   double device_launches, device_unresolved;
+  double window; // the length of one, in the tables that have them
   ks_spread rss;
 } ks_run;
 
@@ -131,7 +138,7 @@ typedef struct {
   const char *run_id, *program;
   ks_run run;
   ks_ranks ranks;
-  KS_ARRAY(ks_setting) metadata;
+  ks_settings metadata, origin;
   KS_ARRAY(ks_node) nodes; // parents first
   KS_ARRAY(ks_space) spaces;
   KS_ARRAY(ks_metric) metrics;
@@ -139,6 +146,7 @@ typedef struct {
   KS_ARRAY(ks_counter) counters;
   KS_ARRAY(ks_tuning) tunings;
   KS_ARRAY(ks_warning) warnings;
+  ks_tables tables;
   ks_map index; // finds the items above, and the holders left live
 } ks_profile;
 
@@ -179,15 +187,25 @@ void ks_profile_set_value(ks_profile *profile, ks_metric_value value);
 void ks_profile_add_tuning(ks_profile *profile, const ks_tuning *tuning);
 void ks_profile_add_warning(ks_profile *profile, ks_warning warning);
 void ks_profile_add_metadata(ks_profile *profile, ks_setting setting); // the first value stays
+void ks_profile_add_origin(ks_profile *profile, ks_setting fact);      // likewise
+ks_settings ks_profile_take_origin(ks_profile *profile);               // and leaves none
 // A warning from the profile's own first rank.
-void ks_profile_warn(ks_profile *profile, const char *code, const char *name, double count);
+void ks_profile_warn(ks_profile *profile, ks_warning_id id, const char *name, double count);
 
 const char *ks_profile_metadata(const ks_profile *profile, const char *key); // or NULL
+const char *ks_profile_origin(const ks_profile *profile, const char *key);   // or NULL
 bool ks_profile_skips_kernels(const ks_profile *profile); // by a filter or the sampler
 const ks_metric *ks_profile_metric(const ks_profile *profile, const char *name); // or NULL
 const double *ks_profile_value(const ks_profile *profile, const char *metric,
                                uint32_t node); // or NULL
-bool ks_profile_has_warning(const ks_profile *profile, const char *code);
+bool ks_profile_has_warning(const ks_profile *profile, ks_warning_id id);
+
+static inline bool ks_warning_is(const ks_warning *warning, ks_warning_id id) {
+  return strcmp(warning->code, ks_warnings[id].code) == 0;
+}
+
+// For each node, the part of the account that its own time belongs to.
+ks_part *ks_profile_parts(const ks_profile *profile);
 
 static inline bool ks_profile_is_partial(const ks_profile *profile) {
   return profile->ranks.count < profile->run.world_size;
@@ -198,6 +216,9 @@ static inline uint32_t ks_index_of(const ks_profile *profile, const ks_node *nod
 static inline const double *ks_value_of(const ks_profile *profile, const char *metric,
                                         const ks_node *node) {
   return ks_profile_value(profile, metric, ks_index_of(profile, node));
+}
+static inline bool ks_is_on_host_and_device(const ks_node *node) {
+  return node->is.device_time > 0 && node->is.host_time > 0 && node->is.host_time < node->is.time;
 }
 static inline uint32_t ks_device_id(const ks_node *node) {
   return (uint32_t)KS_MIN(node->is.device_id, UINT32_MAX);

@@ -5,7 +5,9 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "profile/origin.h"
 
+#include <math.h>
 #include <string.h>
 
 static void put_fields(ks_buffer *out, const void *object, const ks_field *fields) {
@@ -195,8 +197,45 @@ static void put_tunings(ks_buffer *out, const ks_profile *profile) {
   ks_put(out, "]");
 }
 
+// Windows are many, and are measured to no better than a microsecond.
+static void put_datum(ks_buffer *out, const ks_table_shape *shape, ks_column_type type,
+                      const ks_datum *datum) {
+  if (ks_column_is_text(type))
+    ks_json_string(out, datum->text);
+  else if (ks_column_is_figure(type))
+    ks_json_number(out,
+                   ks_table_has_windows(shape) ? round(datum->value * 1e6) / 1e6 : datum->value);
+  else if (ks_column_is_reference(type) && datum->number == KS_NO_ROW)
+    ks_put(out, "null");
+  else
+    ks_json_number(out, (double)datum->number);
+}
+
+static void put_table(ks_buffer *out, const ks_tables *tables, ks_table_id table) {
+  const ks_table_shape *shape = &ks_table_shapes[table];
+  ks_json_key(out, shape->name);
+  ks_put(out, "{\"columns\": [");
+  for (size_t column = 0; column < shape->width; column++) {
+    ks_json_element(out, NULL);
+    ks_json_string(out, shape->columns[column].name);
+  }
+  ks_put(out, "], \"rows\": [");
+  for (size_t row = 0; row < ks_row_count(tables, table); row++) {
+    ks_json_element(out, "");
+    ks_put(out, "[");
+    for (size_t column = 0; column < shape->width; column++) {
+      ks_json_element(out, NULL);
+      put_datum(out, shape, shape->columns[column].type, ks_row_at(tables, table, row) + column);
+    }
+    ks_put(out, "]");
+  }
+  ks_put(out, "]}");
+}
+
 void ks_profile_put_json(ks_buffer *out, const ks_profile *profile) {
   put_run(out, profile);
+  ks_put(out, ",\n \"origin\": ");
+  ks_origin_put_json(out, profile);
   put_metrics(out, profile);
   put_counters(out, profile);
   put_tunings(out, profile);
@@ -211,7 +250,10 @@ void ks_profile_put_json(ks_buffer *out, const ks_profile *profile) {
   KS_EACH (space, profile->spaces) put_space(out, space);
   ks_put(out, "],\n \"warnings\": [");
   KS_EACH (warning, profile->warnings) put_warning(out, warning);
-  ks_put(out, "]}\n");
+  ks_put(out, "],\n \"tables\": {");
+  for (ks_table_id table = 0; table < KS_TABLE_COUNT; table++)
+    if (ks_row_count(&profile->tables, table)) put_table(out, &profile->tables, table);
+  ks_put(out, "}}\n");
 }
 
 static bool belongs_to_another_process_of_the_run(const char *path, const ks_profile *profile) {

@@ -3,23 +3,9 @@
 #include "base/intern.h"
 #include "profile/merge.h"
 #include "profile/metrics.h"
+#include "profile/snapshot_state.h"
 
 #include <math.h>
-
-typedef struct {
-  const ks_timer *timer;
-  uint32_t node; // its own, or the nearest ancestor's if it was never timed
-  bool is_timed, is_open, has_open_child;
-} timer_place;
-
-typedef struct {
-  ks_arena_view view;
-  ks_profile profile;
-  int rank;
-  double tick_length;
-  uint64_t end;
-  KS_ARRAY(timer_place) timers; // by timer number
-} snapshot;
 
 static ks_setting setting_of(ks_arena_view view, const ks_pair *pair) {
   return (ks_setting){ks_arena_text(view, pair->key), ks_arena_text(view, KS_ACQUIRE(pair->value))};
@@ -30,17 +16,17 @@ void ks_snapshot_settings(ks_arena_view view, void (*visit)(void *context, ks_se
   KS_EACH_LISTED (ks_pair, pair, view, settings) visit(context, setting_of(view, pair));
 }
 
-static timer_place *place_of(const snapshot *s, const ks_timer *pointer) {
+ks_timer_place *ks_snapshot_place(const ks_snapshot_state *s, const ks_timer *pointer) {
   const ks_timer *timer = KS_FOLLOW(s->view, ks_timer, pointer);
   return timer && timer->number < s->timers.count ? &s->timers.at[timer->number] : NULL;
 }
 
-static uint32_t node_of(const snapshot *s, const ks_timer *pointer) {
-  const timer_place *place = place_of(s, pointer);
+uint32_t ks_snapshot_node_of(const ks_snapshot_state *s, const ks_timer *pointer) {
+  const ks_timer_place *place = ks_snapshot_place(s, pointer);
   return place ? place->node : KS_NO_NODE;
 }
 
-static ks_figures timed_figures(const snapshot *s, const ks_timer *timer) {
+static ks_figures timed_figures(const ks_snapshot_state *s, const ks_timer *timer) {
   ks_figures figures = {.calls = (double)KS_GET(timer->calls)};
   if (figures.calls > 0) {
     double ticks = (double)KS_GET(timer->ticks), mean = ticks / figures.calls;
@@ -84,36 +70,45 @@ uint32_t ks_snapshot_node(ks_profile *profile, uint32_t parent, ks_arena_view vi
   return node;
 }
 
-static void read_timers(snapshot *s) {
+static void read_timers(ks_snapshot_state *s) {
   KS_EACH_LISTED (ks_timer, timer, s->view, timers) {
-    timer_place *parent = place_of(s, timer->parent);
+    ks_timer_place *parent = ks_snapshot_place(s, timer->parent);
     ks_figures figures = timed_figures(s, timer);
-    timer_place place = {.timer = timer,
-                         .node = parent ? parent->node : KS_NO_NODE,
-                         .is_timed = figures.calls > 0,
-                         .is_open = figures.open};
-    if (timer->stands_for) place.node = node_of(s, timer->stands_for);
+    ks_timer_place place = {.timer = timer,
+                            .node = parent ? parent->node : KS_NO_NODE,
+                            .is_timed = figures.calls > 0,
+                            .is_open = figures.open};
+    place.is_of_main =
+        parent ? parent->is_of_main
+               : KS_FOLLOW(s->view, ks_timer, KS_GET(s->view.header->main_root)) == timer;
+    if (parent && place.is_of_main) {
+      s->main_parts[timer->part % KS_PART_COUNT] += figures.time;
+      s->main_parts[parent->timer->part % KS_PART_COUNT] -= figures.time;
+    }
+    if (timer->proxy_for) place.node = ks_snapshot_node_of(s, timer->proxy_for);
     // Another thread's time takes nothing from the parent's own.
-    if (parent && parent->timer->stands_for && parent->node != KS_NO_NODE)
+    if (parent && parent->timer->proxy_for && parent->node != KS_NO_NODE)
       s->profile.nodes.at[parent->node].is.self += figures.time;
     if (parent && place.is_open) parent->has_open_child = true;
     if (place.is_timed) place.node = ks_snapshot_node(&s->profile, place.node, s->view, timer);
     add_own_amounts(&figures, timer);
     figures.on_host = place.is_timed && KS_GET(timer->on_host);
+    figures.host_time = figures.on_host ? figures.time : 0;
     figures.threads = place.is_timed;
     figures.device_id = place.is_timed ? KS_GET(timer->device) : 0;
     if (place.node != KS_NO_NODE) ks_figures_add(&s->profile.nodes.at[place.node].is, &figures);
     KS_APPEND(s->timers, place);
   }
   KS_EACH (place, s->timers) {
-    if (!place->is_open || place->has_open_child || place->timer->kind == KS_SECTION) continue;
+    if (!place->is_open || place->has_open_child || ks_kind_is(place->timer->kind, KS_OVERLAPS))
+      continue;
     s->profile.nodes.at[place->node].is.running++;
     s->profile.nodes.at[place->node].is.running_rank = s->rank;
   }
 }
 
 // Children come after their parents, so a walk backwards sees each node complete.
-static void roll_up(snapshot *s) {
+static void roll_up(ks_snapshot_state *s) {
   double *children_time = ks_zeroed(s->profile.nodes.count, sizeof *children_time);
   for (size_t i = s->profile.nodes.count; i-- > 0;) {
     ks_node *node = &s->profile.nodes.at[i];
@@ -121,7 +116,7 @@ static void roll_up(snapshot *s) {
     node->is.rank_time = ks_spread_of(node->is.time, s->rank);
     if (node->is.device_time > 0)
       node->is.rank_device_time = ks_spread_of(node->is.device_time, s->rank);
-    if (node->is.device_time == 0) node->is.on_host = 0;
+    if (node->is.device_time == 0 || ks_is_on_host_and_device(node)) node->is.on_host = 0;
     if (node->parent == KS_NO_NODE) continue;
     children_time[node->parent] += node->is.time;
     ks_figures *parent = &s->profile.nodes.at[node->parent].is;
@@ -136,7 +131,7 @@ static void roll_up(snapshot *s) {
   free(children_time);
 }
 
-static void read_spaces(snapshot *s) {
+static void read_spaces(ks_snapshot_state *s) {
   KS_EACH_LISTED (ks_space_account, account, s->view, spaces) {
     ks_space *space = ks_profile_space(&s->profile, ks_arena_text(s->view, account->name));
     space->live = (double)KS_GET(account->live);
@@ -144,19 +139,19 @@ static void read_spaces(snapshot *s) {
     space->allocated = (double)KS_GET(account->allocated);
     space->peak = (double)KS_GET(account->peak);
     space->peak_rank = s->rank;
-    space->peak_node = node_of(s, KS_GET(account->peak_timer));
+    space->peak_node = ks_snapshot_node_of(s, KS_GET(account->peak_timer));
     space->timeline_step = ldexp(s->tick_length, (int)(KS_GET(account->step_shift) % 64));
     for (size_t step = 0; step <= KS_GET(account->last_step) && step < KS_TIMELINE_STEPS; step++)
       KS_APPEND(space->timeline, (double)KS_GET(account->timeline[step]));
   }
 }
 
-static void read_sites(snapshot *s) {
+static void read_sites(ks_snapshot_state *s) {
   KS_EACH_LISTED (ks_site, site, s->view, sites) {
     const ks_space_account *account = KS_FOLLOW(s->view, ks_space_account, site->space);
     if (!account) continue;
     ks_space *space = ks_profile_space(&s->profile, ks_arena_text(s->view, account->name));
-    ks_holder holder = {ks_arena_text(s->view, site->label), node_of(s, site->timer),
+    ks_holder holder = {ks_arena_text(s->view, site->label), ks_snapshot_node_of(s, site->timer),
                         (double)KS_GET(site->bytes), (double)KS_GET(site->blocks)};
     if (holder.count > 0) ks_profile_add_left_live(&s->profile, space, holder);
     ks_holder freed = {holder.name, holder.node, (double)KS_GET(site->freed_bytes),
@@ -174,7 +169,7 @@ static void read_sites(snapshot *s) {
   }
 }
 
-static void read_run(snapshot *s, double end_date) {
+static void read_run(ks_snapshot_state *s, double end_date) {
   const ks_arena_header *header = s->view.header;
   double finalize_date = KS_GET(header->finalize_date);
   if (finalize_date > 0) end_date = finalize_date;
@@ -200,17 +195,17 @@ static void read_run(snapshot *s, double end_date) {
                             .cores = header->cores};
 }
 
-static void read_devices(snapshot *s) {
+static void read_devices(ks_snapshot_state *s) {
   const ks_arena_header *header = s->view.header;
   ks_run *run = &s->profile.run;
-  double resolved = (double)KS_GET(header->device_resolved);
-  run->device_launches = (double)KS_GET(header->device_launches);
+  double resolved = (double)KS_GET(header->devices.resolved);
+  run->device_launches = (double)KS_GET(header->devices.launches);
   run->device_unresolved = fmax(run->device_launches - resolved, 0);
-  run->device_busy = (double)KS_GET(header->device_busy_nanoseconds) * 1e-9;
-  run->device_span = run->elapsed * (double)KS_GET(header->devices);
+  run->device_busy = (double)KS_GET(header->devices.busy_nanoseconds) * 1e-9;
+  run->device_span = run->elapsed * (double)KS_GET(header->devices.count);
 }
 
-static void read_measures(snapshot *s) {
+static void read_measures(ks_snapshot_state *s) {
   KS_EACH_LISTED (ks_gauge, gauge, s->view, gauges)
     ks_profile_add_metric(
         &s->profile,
@@ -220,11 +215,11 @@ static void read_measures(snapshot *s) {
                     ks_arena_text(s->view, gauge->divisor)});
   KS_EACH_LISTED (ks_reading, reading, s->view, readings) {
     const ks_gauge *gauge = KS_FOLLOW(s->view, ks_gauge, reading->gauge);
-    const timer_place *place = place_of(s, reading->timer);
+    const ks_timer_place *place = ks_snapshot_place(s, reading->timer);
     if (gauge && (!reading->timer || (place && place->is_timed)))
-      ks_profile_add_value(&s->profile,
-                           (ks_metric_value){ks_arena_text(s->view, gauge->name),
-                                             node_of(s, reading->timer), KS_GET(reading->value)});
+      ks_profile_add_value(&s->profile, (ks_metric_value){ks_arena_text(s->view, gauge->name),
+                                                          ks_snapshot_node_of(s, reading->timer),
+                                                          KS_GET(reading->value)});
   }
   KS_EACH_LISTED (ks_series, series, s->view, series) {
     double count = KS_GET(series->count);
@@ -239,7 +234,7 @@ static void read_measures(snapshot *s) {
 
 static double finite_or_zero(double value) { return isfinite(value) ? value : 0; }
 
-static void read_tunings(snapshot *s) {
+static void read_tunings(ks_snapshot_state *s) {
   KS_EACH_LISTED (ks_tuning_state, state, s->view, tunings)
     ks_profile_add_tuning(&s->profile,
                           &(ks_tuning){.context = ks_arena_text(s->view, state->context),
@@ -256,19 +251,21 @@ static void read_tunings(snapshot *s) {
                                        .seconds = KS_GET(state->seconds)});
 }
 
-static void read_notes(snapshot *s) {
+static void read_notes(ks_snapshot_state *s) {
   KS_EACH_LISTED (ks_pair, pair, s->view, metadata)
     ks_profile_add_metadata(&s->profile, setting_of(s->view, pair));
+  KS_EACH_LISTED (ks_pair, pair, s->view, origin_facts)
+    ks_profile_add_origin(&s->profile, setting_of(s->view, pair));
   KS_EACH_LISTED (ks_warning_count, warning, s->view, warnings)
-    if (KS_GET(warning->count))
-      ks_profile_warn(&s->profile, ks_arena_text(s->view, warning->code),
-                      ks_arena_text(s->view, warning->name), (double)KS_GET(warning->count));
+    if (KS_GET(warning->count) && (unsigned)warning->id < KS_WARNING_COUNT)
+      ks_profile_warn(&s->profile, warning->id, ks_arena_text(s->view, warning->name),
+                      (double)KS_GET(warning->count));
   uint64_t dropped = KS_GET(s->view.header->dropped);
-  if (dropped) ks_profile_warn(&s->profile, "dropped-events", "", (double)dropped);
+  if (dropped) ks_profile_warn(&s->profile, KS_WARN_DROPPED_EVENTS, "", (double)dropped);
 }
 
 ks_profile ks_snapshot(ks_arena_view view, double end_date) {
-  snapshot s = {.view = view, .profile = ks_profile_empty()};
+  ks_snapshot_state s = {.view = view, .profile = ks_profile_empty()};
   read_run(&s, end_date);
   read_timers(&s);
   roll_up(&s);
@@ -279,6 +276,7 @@ ks_profile ks_snapshot(ks_arena_view view, double end_date) {
   ks_profile_derive(&s.profile);
   read_tunings(&s);
   read_notes(&s);
+  ks_snapshot_tables(&s);
   free(s.timers.at);
   return s.profile;
 }

@@ -160,6 +160,29 @@ static void carry_ranks(wire *w, ks_ranks *ranks) {
   expect(w, count == ranks->count);
 }
 
+static void carry_settings(wire *w, ks_settings *settings) {
+  CARRY_COUNT(w, *settings);
+  KS_EACH (setting, *settings) {
+    carry_text(w, &setting->key);
+    carry_text(w, &setting->value);
+  }
+}
+
+static void carry_table(wire *w, ks_profile *profile, ks_table_id table) {
+  const ks_table_shape *shape = &ks_table_shapes[table];
+  CARRY_COUNT(w, profile->tables.of[table].data);
+  for (size_t at = 0; at < profile->tables.of[table].data.count; at++) {
+    ks_datum *datum = &profile->tables.of[table].data.at[at];
+    ks_column_type type = shape->columns[at % shape->width].type;
+    if (ks_column_is_text(type))
+      carry_text(w, &datum->text);
+    else
+      CARRY(w, *datum);
+    expect(w, ks_key_is_sound(&profile->tables, profile->nodes.count, table, at / shape->width,
+                              type, datum->number));
+  }
+}
+
 static void carry_profile(wire *w, ks_profile *profile) {
   const size_t this_build = sizeof(ks_profile) << 20 ^ sizeof(ks_node) << 10 ^ sizeof(ks_space);
   size_t build = this_build;
@@ -174,11 +197,9 @@ static void carry_profile(wire *w, ks_profile *profile) {
   CARRY_COUNT(w, profile->spaces);
   KS_EACH (space, profile->spaces) carry_space(w, space, profile->nodes.count);
   carry_measures(w, profile);
-  CARRY_COUNT(w, profile->metadata);
-  KS_EACH (setting, profile->metadata) {
-    carry_text(w, &setting->key);
-    carry_text(w, &setting->value);
-  }
+  carry_settings(w, &profile->metadata);
+  carry_settings(w, &profile->origin);
+  for (ks_table_id table = 0; table < KS_TABLE_COUNT; table++) carry_table(w, profile, table);
   CARRY_COUNT(w, profile->warnings);
   KS_EACH (warning, profile->warnings) {
     carry_text(w, &warning->code);

@@ -22,27 +22,28 @@ static ks_timer *add_child(ks_timer *parent, ks_kind kind, const char *label,
   return timer;
 }
 
-ks_timer *ks_child_timer(ks_table *children, ks_timer *parent, ks_kind kind, const char *label,
-                         const ks_route *route) {
+ks_timer *ks_child_timer(ks_hash_table *children, ks_timer *parent, ks_kind kind, const char *label,
+                         const ks_route *route, bool on_host) {
   ks_timer *timer;
   uint64_t hash = child_hash(parent, kind, label, route);
-  for (ks_probe probe = ks_table_probe(children, hash); (timer = ks_table_next(&probe));)
-    if (timer->parent == parent && timer->kind == kind &&
+  for (ks_probe probe = ks_hash_probe(children, hash); (timer = ks_hash_next(&probe));)
+    if (timer->parent == parent && timer->kind == kind && KS_GET(timer->on_host) == on_host &&
         (route ? ks_same_route(timer->route, route) : ks_same_label(timer->label, label)))
       return timer;
   timer = add_child(parent, kind, label, route);
-  if (timer && ks_table_add(children, hash, timer)) return timer;
+  if (timer) KS_SET(timer->on_host, on_host);
+  if (timer && ks_hash_add(children, hash, timer)) return timer;
   ks_recorder_drop();
   return NULL;
 }
 
-ks_timer *ks_child_stand_in(ks_table *children, ks_timer *parent, const ks_timer *other) {
+ks_timer *ks_child_proxy(ks_hash_table *children, ks_timer *parent, const ks_timer *other) {
   ks_timer *timer;
   uint64_t hash = ks_hash_mix((uintptr_t)parent, (uintptr_t)other);
-  for (ks_probe probe = ks_table_probe(children, hash); (timer = ks_table_next(&probe));)
-    if (timer->parent == parent && timer->stands_for == other) return timer;
+  for (ks_probe probe = ks_hash_probe(children, hash); (timer = ks_hash_next(&probe));)
+    if (timer->parent == parent && timer->proxy_for == other) return timer;
   timer = ks_recorder_timer(parent, KS_OTHER, "", NULL);
-  if (!timer || !ks_table_add(children, hash, timer)) return NULL;
-  timer->stands_for = other;
+  if (!timer || !ks_hash_add(children, hash, timer)) return NULL;
+  timer->proxy_for = other;
   return timer;
 }

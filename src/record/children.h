@@ -10,8 +10,9 @@ KS_INLINE bool ks_same_route(const ks_route *kept, const ks_route *route) {
          ks_same_text(kept->from_space, route->from_space);
 }
 
-// Both find the child or add it, and give NULL at a limit.
-ks_timer *ks_child_timer(ks_table *children, ks_timer *parent, ks_kind kind, const char *label,
-                         const ks_route *route);
+// Both find the child or add it, and give NULL at a limit. A label that runs both on the host and
+// on a device gets a timer for each, since their times mean different things.
+ks_timer *ks_child_timer(ks_hash_table *children, ks_timer *parent, ks_kind kind, const char *label,
+                         const ks_route *route, bool on_host);
 // The child beneath which a thread works for a frame of another.
-ks_timer *ks_child_stand_in(ks_table *children, ks_timer *parent, const ks_timer *other);
+ks_timer *ks_child_proxy(ks_hash_table *children, ks_timer *parent, const ks_timer *other);

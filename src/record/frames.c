@@ -1,5 +1,6 @@
 #include "record/frames.h"
 
+#include "record/state.h"
 #include "record/transient.h"
 
 static void wait_at(ks_edge edge, const ks_event *event) {
@@ -7,14 +8,20 @@ static void wait_at(ks_edge edge, const ks_event *event) {
   if (barrier) barrier(edge, event);
 }
 
+static uint32_t usual_layout(uint32_t device) {
+  if (!KS_GET(ks_recorder.has_shifted_backends)) return device;
+  return device >> KS_DEVICE_SHIFT << KS_BACKEND_SHIFT | device % (1u << KS_DEVICE_SHIFT);
+}
+
+static bool runs_on_host(ks_kind kind, uint32_t device) {
+  return ks_is_kernel(kind) && ks_backend_is_synchronous(ks_backend_of(usual_layout(device)));
+}
+
 static void note_device(ks_timer *timer, uint32_t device) {
   timer->signature = ks_signature(timer->kind, device);
-  if (KS_GET(ks_recorder.has_shifted_backends))
-    device = device >> KS_DEVICE_SHIFT << KS_BACKEND_SHIFT | device % (1u << KS_DEVICE_SHIFT);
-  KS_SET(timer->device, device);
-  KS_SET(timer->on_host,
-         ks_is_kernel(timer->kind) && ks_backend_is_synchronous(ks_backend_of(device)));
-  ks_recorder.on_first_sight(timer->kind, device);
+  KS_SET(timer->device, usual_layout(device));
+  KS_SET(timer->on_host, runs_on_host(timer->kind, device));
+  if (ks_recorder.on_first_sight) ks_recorder.on_first_sight(timer->kind, usual_layout(device));
 }
 
 // The timer for a frame inside the current one, or NULL if it is not to be recorded.
@@ -26,7 +33,8 @@ static ks_timer *child_for(ks_thread *thread, ks_kind kind, const char *label,
                         : ks_guessed_timer(thread, kind, signature, label, route);
   if (timer) return timer;
   if (!ks_recorder.keeps_no_tree && !thread->top->is_transient)
-    timer = ks_child_timer(&thread->children, thread->top, kind, label, route);
+    timer = ks_child_timer(&thread->children, thread->top, kind, label, route,
+                           runs_on_host(kind, device));
   // The hot path could end such a frame without giving it back, but then nobody listens anyway.
   if (!timer && !KS_GET(ks_recorder.plain)) timer = ks_transient_child(thread->top, kind, label);
   if (!timer || (kind == KS_FENCE && timer->name->is_tool_fence)) return NULL;
@@ -59,8 +67,8 @@ static void open_frame(ks_event *event) {
   ks_notify_began(event);
 }
 
-static void leave_stand_in(ks_thread *thread) {
-  if (thread->top->stands_for && !thread->top->is_taken) thread->top = thread->top->parent;
+static void leave_proxy(ks_thread *thread) {
+  if (thread->top->proxy_for && !thread->top->is_taken) thread->top = thread->top->parent;
 }
 
 static void close_top(ks_thread *thread) {
@@ -73,7 +81,7 @@ static void close_top(ks_thread *thread) {
     event.ticks = timer->stopped_early;
   timer->untracked = 0;
   thread->top = timer->parent;
-  leave_stand_in(thread);
+  leave_proxy(thread);
   if (concerns_anyone(timer)) ks_notify_end(&event);
   timer->is_taken = false;
 }
@@ -81,14 +89,14 @@ static void close_top(ks_thread *thread) {
 static void close_abandoned_top(ks_thread *thread) {
   ks_kind kind = thread->top->kind;
 
-  if (thread->top->stands_for) {
+  if (thread->top->proxy_for) {
     thread->top->is_taken = false;
-    leave_stand_in(thread);
+    leave_proxy(thread);
     return;
   }
-  if (!ks_may_stay_open(kind)) {
+  if (!ks_kind_is(kind, KS_MAY_STAY_OPEN)) {
     thread->repairs++;
-    ks_recorder_warn(ks_unclosed_code(kind), thread->top->label);
+    ks_recorder_warn(ks_kinds[kind].if_unclosed, thread->top->label);
   }
   close_top(thread);
 }
@@ -119,27 +127,26 @@ uint64_t ks_frame_begin(ks_thread *thread, ks_kind kind, const char *label, uint
 ks_timer *ks_frames_join(ks_thread *thread, const ks_timer *other) {
   bool is_elsewhere =
       other && other != thread->top && !other->is_transient && !thread->top->is_transient;
-  ks_timer *stand_in =
-      is_elsewhere ? ks_child_stand_in(&thread->children, thread->top, other) : NULL;
-  if (!stand_in) return NULL;
-  stand_in->is_taken = true;
-  return thread->top = stand_in;
+  ks_timer *proxy = is_elsewhere ? ks_child_proxy(&thread->children, thread->top, other) : NULL;
+  if (!proxy) return NULL;
+  proxy->is_taken = true;
+  return thread->top = proxy;
 }
 
-void ks_frames_leave(ks_thread *thread, ks_timer *stand_in) {
-  if (!stand_in || !stand_in->is_taken) return;
-  while (thread->top != stand_in) close_abandoned_top(thread);
-  stand_in->is_taken = false;
-  stand_in->untracked = 0;
-  leave_stand_in(thread);
+void ks_frames_leave(ks_thread *thread, ks_timer *proxy) {
+  if (!proxy || !proxy->is_taken) return;
+  while (thread->top != proxy) close_abandoned_top(thread);
+  proxy->is_taken = false;
+  proxy->untracked = 0;
+  leave_proxy(thread);
 }
 
 uint64_t ks_frame_begin_under(ks_thread *thread, const ks_timer *other, ks_kind kind,
                               const char *label) {
-  ks_timer *stand_in = ks_frames_join(thread, other);
+  ks_timer *proxy = ks_frames_join(thread, other);
   uint64_t id = ks_frame_begin(thread, kind, label, 0);
-  if (stand_in) stand_in->is_taken = false;
-  leave_stand_in(thread); // if the frame is not recorded
+  if (proxy) proxy->is_taken = false;
+  leave_proxy(thread); // if the frame is not recorded
   return id;
 }
 
@@ -179,7 +186,7 @@ static void end_frame(ks_thread *thread, uint64_t id, ks_kind kind) {
   if (timer)
     close_down_to(thread, timer);
   else
-    ks_recorder_warn(kind == KS_REGION ? "extra-pop" : "extra-end", "");
+    ks_recorder_warn(kind == KS_REGION ? KS_WARN_EXTRA_POP : KS_WARN_EXTRA_END, "");
   if (!timer && kind == KS_REGION) KS_NOTIFY(extra_pop, thread);
 }
 

@@ -120,7 +120,7 @@ uint64_t ks_frame_begin_under(ks_thread *thread, const ks_timer *other, ks_kind 
                               const char *label);
 // Puts all the frames that this thread begins beneath a frame of another, until it leaves.
 ks_timer *ks_frames_join(ks_thread *thread, const ks_timer *other);
-void ks_frames_leave(ks_thread *thread, ks_timer *stand_in);
+void ks_frames_leave(ks_thread *thread, ks_timer *proxy);
 void ks_frame_begin_copy(ks_thread *thread, const ks_copy *copy);
 void ks_frame_end(ks_thread *thread, uint64_t id);
 // Ends the innermost region or copy, for which Kokkos passes no id.

@@ -5,7 +5,8 @@
 #pragma once
 
 #include "base/clock.h"
-#include "base/kinds.h"
+#include "catalog/kinds.h"
+#include "catalog/tables.h"
 
 enum {
   KS_MAX_DEPTH = 1 << 16,
@@ -15,12 +16,12 @@ enum {
   KS_ARENA_LIMIT = 1 << 29,
   KS_TIMELINE_STEPS = 128,
   KS_SPOOL_SIZE = 1 << 16,
-
 };
 
 // The first member of every list item.
 typedef struct ks_link {
   _Atomic(struct ks_link *) next;
+  uint32_t position; // in its list, from 1; a reader that checks it cannot be led in a circle
 } ks_link;
 
 typedef struct {
@@ -55,11 +56,12 @@ typedef struct ks_timer {
 
   ks_name *name;
   const ks_route *route;
-  const struct ks_timer *stands_for; // another thread's, under which this thread works
-  struct ks_timer *next_spare;       // of a destroyed section
+  const struct ks_timer *proxy_for; // another thread's, under which this thread works
+  struct ks_timer *next_spare;      // of a destroyed section
   uint32_t number, depth;
   bool is_transient, is_taken;
-  _Atomic uint8_t on_host; // a kernel whose latest call was on a synchronous back end
+  uint8_t part;            // a ks_part
+  _Atomic uint8_t on_host; // a kernel on a synchronous back end
   _Atomic uint32_t device; // the latest id, as Kokkos usually lays it out
   struct ks_transient *transient_child;
   const struct ks_selector *skipped_by; // while it is open but not timed
@@ -77,7 +79,7 @@ static inline ks_backend ks_timer_backend(const ks_timer *timer) {
 
 // The frame around this one; for a worker, that of the thread that it works for.
 static inline const ks_timer *ks_frame_around(const ks_timer *timer) {
-  return timer->stands_for ? timer->stands_for : timer->parent;
+  return timer->proxy_for ? timer->proxy_for : timer->parent;
 }
 
 typedef struct {
@@ -134,6 +136,14 @@ typedef struct {
   _Atomic double count, mean, squared_deviations, min, max;
 } ks_series;
 
+// A row of one of the tables. Its keys point to timers, other cells and names. In a table with a
+// window, all its columns stand once for each window.
+typedef struct {
+  ks_link link;
+  ks_table_id table;
+  ks_datum columns[];
+} ks_cell;
+
 // A metadata pair or an option's value.
 typedef struct {
   ks_link link;
@@ -143,7 +153,8 @@ typedef struct {
 
 typedef struct {
   ks_link link;
-  const char *code, *name;
+  ks_warning_id id;
+  const char *name;
   _Atomic uint64_t count;
 } ks_warning_count;
 
@@ -177,6 +188,16 @@ typedef enum {
 } ks_outcome;
 
 typedef struct {
+  _Atomic uint64_t count, busy_nanoseconds, launches, resolved, failures;
+} ks_device_totals;
+
+typedef struct {
+  _Atomic(const char *) path; // NULL unless the file is open
+  _Atomic uint64_t size;
+  uint64_t inode;
+} ks_trace_progress;
+
+typedef struct {
   _Atomic uint64_t magic; // written last
   uintptr_t base;
   int32_t pid, cores;
@@ -186,17 +207,21 @@ typedef struct {
   _Atomic uint32_t threads, workers, backends; // a bit for each ks_backend that ran a kernel
   _Atomic ks_timing timing;
   _Atomic uint64_t dropped;
-  _Atomic uint64_t devices, device_busy_nanoseconds, device_launches, device_resolved,
-      device_failures;
+  _Atomic(const ks_timer *) main_root; // of the thread that started kscope
+  ks_device_totals devices;
   _Atomic double finalize_date; // zero until Kokkos finalizes
   _Atomic ks_outcome outcome;
   _Atomic bool has_outgrown_file;
-  _Atomic(const char *) trace_path; // NULL unless the file is open
-  _Atomic uint64_t trace_size;
-  uint64_t trace_inode;
+  ks_trace_progress trace;
+  _Atomic uint32_t window_doublings;
   ks_list timers, spaces, sites, gauges, readings, series, metadata, settings, warnings, spools,
-      tunings;
+      tunings, origin_facts, cells;
 } ks_arena_header;
+
+typedef struct {
+  const ks_arena_header *header;
+  size_t size;
+} ks_arena_view;
 
 #define KS_ARENA_MAGIC                                                                             \
   (0x6b73636f70650000u + sizeof(ks_arena_header) * 131 + sizeof(ks_timer) * 17 + sizeof(ks_site) + \

@@ -2,6 +2,7 @@
 
 #include "base/spinlock.h"
 #include "record/frames.h"
+#include "record/state.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,7 @@ typedef struct block {
 
 // One lock for all spaces, since an exact peak needs one order of events.
 static ks_spinlock lock;
-static ks_table spaces, sites, blocks;
+static ks_hash_table spaces, sites, blocks;
 static ks_space_account *latest_space;
 static ks_site **likely_site = &(ks_site *){NULL};
 static block *spare_blocks;
@@ -26,13 +27,13 @@ static uint64_t live_in_all_spaces;
 static KS_NOINLINE ks_space_account *look_up_space(const char *name) {
   uint64_t hash = ks_hash_text(name, 0);
   ks_space_account *space;
-  for (ks_probe probe = ks_table_probe(&spaces, hash); (space = ks_table_next(&probe));)
+  for (ks_probe probe = ks_hash_probe(&spaces, hash); (space = ks_hash_next(&probe));)
     if (strcmp(space->name, name) == 0) return latest_space = space;
 
   space = ks_recorder_take(sizeof *space);
-  if (!space || !(space->name = ks_recorder_text(name)) || !ks_table_add(&spaces, hash, space))
+  if (!space || !(space->name = ks_recorder_text(name)) || !ks_hash_add(&spaces, hash, space))
     return NULL;
-  ks_recorder_publish(&ks_recorder.header->spaces, &space->link);
+  KS_RECORD_ITEM(spaces, space);
   return latest_space = space;
 }
 
@@ -45,15 +46,15 @@ static KS_NOINLINE ks_site *look_up_site(ks_space_account *space, const ks_timer
                                          const char *label) {
   uint64_t hash = ks_label_hash(label, (uintptr_t)timer ^ (uintptr_t)space << 16);
   ks_site *site;
-  for (ks_probe probe = ks_table_probe(&sites, hash); (site = ks_table_next(&probe));)
+  for (ks_probe probe = ks_hash_probe(&sites, hash); (site = ks_hash_next(&probe));)
     if (is_site(site, space, timer, label)) return site;
 
   site = ks_recorder_take(sizeof *site);
-  if (!site || !(site->label = ks_recorder_text(label)) || !ks_table_add(&sites, hash, site))
+  if (!site || !(site->label = ks_recorder_text(label)) || !ks_hash_add(&sites, hash, site))
     return NULL;
   site->space = space;
   site->timer = timer;
-  ks_recorder_publish(&ks_recorder.header->sites, &site->link);
+  KS_RECORD_ITEM(sites, site);
   return site;
 }
 
@@ -114,7 +115,7 @@ static uint64_t block_hash(const ks_space_account *space, const void *pointer) {
 
 static block *find_block(ks_probe *probe, const ks_space_account *space, const void *pointer) {
   block *found;
-  while ((found = ks_table_next(probe)))
+  while ((found = ks_hash_next(probe)))
     if (found->pointer == pointer && found->site->space == space) break;
   return found;
 }
@@ -138,7 +139,7 @@ static void release(ks_timer *timer, block *released, const ks_probe *probe) {
   KS_ADD(site->freed_bytes, released->bytes);
   KS_ADD(site->freed_blocks, 1);
   KS_ADD(timer->freed, released->bytes);
-  ks_table_remove(&blocks, probe);
+  ks_hash_remove(&blocks, probe);
   keep_spare(released);
 }
 
@@ -146,7 +147,7 @@ static bool allocate(ks_timer *timer, ks_site *site, const ks_memory_event *even
   block *added = spare_blocks ? spare_blocks : calloc(1, sizeof *added);
   if (!added) return false;
   spare_blocks = added->next_spare;
-  if (!ks_table_add(&blocks, hash, added)) {
+  if (!ks_hash_add(&blocks, hash, added)) {
     keep_spare(added);
     return false;
   }
@@ -180,7 +181,7 @@ static bool account(ks_timer *timer, ks_memory_event *event) {
   if (!event->pointer) return true;
 
   uint64_t hash = block_hash(space, event->pointer);
-  ks_probe probe = ks_table_probe(&blocks, hash);
+  ks_probe probe = ks_hash_probe(&blocks, hash);
   block *known = find_block(&probe, space, event->pointer);
   keep_time(space, event->bytes + (known ? known->bytes : 0));
   if (event->is_release) {

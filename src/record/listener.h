@@ -49,7 +49,7 @@ typedef struct {
   void (*metadata)(void *context, const char *key, const char *value);
   void (*sample)(void *context, const ks_series *series, double value);
   // Work for a GPU: on the launching thread, and later on any, with the timer that it was added to.
-  void (*launch)(void *context, ks_thread *thread, uint32_t correlation);
+  void (*launch)(void *context, ks_thread *thread, uint64_t correlation);
   void (*work)(void *context, const struct ks_device_work *work, const ks_timer *timer);
   // Selectors from this place in the chain on do not govern the listener. Zero: they all do.
   uint32_t place;

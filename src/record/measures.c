@@ -1,5 +1,7 @@
 #include "record/measures.h"
 
+#include "record/state.h"
+
 #include <pthread.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -15,7 +17,7 @@ const ks_gauge *ks_gauge_like(const ks_gauge *model) {
   gauge->is_inclusive = model->is_inclusive;
   gauge->dividend = model->dividend ? ks_recorder_text(model->dividend) : NULL;
   gauge->divisor = model->divisor ? ks_recorder_text(model->divisor) : NULL;
-  ks_recorder_publish(&ks_recorder.header->gauges, &gauge->link);
+  KS_RECORD_ITEM(gauges, gauge);
   return gauge;
 }
 
@@ -37,7 +39,7 @@ ks_reading *ks_gauge_record(const ks_gauge *gauge, ks_timer *timer, double value
     reading->next_of_timer = *first;
     KS_SET(reading->value, value);
     *first = reading;
-    ks_recorder_publish(&ks_recorder.header->readings, &reading->link);
+    KS_RECORD_ITEM(readings, reading);
   }
   pthread_mutex_unlock(&lock);
   return reading;
@@ -48,7 +50,7 @@ ks_series *ks_series_create(const char *name, const char *unit) {
   if (!series) return NULL;
   series->name = ks_recorder_text(name);
   series->unit = ks_recorder_text(unit);
-  ks_recorder_publish(&ks_recorder.header->series, &series->link);
+  KS_RECORD_ITEM(series, series);
   return series;
 }
 

@@ -1,5 +1,7 @@
 #include "record/notify.h"
 
+#include "record/state.h"
+
 static bool hears(const ks_listener *listener, const ks_timer *timer) {
   return !timer->skipped_by || (listener->place && listener->place <= timer->skipped_by->place);
 }
@@ -39,4 +41,12 @@ void ks_notify_top_began(ks_thread *thread, const ks_copy *copy) {
 
 void ks_notify_ended(ks_thread *thread, ks_timer *timer, uint64_t now) {
   notify_end(&(ks_event){thread, timer, now, (uint32_t)timer->signature, NULL, NULL});
+}
+
+void ks_notify_launch(ks_thread *thread, uint64_t correlation) {
+  KS_NOTIFY(launch, thread, correlation);
+}
+
+void ks_notify_work(const struct ks_device_work *work, const ks_timer *timer) {
+  KS_NOTIFY(work, work, timer);
 }

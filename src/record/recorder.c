@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/arena.h"
 #include "record/frames.h"
+#include "record/state.h"
 #include "record/untied.h"
 
 #include <pthread.h>
@@ -19,9 +20,8 @@ KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread = &idle_thread;
 
 // Recursive, so that the functions of this file can be built from each other.
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-pthread_mutex_t ks_untied_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static ks_arena arena;
-static ks_table names, pairs;
+static ks_hash_table names, pairs;
 static uint32_t timer_count, warning_count;
 static ks_thread *all_threads, *spare_threads; // kept for good, so that leak checkers stay quiet
 static pthread_key_t thread_exit_key;
@@ -37,18 +37,26 @@ static void *take(size_t size, size_t alignment) {
 
 void *ks_recorder_take(size_t size) { return take(size, _Alignof(max_align_t)); }
 
-size_t ks_recorder_size(void) {
+const ks_arena_header *ks_recorded(void) { return ks_recorder.header; }
+
+ks_arena_view ks_own_arena(void) {
   pthread_mutex_lock(&lock);
   size_t size = arena.usable;
   pthread_mutex_unlock(&lock);
-  return size;
+  return (ks_arena_view){ks_recorder.header, size};
 }
 
-void ks_recorder_publish(ks_list *list, ks_link *item) {
+static void publish(ks_list *list, ks_link *item) {
   pthread_mutex_lock(&lock);
-  KS_PUBLISH((list->last ? list->last : &list->head)->next, item);
+  ks_link *last = list->last ? list->last : &list->head;
+  item->position = last->position + 1;
+  KS_PUBLISH(last->next, item);
   list->last = item;
   pthread_mutex_unlock(&lock);
+}
+
+void ks_recorder_publish(size_t list_offset, ks_link *item) {
+  publish((ks_list *)((char *)ks_recorder.header + list_offset), item);
 }
 
 void ks_recorder_drop(void) { atomic_fetch_add(&ks_recorder.header->dropped, 1); }
@@ -57,12 +65,12 @@ static ks_name *add_name(const char *text, uint64_t hash) {
   _Static_assert(offsetof(ks_name, text) >= KS_TEXT_MARGIN, "ks_same_text reads before a name");
   size_t length = strnlen(text, KS_MAX_LABEL);
   ks_name *name = take(sizeof *name + length + KS_TEXT_MARGIN, _Alignof(ks_name));
-  if (!name || !ks_table_add(&names, hash, name)) return NULL;
+  if (!name || !ks_hash_add(&names, hash, name)) return NULL;
   memcpy(name->text, text, length);
   name->hash = (uint32_t)hash;
   name->is_tool_fence = ks_is_tool_fence(name->text);
   name->is_cut = text[length] != '\0';
-  if (name->is_cut) ks_recorder_warn("label-cut", "");
+  if (name->is_cut) ks_recorder_warn(KS_WARN_LABEL_CUT, "");
   return name;
 }
 
@@ -70,7 +78,7 @@ ks_name *ks_recorder_name(const char *text) {
   uint64_t hash = ks_label_hash(text, 0);
   pthread_mutex_lock(&lock);
   ks_name *name;
-  for (ks_probe probe = ks_table_probe(&names, hash); (name = ks_table_next(&probe));)
+  for (ks_probe probe = ks_hash_probe(&names, hash); (name = ks_hash_next(&probe));)
     if (ks_same_label(name->text, text)) break;
   if (!name) name = add_name(text, hash);
   pthread_mutex_unlock(&lock);
@@ -103,11 +111,12 @@ static ks_timer *add_timer(ks_timer *parent, ks_kind kind, const char *label,
   timer->route = route;
   timer->parent = parent;
   timer->kind = kind;
+  timer->part = ks_part_within(parent ? parent->part : KS_PART_HOST, kind);
   timer->number = timer_count++;
   timer->salt = (uint32_t)ks_hash_mix(timer->number, 0) % KS_GUESSES;
   timer->depth = parent ? parent->depth + 1 : 0;
   KS_SET(timer->shortest, UINT64_MAX);
-  ks_recorder_publish(&ks_recorder.header->timers, &timer->link);
+  KS_RECORD_ITEM(timers, timer);
   return timer;
 }
 
@@ -122,15 +131,15 @@ ks_timer *ks_recorder_timer(ks_timer *parent, ks_kind kind, const char *label,
 static ks_pair *pair_for(ks_list *list, const char *key) {
   uint64_t hash = ks_hash_mix((uintptr_t)list, (uintptr_t)key);
   ks_pair *pair;
-  for (ks_probe probe = ks_table_probe(&pairs, hash); (pair = ks_table_next(&probe));)
+  for (ks_probe probe = ks_hash_probe(&pairs, hash); (pair = ks_hash_next(&probe));)
     if (pair->key == key) return pair;
   pair = ks_recorder_take(sizeof *pair);
-  if (!pair || !ks_table_add(&pairs, hash, pair)) return NULL;
+  if (!pair || !ks_hash_add(&pairs, hash, pair)) return NULL;
   pair->key = key;
   return pair;
 }
 
-void ks_recorder_set_pair(ks_list *list, const char *key, const char *value) {
+static void set_pair(ks_list *list, const char *key, const char *value) {
   pthread_mutex_lock(&lock);
   key = ks_recorder_text(key);
   value = ks_recorder_text(value);
@@ -138,32 +147,51 @@ void ks_recorder_set_pair(ks_list *list, const char *key, const char *value) {
   if (!pair)
     ks_recorder_drop();
   else if (!atomic_exchange(&pair->value, value))
-    ks_recorder_publish(list, &pair->link);
+    publish(list, &pair->link);
   pthread_mutex_unlock(&lock);
 }
 
-static ks_warning_count *find_warning(const char *code, const char *name) {
+void ks_recorder_set_metadata(const char *key, const char *value) {
+  set_pair(&ks_recorder.header->metadata, key, value);
+}
+
+void ks_recorder_declare(const char *key, const char *value) {
+  if (strcmp(key, "Kokkos Version") == 0)
+    KS_SET(ks_recorder.has_shifted_backends, strcmp(value, "3.6.0") == 0);
+  ks_recorder_set_metadata(key, value);
+  KS_NOTIFY(metadata, key, value);
+}
+
+void ks_recorder_set_option(const char *name, const char *value) {
+  set_pair(&ks_recorder.header->settings, name, value);
+}
+
+void ks_recorder_set_origin(const char *key, const char *value) {
+  set_pair(&ks_recorder.header->origin_facts, key, value);
+}
+
+static ks_warning_count *find_warning(ks_warning_id id, const char *name) {
   KS_EACH_RECORDED (ks_warning_count, warning, warnings)
-    if (strcmp(warning->code, code) == 0 && ks_same_label(warning->name, name)) return warning;
+    if (warning->id == id && ks_same_label(warning->name, name)) return warning;
   return NULL;
 }
 
-ks_warning_count *ks_recorder_new_warning(const char *code, const char *name) {
+ks_warning_count *ks_recorder_new_warning(ks_warning_id id, const char *name) {
   ks_warning_count *warning = ks_recorder_take(sizeof *warning);
   if (!warning) return NULL;
-  warning->code = ks_recorder_text(code);
+  warning->id = id;
   warning->name = ks_recorder_text(name);
-  if (!warning->code || !warning->name) return NULL;
+  if (!warning->name) return NULL;
 
-  ks_recorder_publish(&ks_recorder.header->warnings, &warning->link);
+  KS_RECORD_ITEM(warnings, warning);
   return warning;
 }
 
-void ks_recorder_warn_times(const char *code, const char *name, uint64_t count) {
+void ks_recorder_warn_times(ks_warning_id id, const char *name, uint64_t count) {
   pthread_mutex_lock(&lock);
-  ks_warning_count *warning = find_warning(code, name);
-  if (!warning && warning_count >= KS_MAX_WARNINGS) warning = find_warning(code, name = "");
-  if (!warning && (warning = ks_recorder_new_warning(code, name))) warning_count++;
+  ks_warning_count *warning = find_warning(id, name);
+  if (!warning && warning_count >= KS_MAX_WARNINGS) warning = find_warning(id, name = "");
+  if (!warning && (warning = ks_recorder_new_warning(id, name))) warning_count++;
   if (warning) KS_ADD(warning->count, count);
   pthread_mutex_unlock(&lock);
 }
@@ -174,6 +202,8 @@ static ks_thread *add_thread(void) {
   if (!thread) return NULL;
   thread->top = root;
   thread->has_listeners = ks_recorder.listener_count > 0;
+  thread->is_untied = ks_recorder.is_untied;
+  if (!all_threads) KS_SET(ks_recorder.header->main_root, root);
   thread->next = all_threads;
   return all_threads = thread;
 }
@@ -197,6 +227,13 @@ ks_thread *ks_recorder_thread(void) {
   return ks_this_thread;
 }
 
+ks_thread *ks_recorder_active_thread(void) {
+  if (!KS_LIKELY(KS_ACQUIRE(ks_recorder.active))) return NULL;
+  ks_thread *thread = ks_this_thread;
+  bool is_up_to_date = thread && (ks_hot_thread == thread) == KS_GET(ks_recorder.plain);
+  return KS_LIKELY(is_up_to_date) ? thread : ks_recorder_thread();
+}
+
 ks_thread *ks_recorder_threads(void) {
   pthread_mutex_lock(&lock);
   ks_thread *first = all_threads;
@@ -208,10 +245,10 @@ ks_thread *ks_recorder_threads(void) {
 static void retire_thread(void *exiting) {
   ks_thread *thread = exiting;
   if (!KS_ACQUIRE(ks_recorder.active)) return;
-  ks_untied_lock();
+  ks_untied_lock(thread);
   bool is_awaited =
       ks_recorder.is_untied && thread->top->parent; // another thread may end its frames
-  ks_untied_unlock();
+  ks_untied_unlock(thread);
   if (is_awaited) return;
   ks_own_work++;
   ks_frames_close_all(thread);
@@ -224,14 +261,16 @@ static void retire_thread(void *exiting) {
   pthread_mutex_unlock(&lock);
 }
 
-bool ks_recorder_open(const char *path, ks_moment origin, const char *program, ks_error *error) {
-  if (!ks_arena_open(&arena, path, KS_ARENA_LIMIT, error)) return false;
+bool ks_recorder_open(ks_recorder_setup setup, ks_error *error) {
+  if (!ks_arena_open(&arena, setup.path, KS_ARENA_LIMIT, error)) return false;
+  ks_recorder.is_untied = setup.is_untied;
+  ks_recorder.on_first_sight = setup.on_first_sight;
   ks_arena_header *header = ks_recorder.header = ks_recorder_take(sizeof *header);
   header->base = (uintptr_t)arena.base;
   header->pid = getpid();
   header->cores = (int32_t)sysconf(_SC_NPROCESSORS_ONLN);
-  header->origin = origin;
-  header->program = ks_recorder_text(program);
+  header->origin = setup.origin;
+  header->program = ks_recorder_text(setup.program);
   KS_SET(header->world_size, 1);
   KS_PUBLISH(header->magic, KS_ARENA_MAGIC);
   has_thread_exit_key = pthread_key_create(&thread_exit_key, retire_thread) == 0;
@@ -254,7 +293,12 @@ void ks_recorder_select(ks_selector selector) {
   ks_recorder.selectors[at] = selector;
 }
 
-void ks_recorder_activate(void) {
+size_t ks_recorder_listener_count(void) { return ks_recorder.listener_count; }
+size_t ks_recorder_selector_count(void) { return ks_recorder.selector_count; }
+bool ks_recorder_is_active(void) { return KS_ACQUIRE(ks_recorder.active); }
+
+void ks_recorder_activate(bool keeps_tree) {
+  ks_recorder.keeps_no_tree = !keeps_tree;
   KS_PUBLISH(ks_recorder.active, true);
   bool plain = ks_clock_has_counter && !ks_recorder.keeps_no_tree && !ks_recorder.is_untied &&
                !KS_GET(ks_recorder.barrier);

@@ -1,9 +1,13 @@
 // The one recorder of a process: its arena, names, threads and warnings.
+//
+// Locks are taken in this order, and a thread may skip any: the session's, the results', the untied
+// lock, a tool's own, one of those of the ledger, sections, measures, tables and GPU work, that of
+// GPU launches, the recorder's. Listeners run with none of the last three ranks held.
 #pragma once
 
 #include "base/diagnostics.h"
+#include "base/hash_table.h"
 #include "base/same_text.h"
-#include "base/table.h"
 #include "record/listener.h"
 
 enum { KS_GUESSES = 1 << 12 };
@@ -12,8 +16,8 @@ struct ks_thread {
   ks_timer *top;    // the innermost open frame, or the thread's root
   uint32_t history; // the salts of the last three timers that began
   uint32_t repairs; // frames that were ended for it
-  bool has_listeners;
-  ks_table children;
+  bool has_listeners, is_untied;
+  ks_hash_table children;
   ks_thread *next, *next_spare;
   struct ks_trials *trials;      // the tuner's
   void *notes[KS_MAX_LISTENERS]; // one for each listener
@@ -22,79 +26,82 @@ struct ks_thread {
 
 typedef enum { KS_BEFORE_BEGIN, KS_BEFORE_END } ks_edge;
 
-typedef struct {
-  // Set while frames need only what the hot path does: timing, and telling light listeners.
-  _Atomic bool plain;
-  // Set from open until the results are taken, and never in a forked child.
-  _Atomic bool active;
-  ks_arena_header *header;
-  bool is_untied;
-  bool keeps_no_tree;                // no tool will read it
-  _Atomic bool has_shifted_backends; // Kokkos 3.6.0 puts the back end in the place of the device
-
-  // Called for a new timer, and when a known one comes with another device id.
-  void (*on_first_sight)(ks_kind kind, uint32_t device);
-  // Waits for asynchronous work, just before a frame's clock is read.
-  _Atomic(void (*)(ks_edge edge, const ks_event *event)) barrier;
-  ks_listener listeners[KS_MAX_LISTENERS];
-  _Atomic size_t listener_count; // a tool that samples may be running while the next one starts
-  ks_selector selectors[KS_MAX_SELECTORS];
-  size_t selector_count;
-  bool has_ungoverned_listener;
-} ks_recorder_state;
-
-extern ks_recorder_state ks_recorder;
-
-// For what a job should say once, and not once for each rank.
-static inline bool ks_is_first_rank(void) { return KS_GET(ks_recorder.header->rank) == 0; }
-
-// With a note for each listener.
-static inline size_t ks_timer_size(void) {
-  return sizeof(ks_timer) + ks_recorder.listener_count * sizeof(uint64_t);
-}
-
 // Walks one of the header's lists, which other threads may be adding to.
 #define KS_EACH_RECORDED(type, item, list)                                                         \
-  for (type *item = (type *)KS_ACQUIRE(ks_recorder.header->list.head.next); item;                  \
+  for (type *item = (type *)KS_ACQUIRE(ks_recorded()->list.head.next); item;                       \
        item = (type *)KS_ACQUIRE(item->link.next))
 
-// Calls one function of every listener that has it.
-#define KS_NOTIFY(function, ...)                                                                   \
-  for (const ks_listener *listener = ks_recorder.listeners;                                        \
-       listener < ks_recorder.listeners + KS_ACQUIRE(ks_recorder.listener_count); listener++)      \
-    if (listener->function) listener->function(listener->context, __VA_ARGS__)
 extern KS_FAST_THREAD_LOCAL ks_thread *ks_this_thread;
 // The same while the recorder is plain. Otherwise it is an idle thread, whose guesses all fail.
 extern KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread;
 
-// `path` names the file that backs the arena, or is NULL.
-bool ks_recorder_open(const char *path, ks_moment origin, const char *program, ks_error *error);
+typedef struct {
+  const char *path; // of the file that backs the arena, or NULL
+  const char *program;
+  ks_moment origin;
+  bool is_untied;
+  // Called for a new timer, and when a known one comes with another device id. Optional.
+  void (*on_first_sight)(ks_kind kind, uint32_t device);
+} ks_recorder_setup;
+
+bool ks_recorder_open(ks_recorder_setup setup, ks_error *error);
 // Listeners and selectors are added between open and activate.
 bool ks_recorder_listen(ks_listener listener, ks_error *error);
 void ks_recorder_select(ks_selector selector);
-void ks_recorder_activate(void);
+size_t ks_recorder_listener_count(void);
+size_t ks_recorder_selector_count(void);
+// Without `keeps_tree`, frames last only as long as they are open.
+void ks_recorder_activate(bool keeps_tree);
+// True from activation until the results are taken, and never in a forked child.
+bool ks_recorder_is_active(void);
 void ks_recorder_deactivate(void);
 void ks_recorder_set_barrier(void (*barrier)(ks_edge edge, const ks_event *event));
-size_t ks_recorder_size(void);
+
+// What has been recorded so far, or NULL before the recorder is open.
+const ks_arena_header *ks_recorded(void);
+ks_arena_view ks_own_arena(void);
+static inline int ks_own_rank(void) { return KS_GET(ks_recorded()->rank); }
+static inline int ks_world_size(void) { return KS_GET(ks_recorded()->world_size); }
+// For what a job should say once, and not once for each rank.
+static inline bool ks_is_first_rank(void) { return ks_own_rank() == 0; }
+
+void ks_recorder_set_rank(int rank, int world_size);
+void ks_recorder_set_timing(ks_timing timing);
+bool ks_recorder_add_backend(ks_backend backend); // true if it is new
+void ks_recorder_set_workers(uint32_t count);
+void ks_recorder_set_finalized(void);
+void ks_recorder_set_outcome(ks_outcome outcome);
+// Two parts of the header that the GPU's correlation and the tracer keep themselves.
+ks_device_totals *ks_recorder_devices(void);
+ks_trace_progress *ks_recorder_trace_file(void);
 
 // The functions below are thread-safe. Those that return a pointer give NULL when the arena is
 // full.
-ks_thread *ks_recorder_thread(void);  // also brings ks_hot_thread up to date
-ks_thread *ks_recorder_threads(void); // the first of all
+ks_thread *ks_recorder_thread(void);        // also brings ks_hot_thread up to date
+ks_thread *ks_recorder_active_thread(void); // the same, or NULL if the recorder is not active
+ks_thread *ks_recorder_threads(void);       // the first of all
 void *ks_recorder_take(size_t size);
-void ks_recorder_publish(ks_list *list, ks_link *item);
+// Appends a finished item to one of the header's lists.
+#define KS_RECORD_ITEM(list, item)                                                                 \
+  ks_recorder_publish(offsetof(ks_arena_header, list), &(item)->link)
+void ks_recorder_publish(size_t list_offset, ks_link *item);
 ks_name *ks_recorder_name(const char *text);
 const char *ks_recorder_text(const char *text);
 ks_timer *ks_recorder_timer(ks_timer *parent, ks_kind kind, const char *label,
                             const ks_route *route);
-void ks_recorder_set_pair(ks_list *list, const char *key, const char *value);
-// `code` is a literal; `name` may be empty.
-void ks_recorder_warn_times(const char *code, const char *name, uint64_t count);
-static inline void ks_recorder_warn(const char *code, const char *name) {
-  ks_recorder_warn_times(code, name, 1);
+void ks_recorder_set_metadata(const char *key, const char *value);
+// Metadata from Kokkos, which listeners hear of.
+void ks_recorder_declare(const char *key, const char *value);
+void ks_recorder_set_option(const char *name, const char *value);
+// `key` is as in profile/origin.h.
+void ks_recorder_set_origin(const char *key, const char *value);
+// `name` may be empty.
+void ks_recorder_warn_times(ks_warning_id id, const char *name, uint64_t count);
+static inline void ks_recorder_warn(ks_warning_id id, const char *name) {
+  ks_recorder_warn_times(id, name, 1);
 }
 // One that stays out of profiles until the caller has raised its count.
-ks_warning_count *ks_recorder_new_warning(const char *code, const char *name);
+ks_warning_count *ks_recorder_new_warning(ks_warning_id id, const char *name);
 // Counts an event that could not be recorded.
 void ks_recorder_drop(void);
 

@@ -1,6 +1,7 @@
 #include "record/sections.h"
 
 #include "record/frames.h"
+#include "record/state.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -73,7 +74,8 @@ static ks_timer *set_running(uint32_t id, bool running, bool must_change) {
   if (changes && !running) ks_timer_stop(timer, ks_clock_ticks());
   pthread_mutex_unlock(&lock);
   if (must_change && !changes)
-    ks_recorder_warn(timer ? "unbalanced-section" : "unknown-section", timer ? timer->label : "");
+    ks_recorder_warn(timer ? KS_WARN_UNBALANCED_SECTION : KS_WARN_UNKNOWN_SECTION,
+                     timer ? timer->label : "");
   return changes ? timer : NULL;
 }
 
@@ -116,6 +118,6 @@ void ks_sections_stop_all(ks_thread *thread) {
   pthread_mutex_unlock(&lock);
   for (uint32_t id = 1; id <= count; id++) {
     const ks_timer *timer = stop(thread, id, false);
-    if (timer) ks_recorder_warn(ks_unclosed_code(KS_SECTION), timer->label);
+    if (timer) ks_recorder_warn(ks_kinds[KS_SECTION].if_unclosed, timer->label);
   }
 }

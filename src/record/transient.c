@@ -1,5 +1,7 @@
 #include "record/transient.h"
 
+#include "record/state.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -43,6 +45,7 @@ ks_timer *ks_transient_child(ks_timer *parent, ks_kind kind, const char *label) 
   timer->label = memcpy(timer->name->text, label, size);
   timer->parent = parent;
   timer->kind = kind;
+  timer->part = ks_part_within(parent->part, kind);
   timer->depth = parent->depth + 1;
   timer->is_transient = timer->is_taken = true;
   timer->skipped_by = NULL;

@@ -3,14 +3,12 @@
 #pragma once
 #include "record/recorder.h"
 
-#include <pthread.h>
+void ks_untied_set_locked(bool is_locked);
 
-extern pthread_mutex_t ks_untied_mutex;
-
-KS_INLINE void ks_untied_lock(void) {
-  if (!KS_LIKELY(!ks_recorder.is_untied)) pthread_mutex_lock(&ks_untied_mutex);
+KS_INLINE void ks_untied_lock(const ks_thread *thread) {
+  if (!KS_LIKELY(!thread->is_untied)) ks_untied_set_locked(true);
 }
 
-KS_INLINE void ks_untied_unlock(void) {
-  if (!KS_LIKELY(!ks_recorder.is_untied)) pthread_mutex_unlock(&ks_untied_mutex);
+KS_INLINE void ks_untied_unlock(const ks_thread *thread) {
+  if (!KS_LIKELY(!thread->is_untied)) ks_untied_set_locked(false);
 }

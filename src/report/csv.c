@@ -48,7 +48,8 @@ static void put_row(ks_buffer *out, const ks_node *node, ks_names *names) {
   ks_put(out, "\n");
 }
 
-void ks_report_csv(ks_buffer *out, const ks_profile *profile, const ks_style *style) {
+static void put_nodes(ks_buffer *out, ks_names *names) {
+  const ks_profile *profile = names->profile;
   ks_put(out, "id,parent,kind,name,display_name");
   for (size_t i = 0; i < FIELD_COLUMNS; i++) ks_printf(out, ",%s", ks_node_fields[i].key);
   ks_put(out, ",min,max,stddev,rank_min,rank_max,max_rank,open");
@@ -57,7 +58,17 @@ void ks_report_csv(ks_buffer *out, const ks_profile *profile, const ks_style *st
     ks_put_csv_text(out, metric->name);
   }
   ks_put(out, "\n");
+  KS_EACH (node, profile->nodes) put_row(out, node, names);
+}
+
+void ks_report_csv(ks_buffer *out, const ks_profile *profile, const ks_style *style) {
+  ks_error told_by_the_command;
+  const ks_table_shape *table =
+      style->table && *style->table ? ks_table_named(style->table, &told_by_the_command) : NULL;
   ks_names names = ks_names_of(profile, style->full_names);
-  KS_EACH (node, profile->nodes) put_row(out, node, &names);
+  if (table)
+    ks_put_csv_table(out, &names, table);
+  else
+    put_nodes(out, &names);
   ks_names_free(&names);
 }

@@ -1,6 +1,11 @@
 #pragma once
 
+#include "analysis/names.h"
 #include "base/buffer.h"
+#include "base/diagnostics.h"
 
 // A quoted field that is valid UTF-8 on one line, and that no spreadsheet takes for a formula.
 void ks_put_csv_text(ks_buffer *out, const char *text);
+// The table that --table names, or NULL.
+const ks_table_shape *ks_table_named(const char *name, ks_error *error);
+void ks_put_csv_table(ks_buffer *out, ks_names *names, const ks_table_shape *shape);

@@ -20,8 +20,7 @@ void ks_report_flat(ks_buffer *out, const ks_profile *profile, const ks_style *s
                 ks_device_cell(&page, node), ks_host_cell(&page, node, node->is.time),
                 ks_host_cell(&page, node, node->is.self), ks_count(node->is.calls),
                 ks_seconds(ks_mean_cost(node)), on_device ? KS_BLANK : ks_seconds(node->is.min),
-                ks_seconds(ks_longest_cost(node)),
-                on_device ? KS_BLANK : ks_seconds(node->is.stddev));
+                ks_longest_cell(node), on_device ? KS_BLANK : ks_seconds(node->is.stddev));
   }
   ks_put_heading(&page);
   ks_page_gap(&page);

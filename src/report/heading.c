@@ -2,14 +2,15 @@
 #include "report/parts.h"
 
 #include "analysis/cost.h"
-#include "analysis/demangle.h"
 #include "base/intern.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "profile/origin.h"
+#include "symbols/demangle.h"
 
 #include <string.h>
 
-enum { MOST_STACKS = 5, LONGEST_QUOTE = 100 };
+enum { MOST_STACKS = 5, LONGEST_QUOTE = 100, LONGEST_COMMAND = 60 };
 
 const char *ks_on_rank(const ks_page *page, int rank) {
   return page->profile->run.world_size > 1 ? ks_format(" on rank %d", rank) : "";
@@ -45,8 +46,33 @@ static const char *setup_of(const ks_profile *profile) {
   return setup;
 }
 
+static void put_origin(ks_page *page) {
+  const ks_profile *profile = page->profile;
+  ks_settings hosts = ks_origin_section(profile, "hosts"),
+              tags = ks_origin_section(profile, "tags");
+  const char *command = ks_origin_joined(profile, "command", " "),
+             *job = ks_profile_origin(profile, "job");
+  ks_buffer text = {0};
+  ks_put(&text, ks_text_elided(ks_printable(command), LONGEST_COMMAND));
+  if (hosts.count) ks_printf(&text, " on %s", ks_printable(hosts.at[0].value));
+  if (hosts.count > 1) ks_printf(&text, " and %zu more", hosts.count - 1);
+  if (job) ks_printf(&text, ", %s", ks_printable(job));
+  KS_EACH (tag, tags)
+    ks_printf(&text, "%s%s=%s", tag == tags.at ? "; " : ", ", ks_printable(tag->key),
+              ks_text_elided(ks_printable(tag->value), LONGEST_COMMAND));
+  if (text.size) ks_page_say(page, KS_FAINT, "%s", text.bytes);
+  ks_buffer_free(&text);
+  free(hosts.at);
+  free(tags.at);
+}
+
 static void put_setup(ks_page *page) {
   ks_page_say(page, KS_PLAIN, "%s", setup_of(page->profile));
+  put_origin(page);
+  KS_EACH (warning, page->profile->warnings)
+    if (ks_warning_is(warning, KS_WARN_SEPARATE_RUNS))
+      ks_page_say(page, KS_ALARM, "%s %s.", ks_count(warning->count).text,
+                  ks_warnings[KS_WARN_SEPARATE_RUNS].meaning);
   if (page->profile->ranks.count > 1)
     ks_page_say(page, KS_FAINT, "Times are those of the mean rank; counts cover all ranks.");
 }
@@ -72,7 +98,7 @@ void ks_put_ending(ks_page *page) {
 
   ks_buffer causes = {0};
   KS_EACH (warning, profile->warnings)
-    if (strcmp(warning->code, "signal") == 0)
+    if (ks_warning_is(warning, KS_WARN_SIGNAL))
       ks_printf(&causes, "; %s%s", ks_printable(warning->name), ks_on_rank(page, warning->rank));
   ks_page_say(page, KS_ALARM, "INCOMPLETE: the run ended before Kokkos::finalize%s",
               ks_buffer_intern(&causes));
@@ -106,7 +132,7 @@ static void put_gpu_summary(ks_page *page) {
 static const char *share_of_kernels(const ks_page *page) {
   double cost = ks_kernel_cost(page->profile);
   KS_EACH (node, page->profile->nodes)
-    if (cost == 0 && ks_is_of_other_runtime(node->kind)) return "";
+    if (cost == 0 && ks_kind_is(node->kind, KS_IS_FOREIGN)) return "";
   return ks_format(", %s of it in kernels", ks_run_share(page, cost).text);
 }
 

@@ -28,7 +28,7 @@ static void put_holders(ks_page *page, const ks_holders *holders, double whole) 
       continue;
     }
     const char *blocks = holder->count > 1 ? ks_format(" x%s", ks_count(holder->count).text) : "";
-    const char *name = ks_printable(ks_label_or_stand_in(holder->name));
+    const char *name = ks_printable(ks_label_or_placeholder(holder->name));
     KS_GRID_ROW(&grid,
                 ((ks_grid_row){0, name, ks_format("%s%s", blocks, place_of(page, holder->node))}),
                 ks_percent(holder->bytes, whole), ks_bytes(holder->bytes));
@@ -94,7 +94,7 @@ static void put_regions(ks_page *page) {
 
 void ks_put_memory(ks_page *page) {
   const ks_profile *profile = page->profile;
-  bool saw_the_end = !ks_profile_has_warning(profile, "mpi-finalized-first");
+  bool saw_the_end = !ks_profile_has_warning(profile, KS_WARN_MPI_FINALIZED_FIRST);
   put_regions(page);
   if (profile->spaces.count || profile->run.rss.ranks) ks_page_gap(page);
   KS_EACH (space, profile->spaces) put_space(page, space, saw_the_end);

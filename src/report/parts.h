@@ -1,8 +1,11 @@
 // The parts that the layouts for people are put together from.
 #pragma once
 
+#include "analysis/cost.h"
 #include "analysis/outline.h"
 #include "report/page.h"
+
+#include <math.h>
 
 // What ran, and how it ended if it ended early.
 void ks_put_heading(ks_page *page);
@@ -11,7 +14,6 @@ void ks_put_steps(ks_page *page);
 void ks_put_findings(ks_page *page);
 void ks_put_ending(ks_page *page);
 void ks_put_warnings(ks_page *page);
-const char *ks_warning_meaning(const char *code); // NULL if another part of the report tells it
 void ks_put_tuning(ks_page *page);
 void ks_put_memory(ks_page *page);
 // `tree` is the page's profile or one derived from it.
@@ -31,7 +33,10 @@ static inline const char *ks_host_title(const ks_page *page) {
   return page->profile->run.device_span > 0 ? "host" : "total";
 }
 static inline ks_figure ks_host_cell(const ks_page *page, const ks_node *node, double sum) {
-  return ks_is_gpu_work(node->kind) && sum == 0 ? KS_BLANK : ks_rank_seconds(page, sum);
+  return ks_kind_is(node->kind, KS_IS_ON_GPU) && sum == 0 ? KS_BLANK : ks_rank_seconds(page, sum);
+}
+static inline ks_figure ks_longest_cell(const ks_node *node) {
+  return isnan(ks_longest_cost(node)) ? KS_BLANK : ks_seconds(ks_longest_cost(node));
 }
 static inline ks_figure ks_device_cell(const ks_page *page, const ks_node *node) {
   return node->is.device_time > 0 ? ks_rank_seconds(page, node->is.device_time) : KS_BLANK;

@@ -10,7 +10,8 @@ typedef struct {
   size_t rows;      // of a tree; 0 for all
   size_t width;     // 0 for no limit
   bool color, full_names;
-  const char *per; // the label of a step, or NULL
+  const char *per;   // the label of a step, or NULL
+  const char *table; // for csv, or NULL
 } ks_style;
 
 typedef void ks_layout(ks_buffer *out, const ks_profile *profile, const ks_style *style);
@@ -29,6 +30,3 @@ const ks_format_entry *ks_format_named(const char *name, ks_error *error);
 
 // Only how the run ended and its warnings, to go with a layout that has no room for them.
 ks_layout ks_report_notices;
-
-// The end of a line about the peak resident memory, as several upstream tools word it.
-void ks_put_peak_rss(ks_buffer *out, const ks_profile *profile, bool with_spread);

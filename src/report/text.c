@@ -30,7 +30,7 @@ static void put_top_kernels(ks_page *page, const ks_profile *flat) {
     if (!(ks_is_kernel(node->kind) || is_foreign) || grid.rows.count == TOP_KERNELS) continue;
     KS_GRID_ROW(&grid, ks_row_for(page, node, 0), ks_run_share(page, ks_cost(node)),
                 ks_rank_seconds(page, ks_cost(node)), ks_count(node->is.calls),
-                ks_seconds(ks_mean_cost(node)), ks_seconds(ks_longest_cost(node)));
+                ks_seconds(ks_mean_cost(node)), ks_longest_cell(node));
   }
   ks_map_free(&outer);
   if (grid.rows.count) ks_page_gap(page);
@@ -66,7 +66,7 @@ static void put_instants(ks_page *page, const ks_profile *flat) {
   ks_strings items = {0};
   size_t count = 0;
   KS_EACH (node, flat->nodes)
-    if (ks_is_instant(node->kind) && count++ < MOST_INSTANTS)
+    if (ks_kind_is(node->kind, KS_IS_INSTANT) && count++ < MOST_INSTANTS)
       KS_APPEND(items, ks_format("%s [%s] x%s", ks_name_of(&page->names, node), node->kind_name,
                                  ks_count(node->is.calls).text));
   if (count > MOST_INSTANTS) KS_APPEND(items, ks_format("%zu more", count - MOST_INSTANTS));

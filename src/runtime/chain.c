@@ -1,24 +1,23 @@
 #include "runtime/chain.h"
 
-#include "base/file.h"
-#include "base/job.h"
+#include "base/buffer.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "catalog/presets.h"
-#include "tools/foreign/foreign.h"
-#include "tools/host.h"
+#include "connectors/foreign/foreign.h"
+#include "job/environment.h"
+#include "toolkit/host.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
 // Kokkos takes its option out of argv, but /proc still has the words.
 static const char *list_on_command_line(void) {
-  ks_buffer words = {0};
-  ks_error ignored;
-  ks_file_read("/proc/self/cmdline", SIZE_MAX, &words, &ignored);
+  ks_strings words = ks_own_command_line();
   const char *list = NULL;
-  for (size_t at = 0; at < words.size; at += strlen(words.bytes + at) + 1)
-    if (ks_tool_list_in(words.bytes + at)) list = ks_tool_list_in(words.bytes + at);
-  ks_buffer_free(&words);
+  KS_EACH (word, words)
+    if (ks_tool_list_in(*word)) list = ks_tool_list_in(*word);
+  free(words.at);
   return list;
 }
 
@@ -39,7 +38,7 @@ static ks_strings own_entry_and_followers(void) {
   const char *lists[] = {list_on_command_line(), getenv("KOKKOS_TOOLS_LIBS"),
                          getenv("KOKKOS_PROFILE_LIBRARY")};
 
-  size_t sequence = (size_t)ks_host.own_sequence;
+  size_t sequence = (size_t)ks_host_own_sequence();
   ks_strings entries = {0};
   for (size_t i = 0; i < KS_COUNT(lists) && !entries.count; i++) {
     ks_strings all = ks_split(lists[i] ? lists[i] : "", ";");
@@ -54,9 +53,7 @@ static ks_strings own_entry_and_followers(void) {
 
 static const char *tools_of(const ks_preset *preset) {
   if (!preset) preset = &ks_presets[0];
-  KS_EACH (known, ks_host.presets)
-    if (*known == preset) return preset->tools;
-  KS_APPEND(ks_host.presets, preset);
+  ks_host_add_preset(preset);
   return preset->tools;
 }
 
@@ -99,7 +96,7 @@ static void add_library(ks_chain *chain, const char *entry, int sequence) {
 
 void ks_chain_add_libraries(ks_chain *chain, const char *list) {
   ks_strings entries = ks_split(list, ";");
-  int sequence = ks_host.own_sequence;
+  int sequence = ks_host_own_sequence();
   KS_EACH (link, *chain) sequence = KS_MAX(sequence, link->sequence);
   KS_EACH (entry, entries) add_library(chain, *entry, ++sequence);
   dlerror();

@@ -2,7 +2,7 @@
 // it.
 #pragma once
 
-#include "tools/tool.h"
+#include "toolkit/tool.h"
 
 typedef struct {
   const ks_tool *tool; // one of kscope's,

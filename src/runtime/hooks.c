@@ -8,8 +8,8 @@
 #include "runtime/session.h"
 #include "runtime/settings.h"
 #include "runtime/timing.h"
-#include "tools/host.h"
-#include "tools/source.h"
+#include "toolkit/host.h"
+#include "toolkit/source.h"
 
 #include <errno.h>
 
@@ -20,9 +20,9 @@
     ks_own_work++;                                                                                 \
     ks_thread *thread = ks_session_thread();                                                       \
     if (thread) {                                                                                  \
-      ks_untied_lock();                                                                            \
+      ks_untied_lock(thread);                                                                      \
       (statement);                                                                                 \
-      ks_untied_unlock();                                                                          \
+      ks_untied_unlock(thread);                                                                    \
     }                                                                                              \
     ks_own_work--;                                                                                 \
     errno = program_errno;                                                                         \
@@ -144,12 +144,11 @@ void kokkosp_dual_view_modify(const char *label, const void *pointer, bool on_de
 }
 
 void kokkosp_declare_metadata(const char *key, const char *value) {
-  RECORD(ks_session_declare(or_empty(key), or_empty(value)));
+  RECORD(ks_recorder_declare(or_empty(key), or_empty(value)));
 }
 
 void kokkosp_init_library(int sequence, uint64_t version, uint32_t device_count, void *devices) {
-  ks_host.own_sequence = KS_MAX(sequence, 0);
-  ks_host.version = version;
+  ks_host_introduce(sequence, version);
   ks_session_load();
 }
 
@@ -159,7 +158,7 @@ void kokkosp_request_tool_settings(uint32_t count, ks_tool_settings *settings) {
 }
 
 void kokkosp_provide_tool_programming_interface(uint32_t count, ks_tool_actions actions) {
-  KS_SET(ks_host.fence_action, actions.fence);
+  ks_host_set_fence(actions.fence);
 }
 
 void kokkosp_parse_args(int count, char **words) { ks_settings_keep_arguments(count, words); }
@@ -172,6 +171,5 @@ void kokkosp_print_help(char *program) {
 void kokkosp_finalize_library(void) { ks_session_finalize(); }
 
 const void *kscope_attach(const char *tool, size_t calls_size) {
-  KS_SET(ks_host.recording_thread, ks_session_thread);
-  return ks_source_attach(tool, calls_size);
+  return ks_source_attach(tool, calls_size, ks_session_thread);
 }

@@ -1,9 +1,9 @@
 // The functions of kscope.h.
 #include "base/intern.h"
 #include "base/kokkos.h"
+#include "connectors/foreign/foreign.h"
 #include "runtime/settings.h"
-#include "tools/foreign/foreign.h"
-#include "tools/tool.h"
+#include "toolkit/tool.h"
 
 #pragma GCC visibility push(default)
 #include <kscope.h>

@@ -1,15 +1,15 @@
 #include "runtime/results.h"
 
-#include "base/job.h"
 #include "base/machine.h"
 #include "base/path.h"
 #include "base/units.h"
-#include "profile/exchange.h"
-#include "profile/part_files.h"
+#include "job/environment.h"
+#include "job/exchange.h"
+#include "job/part_files.h"
 #include "profile/snapshot.h"
 #include "record/recorder.h"
 #include "runtime/running_tools.h"
-#include "tools/deliver.h"
+#include "toolkit/deliver.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -27,13 +27,13 @@ static _Atomic enum { IGNORING_MPI, WAITING_FOR_MPI, JOINED_MPI } watch;
 static ks_profile profile_so_far(void) {
   ks_running_tools_flush();
   double peak = (double)ks_peak_resident_bytes(); // before the profile adds to it
-  ks_profile own = ks_snapshot((ks_arena_view){ks_recorder.header, ks_recorder_size()}, 0);
+  ks_profile own = ks_snapshot(ks_own_arena(), 0);
   own.run_id = options->run_id;
   ks_profile_set_rss(&own, peak);
   // Finalize has closed its own thread's frames, but cannot touch those of the others.
   KS_EACH (node, own.nodes)
-    if (node->is.open && own.run.complete && !ks_may_stay_open(node->kind))
-      ks_profile_warn(&own, ks_unclosed_code(node->kind), node->name, 1);
+    if (node->is.open && own.run.complete && !ks_kind_is(node->kind, KS_MAY_STAY_OPEN))
+      ks_profile_warn(&own, ks_kinds[node->kind].if_unclosed, node->name, 1);
   return own;
 }
 
@@ -92,7 +92,7 @@ static void conclude(bool in_mpi_finalize) {
     outcome = keep_part(in_mpi_finalize);
   else if (!passed_on)
     ks_deliver(&profile, options);
-  KS_SET(ks_recorder.header->outcome, outcome);
+  ks_recorder_set_outcome(outcome);
 }
 
 static void conclude_with_all_ranks(void *unused) {
@@ -100,7 +100,7 @@ static void conclude_with_all_ranks(void *unused) {
     profile = profile_so_far();
     kernel_calls_merged = kernel_calls(&profile);
     profile.run.complete = true;
-    ks_profile_warn(&profile, "mpi-finalized-first", "", 1);
+    ks_profile_warn(&profile, KS_WARN_MPI_FINALIZED_FIRST, "", 1);
     // Whatever is live now may yet be freed.
     KS_EACH (space, profile.spaces) space->left_live.count = 0;
   }
@@ -118,7 +118,7 @@ static void conclude_unless_mpi_will(void *unused) {
 }
 
 static void run_step(void (*step)(void *)) {
-  if (!options || getpid() != ks_recorder.header->pid) return;
+  if (!options || getpid() != ks_recorded()->pid) return;
   ks_guarded_in_turn(&lock, step, NULL);
 }
 
@@ -133,8 +133,8 @@ static void join_mpi_if_running(bool may_search) {
   if (!has_mpi || !ks_mpi_is_usable(&mpi) || mpi.Comm_rank(mpi.world, &rank) != 0 ||
       mpi.Comm_size(mpi.world, &size) != 0)
     return;
-  KS_SET(ks_recorder.header->rank, rank);
-  KS_SET(ks_recorder.header->world_size, size);
+  ks_recorder_set_rank(rank, size);
+  ks_recorder_set_origin("mpi", mpi.version);
   KS_SET(watch, size > 1 && wants_merge && ks_mpi_on_finalize(&mpi, in_mpi_finalize)
                     ? JOINED_MPI
                     : IGNORING_MPI);
@@ -154,8 +154,7 @@ void ks_results_watch_mpi(void) { look_for_mpi(false); }
 
 void ks_results_start(const ks_options *settled) {
   ks_job_place place = ks_job_place_from_environment();
-  KS_SET(ks_recorder.header->rank, place.rank);
-  KS_SET(ks_recorder.header->world_size, place.size);
+  ks_recorder_set_rank(place.rank, place.size);
   options = settled;
   wants_merge = ks_wants_merge(options);
   if (options->merge == KS_MERGE_BY_MPI) KS_SET(watch, WAITING_FOR_MPI);

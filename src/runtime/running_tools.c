@@ -1,14 +1,14 @@
 #include "runtime/running_tools.h"
 
+#include "connectors/foreign/foreign.h"
+#include "gpu/gpu.h"
 #include "record/recorder.h"
-#include "tools/cuda/cuda.h"
-#include "tools/foreign/foreign.h"
-#include "tools/host.h"
+#include "toolkit/host.h"
 
 static ks_chain running;
 
 static bool start_link(const ks_chain_link *link, const ks_options *options, ks_error *error) {
-  ks_host.sequence = link->sequence;
+  ks_host_set_sequence(link->sequence);
   if (link->library) return ks_foreign_start(link->library, error);
   if (link->tool->source && !ks_source_check_loaded(link->tool->source, error)) return false;
   return !link->tool->start || link->tool->start(options, error);
@@ -22,10 +22,14 @@ void ks_running_tools_start(const ks_chain *chain, const ks_options *options) {
     else if (ks_is_first_rank())
       ks_say("%s is off: %s", link->tool ? link->tool->name : "another vendor's tool", error.text);
   }
-  ks_recorder.keeps_no_tree = !*options->output;
-  KS_EACH (link, running) ks_recorder.keeps_no_tree &= !link->tool || link->tool->needs_no_tree;
-  if (running.count && running.count == ks_recorder.selector_count && !*options->output)
+  if (running.count && running.count == ks_recorder_selector_count() && !*options->output)
     ks_say("no tool follows the filter or sampler, so nothing will be reported");
+}
+
+bool ks_running_tools_need_tree(void) {
+  KS_EACH (link, running)
+    if (link->tool && !link->tool->needs_no_tree) return true;
+  return false;
 }
 
 bool ks_running_tools_need_times(void) {
@@ -35,14 +39,14 @@ bool ks_running_tools_need_times(void) {
 }
 
 static void flush(void *unused) {
-  ks_cuda_flush();
+  ks_gpu_flush();
   KS_EACH (link, running)
     if (link->tool && link->tool->flush) link->tool->flush();
 }
 
 static void stop(void *unused) {
   flush(NULL);
-  ks_cuda_stop();
+  ks_gpu_stop();
   while (running.count > 0) {
     const ks_chain_link *link = &running.at[--running.count];
     if (link->tool && link->tool->stop) link->tool->stop();

@@ -4,6 +4,7 @@
 #include "runtime/chain.h"
 
 void ks_running_tools_start(const ks_chain *chain, const ks_options *options);
+bool ks_running_tools_need_tree(void);
 bool ks_running_tools_need_times(void);
 void ks_running_tools_flush(void);
 // Flushes too; later calls of either do nothing.

@@ -1,13 +1,16 @@
 #include "runtime/session.h"
 
 #include "base/intern.h"
+#include "gpu/gpu.h"
 #include "record/frames.h"
 #include "record/sections.h"
+#include "runtime/origin.h"
 #include "runtime/results.h"
 #include "runtime/running_tools.h"
 #include "runtime/settings.h"
 #include "runtime/timing.h"
-#include "tools/host.h"
+#include "toolkit/host.h"
+#include "toolkit/source.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -36,7 +39,8 @@ static void load(void) {
   owner = getpid();
   pthread_atfork(NULL, NULL, go_quiet_in_child);
   ks_clock_choose();
-  origin = !has_kokkos && ks_host.program_start.date ? ks_host.program_start : ks_clock_moment();
+  origin =
+      !has_kokkos && ks_host_program_start().date ? ks_host_program_start() : ks_clock_moment();
   KS_SET(current, LOADED);
   errno = program_errno;
 }
@@ -49,39 +53,42 @@ void ks_session_load(void) {
   pthread_mutex_unlock(&lock);
 }
 
-static bool open_recorder(void) {
-  const char *program = program_invocation_short_name;
-  ks_error error;
-  if (*options.live_prefix) {
-    const char *path = ks_format("%s-%ld-%llx.arena", options.live_prefix, (long)owner,
-                                 (unsigned long long)origin.nanoseconds);
-    if (ks_recorder_open(path, origin, program, &error)) return true;
-    ks_say("%s; there will be no report after a crash", error.text);
-    options.live_prefix = "";
-  }
-  if (ks_recorder_open(NULL, origin, program, &error)) return true;
-  ks_say("%s; nothing will be recorded", error.text);
-  return false;
-}
-
 static void on_first_sight(ks_kind kind, uint32_t device) {
   ks_timing_note_device(kind, device);
-  if (!ks_is_of_other_runtime(kind)) ks_results_watch_mpi(); // MPI itself may be making that call
+  if (!ks_kind_is(kind, KS_IS_FOREIGN))
+    ks_results_watch_mpi(); // MPI itself may be making that call
+}
+
+static bool open_recorder(void) {
+  ks_recorder_setup setup = {.program = program_invocation_short_name,
+                             .origin = origin,
+                             .is_untied = options.untied,
+                             .on_first_sight = on_first_sight};
+  ks_error error;
+  if (*options.live_prefix) {
+    setup.path = ks_format("%s-%ld-%llx.arena", options.live_prefix, (long)owner,
+                           (unsigned long long)origin.nanoseconds);
+    if (ks_recorder_open(setup, &error)) return true;
+    ks_say("%s; there will be no report after a crash", error.text);
+    options.live_prefix = "";
+    setup.path = NULL;
+  }
+  if (ks_recorder_open(setup, &error)) return true;
+  ks_say("%s; nothing will be recorded", error.text);
+  return false;
 }
 
 static void start(void *unused) {
   options = ks_settings_settle(&chain);
   if (!open_recorder()) return;
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)
-    if (options.given[i])
-      ks_recorder_set_pair(&ks_recorder.header->settings, ks_option_table[i].field,
-                           options.given[i]);
-  ks_recorder.on_first_sight = on_first_sight;
-  ks_recorder.is_untied = options.untied;
+    if (options.given[i]) ks_recorder_set_option(ks_option_table[i].field, options.given[i]);
   ks_results_start(&options);
+  ks_origin_record(&options);
   ks_running_tools_start(&chain, &options);
+  ks_gpu_configure(&options);
   ks_timing_start(options.timing, ks_running_tools_need_times());
-  ks_recorder_activate();
+  ks_recorder_activate(*options.output || ks_running_tools_need_tree());
 }
 
 bool ks_session_start(void) {
@@ -91,17 +98,10 @@ bool ks_session_start(void) {
   if (KS_GET(current) == LOADED) {
     KS_SET(current, STARTING);
     ks_guarded(start, NULL);
-    KS_SET(current, KS_GET(ks_recorder.active) ? RUNNING : OVER);
+    KS_SET(current, ks_recorder_is_active() ? RUNNING : OVER);
   }
   pthread_mutex_unlock(&lock);
-  return KS_ACQUIRE(ks_recorder.active);
-}
-
-void ks_session_declare(const char *key, const char *value) {
-  if (strcmp(key, "Kokkos Version") == 0)
-    KS_SET(ks_recorder.has_shifted_backends, strcmp(value, "3.6.0") == 0);
-  ks_recorder_set_pair(&ks_recorder.header->metadata, key, value);
-  KS_NOTIFY(metadata, key, value);
+  return ks_recorder_is_active();
 }
 
 static bool claim_the_end(void) {
@@ -117,7 +117,7 @@ void ks_session_finalize(void) {
     ks_thread *thread = ks_this_thread;
     if (thread) ks_frames_close_all(thread);
     ks_sections_stop_all(thread);
-    KS_SET(ks_recorder.header->finalize_date, ks_clock_moment().date);
+    ks_recorder_set_finalized();
     ks_recorder_deactivate();
     ks_running_tools_stop();
     ks_results_at_finalize();
@@ -137,7 +137,7 @@ __attribute__((destructor)) static void at_exit(void) {
   ks_own_work++;
   if (KS_GET(current) == LOADED) ks_session_start();
   // A program that a source has watched need not use Kokkos, and then this is its proper end.
-  if (KS_GET(ks_host.recording_thread) && !KS_GET(has_kokkos)) ks_session_finalize();
+  if (ks_any_source_is_attached() && !KS_GET(has_kokkos)) ks_session_finalize();
   if (claim_the_end()) {
     ks_recorder_deactivate();
     ks_running_tools_stop();

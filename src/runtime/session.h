@@ -9,13 +9,10 @@ void ks_session_load(void);
 bool ks_session_start(void);
 
 static inline ks_thread *ks_session_thread(void) {
-  if (!KS_LIKELY(KS_ACQUIRE(ks_recorder.active)) && !ks_session_start()) return NULL;
-  ks_thread *thread = ks_this_thread;
-  bool is_up_to_date = thread && (ks_hot_thread == thread) == KS_GET(ks_recorder.plain);
-  return KS_LIKELY(is_up_to_date) ? thread : ks_recorder_thread();
+  ks_thread *thread = ks_recorder_active_thread();
+  return KS_LIKELY(thread) || !ks_session_start() ? thread : ks_recorder_thread();
 }
 
-void ks_session_declare(const char *key, const char *value);
 void ks_session_finalize(void);
 // Ends a session that has not started, with no report.
 void ks_session_cancel(void);

@@ -2,13 +2,13 @@
 
 #include "base/file.h"
 #include "base/intern.h"
-#include "base/job.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "catalog/help.h"
-#include "tools/foreign/foreign.h"
-#include "tools/host.h"
-#include "tools/output.h"
+#include "connectors/foreign/foreign.h"
+#include "job/environment.h"
+#include "toolkit/host.h"
+#include "toolkit/output.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -17,12 +17,7 @@ static const char *chosen_tools, *chosen_words = "";
 static _Atomic bool is_settled;
 
 // Kokkos sends the arguments twice, and frees them on return.
-static void keep(void *given) {
-  const ks_strings *words = given;
-  ks_host.arguments.count = 0;
-  KS_EACH (word, *words)
-    if (*word) KS_APPEND(ks_host.arguments, ks_intern(*word));
-}
+static void keep(void *words) { ks_host_set_arguments(words); }
 
 void ks_settings_keep_arguments(int count, char **words) {
   static bool has_told;
@@ -73,15 +68,14 @@ void ks_settings_print_help(const char *program) { ks_guarded(print_help, (void 
 static void read_options(ks_options *options, bool shares_arguments) {
   ks_strings words = ks_split(chosen_words, " \t");
   if (chose_foreign() && *chosen_words) {
-    ks_host.arguments.count = 0;
-    KS_APPEND(ks_host.arguments, program_invocation_name);
-    KS_APPEND(ks_host.arguments, chosen_words);
+    ks_host_set_arguments(
+        &(ks_strings){.at = (const char *[]){program_invocation_name, chosen_words}, .count = 2});
   } else {
     ks_options_read_words(options, &words, false);
   }
   free(words.at);
   ks_options_read_variables(options, KS_VARIABLE_PREFIX);
-  ks_options_read_words(options, &ks_host.arguments, shares_arguments);
+  ks_options_read_words(options, ks_host_arguments(), shares_arguments);
   ks_options_read_variables(options, KS_FLAG_PREFIX);
 }
 
@@ -94,7 +88,7 @@ static void add_loaded_sources(ks_chain *chain, int sequence) {
 
 static void build_chain(ks_chain *chain, const ks_options *options, const char *default_tools,
                         const ks_chain *following) {
-  int first = ks_host.own_sequence;
+  int first = ks_host_own_sequence();
   ks_chain_add_tools(chain, ks_options_implied_tools(options, KS_GOES_FIRST), first);
   size_t selectors = chain->count;
   ks_chain_add_tools(chain, options->tools, first);

@@ -1,7 +1,7 @@
 // Chooses how frames are timed, from the option and the back ends that turn up.
 #pragma once
 
-#include "base/kinds.h"
+#include "catalog/kinds.h"
 
 void ks_timing_note_global_fences_off(void);
 

@@ -2,9 +2,9 @@
 // whenever the program dies.
 #include "base/printable.h"
 #include "record/recorder.h"
-#include "tools/host.h"
-#include "tools/output.h"
-#include "tools/tool.h"
+#include "toolkit/host.h"
+#include "toolkit/output.h"
+#include "toolkit/tool.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -22,8 +22,7 @@ typedef struct {
 } entry;
 
 static void put_prefix(ks_buffer *text) {
-  if (KS_GET(ks_recorder.header->world_size) > 1)
-    ks_printf(text, "[%d] ", KS_GET(ks_recorder.header->rank));
+  if (ks_world_size() > 1) ks_printf(text, "[%d] ", ks_own_rank());
   ks_put(text, "KokkosP: ");
 }
 
@@ -73,7 +72,7 @@ static void put_copy(ks_buffer *text, const ks_copy *copy) {
   ks_printf(text, ") Size: %llu\n", (unsigned long long)copy->bytes);
 }
 
-static bool has_id(ks_kind kind) { return ks_is_kernel(kind) || kind == KS_FENCE; }
+static bool has_id(ks_kind kind) { return ks_kind_is(kind, KS_HAS_DEVICE); }
 
 static void write_begin(void *argument) {
   entry *e = argument;
@@ -138,7 +137,8 @@ static void write_line(const char *words, const char *more) {
 static bool start(const ks_options *options, ks_error *error) {
   is_diffable =
       options->log_diffable || ks_variable_is_on("KOKKOS_TOOLS_LOGGER_SUPPRESS_COUNTS", false);
-  ks_wish_for_device_fences(); // so that a kernel that faults is the last one begun
+  ks_host_require_fences(
+      KS_FENCES_ON_DEVICES); // so that a kernel that faults is the last one begun
   write_line("Kernel Logger Library Initialized ", ks_sequence_text());
   return ks_recorder_listen((ks_listener){.begin = begin, .end = end, .memory = memory}, error);
 }

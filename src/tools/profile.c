@@ -1,8 +1,8 @@
 #include "base/intern.h"
 #include "base/path.h"
-#include "tools/fresh_name.h"
-#include "tools/output.h"
-#include "tools/tool.h"
+#include "toolkit/fresh_name.h"
+#include "toolkit/output.h"
+#include "toolkit/tool.h"
 
 #include <unistd.h>
 
@@ -18,7 +18,7 @@ static bool save_page(const ks_profile *profile, const ks_options *options) {
 static void report(const ks_profile *profile, const ks_options *options) {
   if (options->quiet) return;
   ks_error error;
-  const ks_format_entry *format = ks_format_named(options->format, &error);
+  const ks_format_entry *format = ks_format_for(options, &error);
   if (!format) ks_say("%s", error.text);
   ks_layout *layout = format ? format->write : ks_report_text;
   if (layout == ks_report_html && isatty(STDERR_FILENO)) {

@@ -1,8 +1,8 @@
 // Passes on some of the kernels: every (N+1)th of each label, or a random share.
 #include "base/intern.h"
 #include "record/recorder.h"
-#include "tools/host.h"
-#include "tools/tool.h"
+#include "toolkit/host.h"
+#include "toolkit/tool.h"
 
 #include <math.h>
 
@@ -54,11 +54,12 @@ static bool start(const ks_options *options, ks_error *error) {
                   : ks_format("%g%% at random, seed %llu", 100 * share, (unsigned long long)seed);
   if (ks_variable_is_on("KOKKOS_TOOLS_SAMPLER_VERBOSE", false))
     ks_announce("KokkosP: Sampling rate set to: %s\n", rate);
-  if (ks_variable_is_on("KOKKOS_TOOLS_GLOBALFENCES", false)) ks_host.fence_wish = KS_FENCES_ALWAYS;
-  ks_recorder_set_pair(&ks_recorder.header->metadata, "kscope sampling", rate);
+  if (ks_variable_is_on("KOKKOS_TOOLS_GLOBALFENCES", false))
+    ks_host_require_fences(KS_FENCES_ALWAYS);
+  ks_recorder_set_metadata("kscope sampling", rate);
   ks_recorder_select(
       (ks_selector){.selects = is_periodic ? selects_periodically : selects_at_random,
-                    .place = (uint32_t)ks_host.sequence});
+                    .place = (uint32_t)ks_host_sequence()});
   return true;
 }
 

@@ -1,6 +1,6 @@
 // A trace as writers of other formats see it. Each track's events come in order and well nested.
 #pragma once
-#include "base/kinds.h"
+#include "catalog/kinds.h"
 
 typedef struct {
   int rank, pid;

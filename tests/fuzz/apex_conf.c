@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "base/file.h"
-#include "cli/apex/apex.h"
-#include "cli/verbs.h"
+#include "compat/apex/commands/commands.h"
+#include "toolkit/command.h"
 
 #include <math.h>
 
@@ -13,19 +13,11 @@ static int check_options(ks_options *flags, const ks_strings *command) {
   return KS_EXIT_OK;
 }
 
-// These two stand in for the rest of the command.
-const ks_verb ks_verb_run = {.run = check_options};
-
-int ks_finish_with(ks_buffer *text) {
-  ks_buffer_free(text);
-  return KS_EXIT_OK;
-}
-
 void fuzz_one(const ks_buffer *input) {
   const char *words[] = {"apex_exec", "program"};
   ks_error error;
   fuzz_enter_folder();
   REQUIRE(ks_file_write("apex.conf", input, &error));
   clearenv(); // the file sets variables
-  ks_run_apex_exec(&(ks_strings){.at = words, .count = KS_COUNT(words)});
+  ks_run_apex_exec(&(ks_strings){.at = words, .count = KS_COUNT(words)}, check_options);
 }

@@ -5,6 +5,7 @@
 #include "cli/top/stacks.h"
 #include "profile/save.h"
 #include "profile/snapshot.h"
+#include "record/cells.h"
 #include "record/frames.h"
 #include "record/ledger.h"
 #include "record/measures.h"
@@ -21,8 +22,6 @@ typedef struct __attribute__((packed)) {
 } damage;
 enum { CUT = UINT8_MAX };
 
-static void ignore_device(ks_kind kind, uint32_t device) {}
-
 static void record_memory(ks_thread *thread, const char *label, bool is_release) {
   ks_ledger_record(thread, &(ks_memory_event){is_release, "Host", label, label, .bytes = 1000});
 }
@@ -31,12 +30,12 @@ static void record_memory(ks_thread *thread, const char *label, bool is_release)
 static void record(void) {
   ks_error error;
   ks_clock_choose();
-  REQUIRE(ks_recorder_open(NULL, ks_clock_moment(), "sample", &error));
-  ks_recorder.on_first_sight = ignore_device;
-  ks_recorder_activate();
+  REQUIRE(ks_recorder_open((ks_recorder_setup){.program = "sample", .origin = ks_clock_moment()},
+                           &error));
+  ks_recorder_activate(true);
   ks_thread *thread = ks_recorder_thread();
-  ks_recorder_set_pair(&ks_recorder.header->metadata, "Kokkos Version", "5.0.2");
-  ks_recorder_warn("extra-pop", "");
+  ks_recorder_set_metadata("Kokkos Version", "5.0.2");
+  ks_recorder_warn(KS_WARN_EXTRA_POP, "");
   ks_series_record(ks_series_create("load", ""), 2);
   ks_section_start(thread, ks_section_create(thread, "whole"));
   ks_frame_begin(thread, KS_REGION, "step", 0);
@@ -50,15 +49,21 @@ static void record(void) {
   ks_gauge_record(ks_gauge_create("Meters", "ops", "", KS_MERGE_SUM), thread->top, 3);
   ks_frame_end(thread, kernel);
   ks_frame_begin_under(thread, step, KS_REDUCE, "open");
+  ks_recorder_set_origin("tags.size", "40");
+  const ks_locations_cell *location =
+      KS_CELL(locations, .module = ks_recorder_text("a.out"), .offset = 1);
+  KS_SET(KS_CELL(samples, .node = step, .stack = KS_CELL(stacks, .location = location))->seconds,
+         1);
+  KS_SET(KS_CELL(windows, .node = step)[1].calls, 1);
   ks_tuning_state *tuning = ks_recorder_take(sizeof *tuning);
   tuning->context = ks_recorder_text("[]:x");
-  ks_recorder_publish(&ks_recorder.header->tunings, &tuning->link);
+  KS_RECORD_ITEM(tunings, tuning);
 }
 
 static size_t count_used_words(void) {
   enum { SPARE = 32 };
-  const uint64_t *words = (const uint64_t *)ks_recorder.header;
-  size_t count = ks_recorder_size() / sizeof *words - SPARE;
+  const uint64_t *words = (const uint64_t *)ks_recorded();
+  size_t count = ks_own_arena().size / sizeof *words - SPARE;
   while (!words[count - 1]) count--;
   return count + SPARE;
 }
@@ -88,7 +93,7 @@ void fuzz_one(const ks_buffer *input) {
     if (damages[i].shift == CUT) count = 1 + damages[i].word % used;
   // Exactly as large as it must be, so that the sanitizer sees a read past the end.
   uint64_t *words = ks_zeroed(count, sizeof *words);
-  memcpy(words, ks_recorder.header, count * sizeof *words);
+  memcpy(words, ks_recorded(), count * sizeof *words);
   for (size_t i = 0; i < damage_count; i++)
     if (damages[i].shift != CUT)
       words[damages[i].word % count] += (uint64_t)damages[i].amount << damages[i].shift % 64;

@@ -6,9 +6,9 @@
 #include "base/intern.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "tools/roofline/loops.h"
-#include "tools/roofline/show.h"
-#include "tools/roofline/store.h"
+#include "roofline/loops.h"
+#include "roofline/show.h"
+#include "roofline/store.h"
 
 #include <string.h>
 

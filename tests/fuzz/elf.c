@@ -1,7 +1,7 @@
 // The sections that the launcher looks into, of a program that may be damaged.
 #include "fuzz.h"
 
-#include "cli/elf_file.h"
+#include "symbols/elf_file.h"
 
 void fuzz_one(const ks_buffer *input) {
   static const char *const names[] = {".interp", ".dynstr", ".rodata"};

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/buffer.h"
-#include "tools/roofline/work.h"
+#include "roofline/work.h"
 
 #include <math.h>
 

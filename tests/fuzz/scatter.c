@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/file.h"
-#include "cli/apex/apex.h"
+#include "compat/apex/commands/commands.h"
 
 void fuzz_one(const ks_buffer *input) {
   const char *script = "scatterplot.py";

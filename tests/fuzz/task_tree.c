@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/buffer.h"
-#include "cli/apex/tree_file.h"
+#include "compat/apex/commands/tree_file.h"
 
 void fuzz_one(const ks_buffer *input) {
   enum { RANK_LIMIT = 4 };

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/buffer.h"
-#include "tools/tune/cache_file.h"
+#include "tune/cache_file.h"
 
 void fuzz_one(const ks_buffer *input) {
   ks_cache cache, again;

@@ -43,6 +43,7 @@ add_subdirectory(wrappers)
 add_subdirectory(runtimes)
 add_subdirectory(forwarding)
 add_subdirectory(checks)
+add_subdirectory(gpu)
 
 if(NOT TARGET kscope_kokkos)
   return()

@@ -2,7 +2,7 @@
 // that draw 100 W each, of which only the first counts its energy and neither knows its
 // temperature.
 #include "base/clock.h"
-#include "tools/gpu_monitor/sensors.h"
+#include "gpu/monitor/sensors.h"
 
 static bool open_gpus(unsigned *gpu_count, ks_error *error) {
   *gpu_count = 2;

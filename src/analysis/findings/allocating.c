@@ -43,13 +43,13 @@ static ks_map churned_labels(const ks_profile *profile) {
   return labels;
 }
 
-static ks_culprits fills_of(const ks_profile *profile, bool of_churned) {
+static ks_loss fills_of(const ks_profile *profile, bool of_churned) {
   ks_map churned = churned_labels(profile);
-  ks_culprits fills = {0};
+  ks_loss fills = {0};
   KS_EACH (node, profile->nodes) {
     const char *view = view_filled_by(node);
     if (view && (ks_map_find(&churned, (ks_key){.first = view}) != NULL) == of_churned)
-      ks_blame(&fills, node, ks_cost(node));
+      ks_loss_add(&fills, node, ks_cost(node));
   }
   ks_map_free(&churned);
   return fills;
@@ -68,7 +68,7 @@ static double cost_of_making(const ks_profile *profile, const ks_space *space,
 
 ks_finding ks_find_churn(ks_names *names) {
   const ks_profile *profile = names->profile;
-  ks_culprits lost = fills_of(profile, true);
+  ks_loss lost = fills_of(profile, true);
   const char *slowest = lost.worst ? view_filled_by(lost.worst) : NULL;
   const ks_holder *worst = NULL;
   double count = 0, bytes = 0;
@@ -96,7 +96,7 @@ ks_finding ks_find_churn(ks_names *names) {
 }
 
 ks_finding ks_find_zero_fill(ks_names *names) {
-  ks_culprits fills = fills_of(names->profile, false);
+  ks_loss fills = fills_of(names->profile, false);
   ks_finding found = ks_finding_about(names->profile, &fills);
   if (!fills.worst) return found;
   found.title = "New Views are filled with zeros";

@@ -19,11 +19,11 @@ static double loss_of(const ks_node *node, const ks_profile *profile) {
 
 ks_finding ks_find_small_copies(ks_names *names) {
   const ks_profile *profile = names->profile;
-  ks_culprits copies = {0};
+  ks_loss copies = {0};
   double bytes = 0;
   KS_EACH (node, profile->nodes) {
     if (node->kind != KS_COPY || !is_small(node)) continue;
-    ks_blame(&copies, node, loss_of(node, profile));
+    ks_loss_add(&copies, node, loss_of(node, profile));
     bytes += node->is.bytes;
   }
   ks_finding found = ks_finding_about(profile, &copies);
@@ -54,7 +54,7 @@ ks_finding ks_find_round_trips(ks_names *names) {
     if (way->to_space && !is_small(node))
       *ks_map_at(&calls, key_of(*way)) += (size_t)node->is.calls;
   }
-  ks_culprits copies = {0};
+  ks_loss copies = {0};
   double bytes = 0;
   KS_EACH (node, profile->nodes) {
     const ks_route *way = &node->route;
@@ -64,7 +64,7 @@ ks_finding ks_find_round_trips(ks_names *names) {
     size_t there = *ks_map_at(&calls, key_of(*way));
     size_t back = *ks_map_at(&calls, key_of(reversed(*way)));
     if (ks_per_rank(profile, (double)KS_MIN(there, back)) < MANY_TRIPS) continue;
-    ks_blame(&copies, node, loss_of(node, profile));
+    ks_loss_add(&copies, node, loss_of(node, profile));
     bytes += node->is.bytes;
   }
   ks_map_free(&calls);

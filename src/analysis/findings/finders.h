@@ -12,11 +12,11 @@ typedef ks_finding ks_finder(ks_names *names);
 typedef struct {
   double seconds, calls, most;
   const ks_node *worst;
-} ks_culprits;
+} ks_loss;
 
-void ks_blame(ks_culprits *culprits, const ks_node *node, double seconds);
+void ks_loss_add(ks_loss *loss, const ks_node *node, double seconds);
 // With the time at stake and the place filled in.
-ks_finding ks_finding_about(const ks_profile *profile, const ks_culprits *culprits);
+ks_finding ks_finding_about(const ks_profile *profile, const ks_loss *loss);
 // " in PATH" of a node, or nothing for KS_NO_NODE.
 const char *ks_where(ks_names *names, uint32_t node);
 // Of a node, and where it is.

@@ -14,18 +14,18 @@ static ks_finder *const finders[] = {
 #include "analysis/findings/finders.def"
 };
 
-void ks_blame(ks_culprits *culprits, const ks_node *node, double seconds) {
-  culprits->seconds += seconds;
-  culprits->calls += node->is.calls;
-  if (culprits->worst && seconds <= culprits->most) return;
-  culprits->worst = node;
-  culprits->most = seconds;
+void ks_loss_add(ks_loss *loss, const ks_node *node, double seconds) {
+  loss->seconds += seconds;
+  loss->calls += node->is.calls;
+  if (loss->worst && seconds <= loss->most) return;
+  loss->worst = node;
+  loss->most = seconds;
 }
 
-ks_finding ks_finding_about(const ks_profile *profile, const ks_culprits *culprits) {
-  return (ks_finding){.seconds = ks_per_rank(profile, culprits->seconds),
-                      .share = KS_MIN(ks_ratio(culprits->seconds, profile->run.elapsed_sum), 1),
-                      .node = culprits->worst ? ks_index_of(profile, culprits->worst) : KS_NO_NODE};
+ks_finding ks_finding_about(const ks_profile *profile, const ks_loss *loss) {
+  return (ks_finding){.seconds = ks_per_rank(profile, loss->seconds),
+                      .share = KS_MIN(ks_ratio(loss->seconds, profile->run.elapsed_sum), 1),
+                      .node = loss->worst ? ks_index_of(profile, loss->worst) : KS_NO_NODE};
 }
 
 const char *ks_where(ks_names *names, uint32_t node) {

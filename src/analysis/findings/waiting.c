@@ -30,10 +30,10 @@ static bool is_short(const ks_node *node, const ks_run *run) {
 
 ks_finding ks_find_short_kernels(ks_names *names) {
   const ks_profile *profile = names->profile;
-  ks_culprits short_ones = {0};
+  ks_loss short_ones = {0};
   KS_EACH (node, profile->nodes)
     if (ks_is_kernel(node->kind) && is_short(node, &profile->run))
-      ks_blame(&short_ones, node, node->is.time);
+      ks_loss_add(&short_ones, node, node->is.time);
   // While the GPU has earlier work to do, a launch costs nothing.
   if (profile->run.device_span > 0)
     short_ones.seconds = fmin(short_ones.seconds, gpu_idle_time(&profile->run));
@@ -50,17 +50,17 @@ ks_finding ks_find_short_kernels(ks_names *names) {
 }
 
 // The time of the host that is in no kernel, copy or fence, and the node that has most of it.
-static ks_culprits host_code_of(ks_names *names, const char **where) {
+static ks_loss host_code_of(ks_names *names, const char **where) {
   const ks_profile *profile = names->profile;
-  ks_culprits code = {0};
+  ks_loss code = {0};
   double unnamed = profile->run.elapsed_sum;
   bool *is_work = ks_zeroed(profile->nodes.count, sizeof *is_work);
   KS_EACH (node, profile->nodes) {
     bool is_top = node->parent == KS_NO_NODE;
-    if (is_top && node->kind != KS_SECTION) unnamed -= node->is.time;
+    if (is_top && !ks_kind_is(node->kind, KS_OVERLAPS)) unnamed -= node->is.time;
     is_work[node - profile->nodes.at] =
         node->kind != KS_REGION || (!is_top && is_work[node->parent]);
-    if (!is_work[node - profile->nodes.at]) ks_blame(&code, node, node->is.self);
+    if (!is_work[node - profile->nodes.at]) ks_loss_add(&code, node, node->is.self);
   }
   free(is_work);
   code.seconds += fmax(unnamed, 0);
@@ -75,7 +75,7 @@ ks_finding ks_find_idle_gpu(ks_names *names) {
   const ks_run *run = &names->profile->run;
   if (run->device_span == 0 || run->device_unresolved > 0) return (ks_finding){0};
   const char *where;
-  ks_culprits idle = host_code_of(names, &where);
+  ks_loss idle = host_code_of(names, &where);
   idle.seconds = gpu_idle_time(run);
   ks_finding found = ks_finding_about(names->profile, &idle);
   if (found.share < 0.5) return found;
@@ -94,7 +94,7 @@ ks_finding ks_find_time_outside(ks_names *names) {
       ks_profile_skips_kernels(profile))
     return (ks_finding){0};
   const char *where;
-  ks_culprits code = host_code_of(names, &where);
+  ks_loss code = host_code_of(names, &where);
   ks_finding found = ks_finding_about(profile, &code);
   if (found.share < 0.5 || ks_kernel_cost(profile) == 0) return found;
   found.title = "Most time is outside kernels";
@@ -109,7 +109,7 @@ ks_finding ks_find_time_outside(ks_names *names) {
 typedef struct {
   const ks_profile *profile;
   ks_map places;
-  KS_ARRAY(ks_culprits) by_rank;
+  KS_ARRAY(ks_loss) by_rank;
 } laggards;
 
 static void note_lag(const ks_node *node, void *context) {
@@ -117,16 +117,16 @@ static void note_lag(const ks_node *node, void *context) {
   if (ks_imbalance(node, all->profile) < UNEVEN) return;
   size_t *place =
       ks_map_at(&all->places, (ks_key){.number = (uint64_t)ks_cost_spread(node)->max_rank});
-  KS_APPEND_ONCE(all->by_rank, place, (ks_culprits){0});
-  ks_blame(&all->by_rank.at[*place - 1], node,
-           ks_worst_cost(node) * all->profile->ranks.count - ks_cost(node));
+  KS_APPEND_ONCE(all->by_rank, place, (ks_loss){0});
+  ks_loss_add(&all->by_rank.at[*place - 1], node,
+              ks_worst_cost(node) * all->profile->ranks.count - ks_cost(node));
 }
 
 // Regions are left out, since in them the quick ranks wait for the slow.
 ks_finding ks_find_imbalance(ks_names *names) {
   laggards all = {.profile = names->profile};
   ks_each_outer_kernel(all.profile, note_lag, &all);
-  ks_culprits slowest = {0};
+  ks_loss slowest = {0};
   KS_EACH (rank, all.by_rank)
     if (rank->seconds > slowest.seconds) slowest = *rank;
   free(all.by_rank.at);
@@ -146,11 +146,11 @@ ks_finding ks_find_imbalance(ks_names *names) {
 // Waiting for a busy GPU loses nothing: only the gap that follows each fence does.
 ks_finding ks_find_fence_waits(ks_names *names) {
   const ks_profile *profile = names->profile;
-  ks_culprits fences = {0};
+  ks_loss fences = {0};
   KS_EACH (node, profile->nodes)
     if (node->kind == KS_FENCE &&
         (node->parent == KS_NO_NODE || profile->nodes.at[node->parent].kind != KS_COPY))
-      ks_blame(&fences, node, node->is.time);
+      ks_loss_add(&fences, node, node->is.time);
   double waited = fences.seconds;
   if (profile->run.device_span > 0)
     fences.seconds =

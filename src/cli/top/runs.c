@@ -3,8 +3,8 @@
 #include "base/intern.h"
 #include "base/path.h"
 #include "base/printable.h"
-#include "cli/live.h"
-#include "cli/process.h"
+#include "base/process.h"
+#include "job/live.h"
 
 typedef struct {
   const char *folder, *program; // no program before its first Kokkos event

@@ -22,7 +22,7 @@ static const allowance allowances[] = {{USUAL_KERNELS, MOST_HOLDERS, SIZE_MAX, t
                                        {3, 0, 4, false},
                                        {1, 0, 2, false}};
 
-static void put_heading(ks_page *page, const ks_glance *now) {
+static void put_heading(ks_page *page, const ks_status *now) {
   const ks_profile *profile = page->profile;
   ks_page_say(page, KS_STRONG, "kscope top: %s, running for %s", ks_printable(profile->program),
               ks_seconds(profile->run.elapsed).text);
@@ -79,7 +79,7 @@ static int by_heat(const void *a, const void *b) {
 
 static ks_key key_of(const ks_node *node) { return (ks_key){node->name, node->kind_name, 0}; }
 
-static hot_kernels kernels_by_heat(const ks_glance *now, const ks_glance *before) {
+static hot_kernels kernels_by_heat(const ks_status *now, const ks_status *before) {
   ks_map earlier = {0};
   if (before)
     KS_EACH (node, before->flat.nodes) *ks_map_at(&earlier, key_of(node)) = (uintptr_t)node;
@@ -99,7 +99,7 @@ static hot_kernels kernels_by_heat(const ks_glance *now, const ks_glance *before
   return kernels;
 }
 
-static void put_kernels(ks_page *page, const ks_glance *now, const ks_glance *before, size_t most) {
+static void put_kernels(ks_page *page, const ks_status *now, const ks_status *before, size_t most) {
   static const ks_column columns[] = {{"now", 0},   {"calls/s", 3}, {"in all", 0},
                                       {"total", 1}, {"calls", 2},   {0}};
   // A difference means nothing if processes have come or gone.
@@ -122,7 +122,7 @@ static void put_kernels(ks_page *page, const ks_glance *now, const ks_glance *be
   free(kernels.at);
 }
 
-static void put_memory(ks_page *page, const ks_glance *now, size_t most_holders) {
+static void put_memory(ks_page *page, const ks_status *now, size_t most_holders) {
   static const ks_column alone[] = {{"live", 0}, {"peak", 0}, {0}};
   static const ks_column together[] = {{"live in all", 0}, {"highest peak", 0}, {0}};
   ks_grid grid = {.title = "Memory", .columns = now->processes > 1 ? together : alone};
@@ -146,7 +146,7 @@ static size_t lines_in(const ks_buffer *text) {
 }
 
 // Leaves out the last groups of threads if they would take more than `height` lines with the rest.
-static void put_parts(ks_page *page, const ks_glance *now, const ks_glance *before, allowance most,
+static void put_parts(ks_page *page, const ks_status *now, const ks_status *before, allowance most,
                       size_t height) {
   ks_buffer *out = page->out, rest = {0};
   page->out = &rest;
@@ -172,7 +172,7 @@ static void put_parts(ks_page *page, const ks_glance *now, const ks_glance *befo
   ks_buffer_free(&rest);
 }
 
-void ks_put_screen(ks_buffer *out, const ks_glance *now, const ks_glance *before,
+void ks_put_screen(ks_buffer *out, const ks_status *now, const ks_status *before,
                    const ks_style *style, size_t height) {
   ks_page page = ks_page_open(out, &now->profile, style);
   if (!now->processes) ks_page_say(&page, KS_STRONG, "kscope top: waiting for a Kokkos event");

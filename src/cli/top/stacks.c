@@ -32,7 +32,7 @@ static openings innermost_frames(ks_arena_view view) {
       thread = threads.count;
       KS_APPEND(threads, (opening){0});
     }
-    if (timer->kind == KS_SECTION) thread = no_thread;
+    if (ks_kind_is(timer->kind, KS_OVERLAPS)) thread = no_thread;
     KS_APPEND(thread_of_timer, thread);
     uint64_t start = KS_GET(timer->start);
     if (start && thread != no_thread && start >= threads.at[thread].start)

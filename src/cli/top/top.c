@@ -3,7 +3,7 @@
 #include "cli/top/screen.h"
 #include "cli/top/terminal.h"
 #include "cli/verbs.h"
-#include "tools/output.h"
+#include "toolkit/output.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -14,7 +14,7 @@ typedef struct {
   const char *folder;
   const ks_options *flags;
   ks_style style;
-  ks_glance now, before;
+  ks_status now, before;
   bool has_ended;
 } watch;
 
@@ -30,13 +30,13 @@ static void draw(const watch *job) {
 
 // The last sight of the job stays while its launcher writes the report.
 static void refresh(watch *job) {
-  ks_glance next = ks_glance_at(job->folder);
+  ks_status next = ks_status_of(job->folder);
   if (!next.processes) {
-    ks_glance_free(&next);
+    ks_status_free(&next);
     job->has_ended = !ks_run_is_alive(job->folder);
     return;
   }
-  ks_glance_free(&job->before);
+  ks_status_free(&job->before);
   job->before = job->now;
   job->now = next;
 }
@@ -86,10 +86,10 @@ static int top(ks_options *flags, const ks_strings *operands) {
   watch job = {.folder = folder,
                .flags = flags,
                .style = ks_style_for(flags, ks_report_text, STDOUT_FILENO),
-               .now = ks_glance_at(folder)};
+               .now = ks_status_of(folder)};
   int status = flags->once || !ks_takes_escapes(STDOUT_FILENO) ? print_once(&job) : show_live(&job);
-  ks_glance_free(&job.now);
-  ks_glance_free(&job.before);
+  ks_status_free(&job.now);
+  ks_status_free(&job.before);
   return status;
 }
 

@@ -7,7 +7,7 @@
 
 static void put_holder(ks_buffer *out, const ks_holder *holder) {
   ks_html_open_item(out);
-  ks_html_text(out, "name", ks_label_or_stand_in(holder->name));
+  ks_html_text(out, "name", ks_label_or_placeholder(holder->name));
   ks_json_number_member(out, "node", ks_html_node(holder->node));
   ks_json_number_member(out, "bytes", holder->bytes);
   ks_json_number_member(out, "count", holder->count);
@@ -44,7 +44,8 @@ static void put_space(ks_page *page, const ks_space *space) {
   KS_EACH (holder, holders) put_holder(out, holder);
   ks_put(out, "]");
   free(holders.at);
-  if (!ks_profile_has_warning(page->profile, "mpi-finalized-first")) put_left_live(page, space);
+  if (!ks_profile_has_warning(page->profile, KS_WARN_MPI_FINALIZED_FIRST))
+    put_left_live(page, space);
   ks_put(out, "}");
 }
 

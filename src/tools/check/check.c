@@ -1,8 +1,8 @@
 // The check tool: listens, watches the balance of regions, and hands events to the other checks.
+#include "toolkit/host.h"
+#include "toolkit/tool.h"
 #include "tools/check/checks.h"
 #include "tools/check/summary.h"
-#include "tools/host.h"
-#include "tools/tool.h"
 
 #include <stdio.h>
 
@@ -40,7 +40,7 @@ static void end(void *context, const ks_event *event, uint64_t *note) {
   if (timer->kind != KS_REGION) return;
   state->last_popped = timer;
   if (was_ended_by_recorder)
-    ks_fault_report((ks_fault){KS_UNCLOSED_REGION, timer->label, timer->parent, 1});
+    ks_fault_report((ks_fault){KS_WARN_CHECK_UNCLOSED_REGION, timer->label, timer->parent, 1});
 }
 
 // A pop has no label, so the one before it is the best clue.
@@ -49,7 +49,7 @@ static void extra_pop(void *context, ks_thread *thread) {
   char label[256] = "before any region";
   if (state && state->last_popped)
     snprintf(label, sizeof label, "after %s", state->last_popped->label);
-  ks_fault_report((ks_fault){KS_EXTRA_POP, label, thread->top, 1});
+  ks_fault_report((ks_fault){KS_WARN_CHECK_EXTRA_POP, label, thread->top, 1});
 }
 
 static void instant(void *context, const ks_event *event) { ks_dual_views_check(event); }
@@ -65,7 +65,7 @@ static void metadata(void *context, const char *key, const char *value) {
 
 static bool start(const ks_options *options, ks_error *error) {
   ks_kernel_memory_start();
-  listener_index = ks_recorder.listener_count;
+  listener_index = ks_recorder_listener_count();
   // In first place, since a kernel that the filter leaves out can hang just the same.
   return ks_recorder_listen((ks_listener){.begin = begin,
                                           .end = end,

@@ -13,7 +13,7 @@ static bool spans_overlap(const ks_copy *copy) {
 }
 
 static ks_fault fault_of(const ks_timer *copy) {
-  return (ks_fault){KS_OVERLAPPING_COPY, copy->label, copy->parent, 1};
+  return (ks_fault){KS_WARN_CHECK_OVERLAPPING_COPY, copy->label, copy->parent, 1};
 }
 
 void ks_copies_begin(ks_copy_watch *watch, const ks_event *event, uint64_t *note) {

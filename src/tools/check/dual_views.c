@@ -13,8 +13,8 @@ enum { HOST_SIDE = 1, DEVICE_SIDE = 2, MOST_TRACKED = 1 << 16, HEADER = 128, AMD
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 // From the hash of a label to its modified sides, which stand in the place of the item.
-static ks_table modified;
-static ks_table flag_blocks; // the live ones
+static ks_hash_table modified;
+static ks_hash_table flag_blocks; // the live ones
 static bool has_lost_flags;
 static _Atomic size_t header_size = HEADER;
 
@@ -24,15 +24,15 @@ static uint64_t hash_of_label(const char *label) {
                        strlen(label) - (ks_ends_with(label, "_mirror") ? strlen("_mirror") : 0), 0);
 }
 
-static uintptr_t take_out(ks_table *table, uint64_t hash) {
-  ks_probe probe = ks_table_probe(table, hash);
-  void *item = ks_table_next(&probe);
-  if (item) ks_table_remove(table, &probe);
+static uintptr_t take_out(ks_hash_table *table, uint64_t hash) {
+  ks_probe probe = ks_hash_probe(table, hash);
+  void *item = ks_hash_next(&probe);
+  if (item) ks_hash_remove(table, &probe);
   return (uintptr_t)item;
 }
 
-static bool put_in(ks_table *table, uint64_t hash, uintptr_t item) {
-  return table->count < MOST_TRACKED && ks_table_add(table, hash, (void *)item);
+static bool put_in(ks_hash_table *table, uint64_t hash, uintptr_t item) {
+  return table->count < MOST_TRACKED && ks_hash_add(table, hash, (void *)item);
 }
 
 void ks_dual_views_note_memory(const ks_memory_event *event) {
@@ -79,5 +79,5 @@ void ks_dual_views_check(const ks_event *event) {
   if (is_modify) put_in(&modified, hash, side);
   pthread_mutex_unlock(&lock);
   if (is_fault)
-    ks_fault_report((ks_fault){KS_MODIFIED_ON_BOTH_SIDES, timer->label, timer->parent, 1});
+    ks_fault_report((ks_fault){KS_WARN_CHECK_DUAL_VIEW, timer->label, timer->parent, 1});
 }

@@ -3,19 +3,8 @@
 
 #include "record/recorder.h"
 
-typedef enum {
-  KS_ALLOCATION_IN_KERNEL,
-  KS_FREE_IN_KERNEL,
-  KS_ALIVE_AT_FINALIZE,
-  KS_UNCLOSED_REGION,
-  KS_EXTRA_POP,
-  KS_MODIFIED_ON_BOTH_SIDES,
-  KS_OVERLAPPING_COPY,
-  KS_FAULT_KIND_COUNT
-} ks_fault_kind;
-
 typedef struct {
-  ks_fault_kind kind;
+  ks_warning_id kind;
   const char *label;
   const ks_timer *place; // the frame that it happened in, or NULL
   uint64_t count;

@@ -34,7 +34,8 @@ static void check_fence(const ks_event *event) {
     return;
   const ks_timer *kernel = running_host_kernel(event->thread);
   if (kernel && ks_timer_backend(kernel) != KS_THREADS)
-    ks_fault_report((ks_fault){KS_FREE_IN_KERNEL, "(not yet named by Kokkos)", kernel, 1});
+    ks_fault_report(
+        (ks_fault){KS_WARN_CHECK_FREE_IN_KERNEL, "(not yet named by Kokkos)", kernel, 1});
 }
 
 void ks_kernel_memory_begin(const ks_event *event) {
@@ -54,6 +55,7 @@ void ks_kernel_memory_end(const ks_event *event) {
 void ks_kernel_memory_check(const ks_memory_event *event) {
   const ks_timer *kernel = running_host_kernel(ks_this_thread);
   if (!kernel || !ks_is_programs_view(event->label)) return;
-  ks_fault_kind kind = event->is_release ? KS_FREE_IN_KERNEL : KS_ALLOCATION_IN_KERNEL;
+  ks_warning_id kind =
+      event->is_release ? KS_WARN_CHECK_FREE_IN_KERNEL : KS_WARN_CHECK_ALLOCATION_IN_KERNEL;
   ks_fault_report((ks_fault){kind, event->label, kernel, 1});
 }

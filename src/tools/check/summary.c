@@ -4,20 +4,20 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "toolkit/output.h"
 #include "tools/check/faults.h"
-#include "tools/output.h"
 
 #include <string.h>
 #include <unistd.h>
 
 static bool is_fault(const ks_warning *warning) {
-  return ks_starts_with(warning->code, KS_FAULT_PREFIX);
+  return ks_warning_named(warning->code)->topic == KS_ABOUT_FAULT;
 }
 
 // How far the profile reaches, since nothing is known of the rest.
 static const char *extent_of(const ks_profile *profile) {
   if (!profile->run.complete) return " before the run ended early";
-  if (ks_profile_has_warning(profile, "mpi-finalized-first")) return " up to MPI_Finalize";
+  if (ks_profile_has_warning(profile, KS_WARN_MPI_FINALIZED_FIRST)) return " up to MPI_Finalize";
   return "";
 }
 

@@ -7,10 +7,10 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "record/recorder.h"
+#include "toolkit/host.h"
+#include "toolkit/tool.h"
 #include "tools/filter/pattern_file.h"
 #include "tools/filter/patterns.h"
-#include "tools/host.h"
-#include "tools/tool.h"
 
 #define RULE "============================================================\n"
 
@@ -67,9 +67,9 @@ static void select_kernels(void) {
   static bool is_selecting;
   if (!is_selecting)
     ks_recorder_select((ks_selector){
-        .selects = selects, .place = (uint32_t)ks_host.sequence, .is_constant = true});
+        .selects = selects, .place = (uint32_t)ks_host_sequence(), .is_constant = true});
   is_selecting = true;
-  ks_recorder_set_pair(&ks_recorder.header->metadata, "kscope filter", ks_join(&texts, " or "));
+  ks_recorder_set_metadata("kscope filter", ks_join(&texts, " or "));
 }
 
 bool ks_filter_by_search(const char *pattern, ks_error *error) {

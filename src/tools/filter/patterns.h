@@ -1,7 +1,7 @@
 // Between the kernel filter and the plug-in for PCRE2.
 #pragma once
 
-#include "tools/plugin.h"
+#include "base/plugin.h"
 
 typedef struct {
   ks_plugin head;

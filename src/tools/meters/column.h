@@ -2,6 +2,7 @@
 // of what some slots gained between a frame's begin and its end.
 #pragma once
 #include "base/compiler.h"
+#include "catalog/warnings.h"
 
 enum { KS_MOST_SLOTS = 192 };
 

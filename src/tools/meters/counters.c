@@ -47,17 +47,17 @@ static int open_event(ks_event_code code, pid_t thread, int leader) {
       (int)syscall(SYS_perf_event_open, &attributes, thread, -1, leader, PERF_FLAG_FD_CLOEXEC));
 }
 
-static const char *lack_for(int cause) {
-  if (cause == EACCES || cause == EPERM || cause == ENOSYS) return "meter-forbidden";
-  return cause == EMFILE || cause == ENFILE ? "meter-too-many" : "meter-unsupported";
+static ks_warning_id lack_for(int cause) {
+  if (cause == EACCES || cause == EPERM || cause == ENOSYS) return KS_WARN_METER_FORBIDDEN;
+  return cause == EMFILE || cause == ENFILE ? KS_WARN_METER_TOO_MANY : KS_WARN_METER_UNSUPPORTED;
 }
 
-static const char *lack_of_hardware(void) {
+static ks_warning_id lack_of_hardware(void) {
   int probe =
       open_event((ks_event_code){PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, 0, 0}, 0, -1);
   if (probe >= 0) close(probe);
-  if (probe >= 0) return NULL;
-  return errno == ENOENT || errno == EOPNOTSUPP || errno == ENODEV ? "meter-no-hardware"
+  if (probe >= 0) return KS_NO_WARNING;
+  return errno == ENOENT || errno == EOPNOTSUPP || errno == ENODEV ? KS_WARN_METER_NO_HARDWARE
                                                                    : lack_for(errno);
 }
 
@@ -108,8 +108,8 @@ static bool find(ks_event_code code, ks_term *term) {
 }
 
 // Software events stay apart, since the kernel counts its clocks wrongly or late in a group.
-static const char *place(ks_event_code code, ks_term *term) {
-  if (find(code, term)) return NULL;
+static ks_warning_id place(ks_event_code code, ks_term *term) {
+  if (find(code, term)) return KS_NO_WARNING;
   group *last = groups.count ? &groups.at[groups.count - 1] : NULL;
   bool may_share = last && last->count < MOST_IN_GROUP && code.type != PERF_TYPE_SOFTWARE &&
                    last->codes[0].type != PERF_TYPE_SOFTWARE;
@@ -122,7 +122,7 @@ static const char *place(ks_event_code code, ks_term *term) {
     KS_APPEND(groups, fresh);
   }
   find(code, term);
-  return NULL;
+  return KS_NO_WARNING;
 }
 
 static bool is_clock(ks_event_code code) {
@@ -130,20 +130,20 @@ static bool is_clock(ks_event_code code) {
          (code.config == PERF_COUNT_SW_TASK_CLOCK || code.config == PERF_COUNT_SW_CPU_CLOCK);
 }
 
-const char *ks_counter_open(const char *event, ks_meter_column *column) {
+ks_warning_id ks_counter_open(const char *event, ks_meter_column *column) {
   if (!threads.count) list_threads();
-  if (!threads.count) return "meter-no-proc";
+  if (!threads.count) return KS_WARN_METER_NO_PROC;
   // Starting PAPI is slow and noisy, and of no use without the hardware.
-  const char *lack = ks_starts_with(event, "PAPI_") ? lack_of_hardware() : NULL;
+  ks_warning_id lack = ks_starts_with(event, "PAPI_") ? lack_of_hardware() : KS_NO_WARNING;
   ks_event_recipe recipe;
   double weights[KS_MOST_TERMS];
   if (lack || (lack = ks_event_look_up(event, &recipe))) return lack;
-  if (!ks_event_weights(&recipe, weights)) return "meter-unsupported";
+  if (!ks_event_weights(&recipe, weights)) return KS_WARN_METER_UNSUPPORTED;
   for (size_t i = 0; i < recipe.count && !lack; i++) {
     ks_event_code code = recipe.codes[i];
     column->terms[i].weight = weights[i] * (is_clock(code) ? 1e-9 : 1);
     column->unit = is_clock(code) ? "s" : "";
-    lack = code.type == PERF_TYPE_SOFTWARE ? NULL : lack_of_hardware();
+    lack = code.type == PERF_TYPE_SOFTWARE ? KS_NO_WARNING : lack_of_hardware();
     if (!lack) lack = place(code, &column->terms[i]);
   }
   column->term_count = recipe.count;

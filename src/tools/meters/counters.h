@@ -3,8 +3,8 @@
 #pragma once
 #include "tools/meters/column.h"
 
-// Fills in the column's terms and unit. Returns NULL, or the warning's code for why it cannot be
+// Fills in the column's terms and unit. A warning tells why it cannot be
 // had.
-const char *ks_counter_open(const char *event, ks_meter_column *column);
+ks_warning_id ks_counter_open(const char *event, ks_meter_column *column);
 // Adds to slots that start as zero. False if a group could not be read.
 bool ks_counters_read(uint64_t *slots);

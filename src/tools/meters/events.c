@@ -70,7 +70,7 @@ bool ks_event_is_foreign(const char *name) {
   return is_raw(name) || !has_lower_case || strpbrk(name, ":.");
 }
 
-const char *ks_event_look_up(const char *name, ks_event_recipe *recipe) {
+ks_warning_id ks_event_look_up(const char *name, ks_event_recipe *recipe) {
   ks_event_recipe built_in = {.formula = "N0|"};
   if (is_raw(name))
     built_in.codes[built_in.count++] =
@@ -78,16 +78,16 @@ const char *ks_event_look_up(const char *name, ks_event_recipe *recipe) {
   for (size_t i = 0; i < KS_COUNT(generic); i++)
     if (ks_same_name(name, generic[i].name) || strcmp(name, generic[i].preset) == 0)
       built_in.codes[built_in.count++] = generic[i].code;
-  const char *lack = "meter-needs-papi";
+  ks_warning_id lack = KS_WARN_METER_NEEDS_PAPI;
   ks_error told_by_doctor;
   if ((!built_in.count || ks_starts_with(name, "PAPI_")) &&
       (papi = ks_plugin_open("events", sizeof *papi, &told_by_doctor))) {
     ks_event_search found = papi->look_up(name, recipe);
-    if (found == KS_EVENT_FOUND) return NULL;
-    lack = found == KS_EVENT_UNKNOWN ? "meter-unknown" : "meter-unsupported";
+    if (found == KS_EVENT_FOUND) return KS_NO_WARNING;
+    lack = found == KS_EVENT_UNKNOWN ? KS_WARN_METER_UNKNOWN : KS_WARN_METER_UNSUPPORTED;
   }
   *recipe = built_in;
-  return built_in.count ? NULL : lack;
+  return built_in.count ? KS_NO_WARNING : lack;
 }
 
 void ks_event_look_ups_end(void) {

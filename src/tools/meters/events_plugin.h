@@ -1,8 +1,8 @@
 // Between the core and PAPI, which only translates names. kscope does the counting, so that every
 // thread is covered and the program's own use of PAPI is left alone.
 #pragma once
+#include "base/plugin.h"
 #include "tools/meters/column.h"
-#include "tools/plugin.h"
 
 // As perf_event_open takes it.
 typedef struct {

@@ -1,15 +1,15 @@
 #include "tools/meters/meters.h"
 
 #include "base/intern.h"
-#include "base/job.h"
 #include "base/spelling.h"
+#include "job/environment.h"
 #include "profile/metrics.h"
 #include "record/measures.h"
+#include "toolkit/tool.h"
 #include "tools/meters/counters.h"
 #include "tools/meters/events.h"
 #include "tools/meters/probes.h"
-#include "tools/meters/wishes.h"
-#include "tools/tool.h"
+#include "tools/meters/request.h"
 
 #include <math.h>
 
@@ -40,7 +40,7 @@ static bool is_metered(const ks_timer *timer) {
   if (timer->is_transient) return false;
   for (; timer; timer = timer->parent)
     if (timer->kind == KS_OMP && timer->parent &&
-        (timer->parent->stands_for || timer->parent->kind == KS_OMP))
+        (timer->parent->proxy_for || timer->parent->kind == KS_OMP))
       return false;
   return true;
 }
@@ -87,7 +87,7 @@ static void update(meter *m, ks_reading **readings, ks_timer *timer, const doubl
   store(&readings[TOTAL], m->gauges[TOTAL], timer, ks_column_value(&m->column, gains, &is_estimate),
         true);
   if (is_estimate && !KS_GET(m->is_flagged) && !atomic_exchange(&m->is_flagged, true))
-    ks_recorder_warn("meter-multiplexed", m->column.name);
+    ks_recorder_warn(KS_WARN_METER_MULTIPLEXED, m->column.name);
   if (!m->gauges[LEAST]) return;
   double value = ks_column_value(&m->column, of_call, &is_estimate);
   for (size_t i = LEAST; i < FIGURE_COUNT; i++)
@@ -100,7 +100,7 @@ static void end(void *context, const ks_event *event, uint64_t *note) {
   memset(now, 0, slot_count * sizeof *now);
   account *own = (account *)*note;
   if (!own->has_begun || !ks_counters_read(now)) {
-    ks_recorder_warn("counters-unread", "");
+    ks_recorder_warn(KS_WARN_COUNTERS_UNREAD, "");
     return;
   }
   ks_probes_read(now, false);
@@ -111,8 +111,8 @@ static void end(void *context, const ks_event *event, uint64_t *note) {
     update(m, own->readings[m - meters.at], event->timer, own->gains, of_call, now);
 }
 
-static const char *open_column(const char *name, const ks_options *options,
-                               ks_meter_column *column) {
+static ks_warning_id open_column(const char *name, const ks_options *options,
+                                 ks_meter_column *column) {
   *column = (ks_meter_column){.name = name};
   return ks_probed_meter_named(name) ? ks_probe_open(name, options, column)
                                      : ks_counter_open(name, column);
@@ -124,7 +124,7 @@ static bool add_meter(const char *name, const ks_options *options) {
     return true;
   KS_APPEND(tried, name);
   meter added = {0};
-  const char *lack = open_column(name, options, &added.column);
+  ks_warning_id lack = open_column(name, options, &added.column);
   if (lack) ks_recorder_warn(lack, name);
   if (lack) return false;
   bool is_level = added.column.is_level, is_hidden = probed && probed->is_hidden;
@@ -151,42 +151,44 @@ static const ks_meter_column *column_named(const char *name) {
   return NULL;
 }
 
-static void add_quotient(const ks_metric *wish) {
-  const ks_meter_column *dividend = column_named(wish->dividend);
-  if (!dividend || (!column_named(wish->divisor) && strcmp(wish->divisor, KS_NODE_TIME) != 0))
+static void add_quotient(const ks_metric *quotient) {
+  const ks_meter_column *dividend = column_named(quotient->dividend);
+  if (!dividend ||
+      (!column_named(quotient->divisor) && strcmp(quotient->divisor, KS_NODE_TIME) != 0))
     return;
-  ks_gauge_like(&(ks_gauge){.name = wish->name,
-                            .unit = wish->unit ? wish->unit : ks_format("%s/s", dividend->unit),
-                            .group = GROUP,
-                            .is_inclusive = true,
-                            .dividend = wish->dividend,
-                            .divisor = wish->divisor});
+  ks_gauge_like(
+      &(ks_gauge){.name = quotient->name,
+                  .unit = quotient->unit ? quotient->unit : ks_format("%s/s", dividend->unit),
+                  .group = GROUP,
+                  .is_inclusive = true,
+                  .dividend = quotient->dividend,
+                  .divisor = quotient->divisor});
 }
 
 bool ks_meters_add(const char *list, bool with_spread, const ks_options *options, ks_error *error) {
-  ks_meter_wishes wishes = {0};
+  ks_meter_request request = {0};
   bool speaks = ks_is_first_rank(), listens = meters.count > 0;
-  if (!ks_meter_wishes_add(&wishes, list, error) && speaks) ks_say("%s", error->text);
+  if (!ks_meter_request_add(&request, list, error) && speaks) ks_say("%s", error->text);
   size_t absent = 0;
-  KS_EACH (name, wishes.measured) absent += !add_meter(*name, options);
+  KS_EACH (name, request.measured) absent += !add_meter(*name, options);
   ks_event_look_ups_end();
-  KS_EACH (quotient, wishes.quotients) add_quotient(quotient);
+  KS_EACH (quotient, request.quotients) add_quotient(quotient);
   KS_EACH (m, meters)
     if (with_spread) add_spread(m);
   if (absent && speaks)
     ks_say("%zu of %zu meters cannot be had here; the report will say why", absent,
-           wishes.measured.count);
-  ks_meter_wishes_free(&wishes);
+           request.measured.count);
+  ks_meter_request_free(&request);
   slot_count = ks_slot_count();
   return listens || !meters.count ||
          ks_recorder_listen((ks_listener){.begin = begin, .end = end}, error);
 }
 
 static bool check(const ks_options *options, ks_error *error) {
-  ks_meter_wishes wishes = {0};
-  bool good = ks_meter_wishes_add(&wishes, options->meters, error) ||
+  ks_meter_request request = {0};
+  bool good = ks_meter_request_add(&request, options->meters, error) ||
               KS_FAIL(error, "--meters: %s", error->text);
-  ks_meter_wishes_free(&wishes);
+  ks_meter_request_free(&request);
   return good;
 }
 

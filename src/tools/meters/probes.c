@@ -24,15 +24,15 @@ static const ks_probed_meter *find(const char *name, size_t *probe) {
 
 const ks_probed_meter *ks_probed_meter_named(const char *name) { return find(name, &(size_t){0}); }
 
-const char *ks_probe_open(const char *meter, const ks_options *options, ks_meter_column *column) {
+ks_warning_id ks_probe_open(const char *meter, const ks_options *options, ks_meter_column *column) {
   size_t index;
   const ks_probed_meter *wanted = find(meter, &index);
-  if (!wanted) return "meter-unknown";
+  if (!wanted) return KS_WARN_METER_UNKNOWN;
   const ks_meter_probe *probe = probes[index];
   if (!first_slots[index]) {
-    const char *lack = probe->open ? probe->open(options) : NULL;
+    ks_warning_id lack = probe->open ? probe->open(options) : KS_NO_WARNING;
     if (lack) return lack;
-    if (!(first_slots[index] = ks_slots_take(probe->total_count))) return "meter-too-many";
+    if (!(first_slots[index] = ks_slots_take(probe->total_count))) return KS_WARN_METER_TOO_MANY;
   }
   *column =
       (ks_meter_column){.name = wanted->name, .unit = wanted->unit, .is_level = wanted->is_level};
@@ -40,7 +40,7 @@ const char *ks_probe_open(const char *meter, const ks_options *options, ks_meter
     if (wanted->totals >> total & 1)
       column->terms[column->term_count++] =
           (ks_term){first_slots[index] + total, wanted->weight, 0};
-  return NULL;
+  return KS_NO_WARNING;
 }
 
 void ks_probes_read(uint64_t *slots, bool is_begin) {

@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
   const ks_probed_meter *meters; // ends with {0}
   unsigned total_count;
-  // Optional. Returns NULL, or the warning's code for why the probe cannot be had.
-  const char *(*open)(const ks_options *options);
+  // Optional. A warning tells why the probe cannot be had.
+  ks_warning_id (*open)(const ks_options *options);
   void (*read)(uint64_t *totals, bool is_begin);
 } ks_meter_probe;
 
@@ -30,5 +30,5 @@ void ks_probed_meter_names(ks_strings *names);
 const ks_probed_meter *ks_probed_meter_named(const char *name); // or NULL
 
 // Switches on the probe of a meter that exists, and fills in its column. Returns as `open` does.
-const char *ks_probe_open(const char *meter, const ks_options *options, ks_meter_column *column);
+ks_warning_id ks_probe_open(const char *meter, const ks_options *options, ks_meter_column *column);
 void ks_probes_read(uint64_t *slots, bool is_begin);

@@ -129,7 +129,7 @@ static OTF2_Paradigm paradigm_of(ks_kind kind) {
       [KS_GPU_COPY] = OTF2_PARADIGM_CUDA,  [KS_OMP] = OTF2_PARADIGM_OPENMP,
       [KS_ACC] = OTF2_PARADIGM_OPENACC,    [KS_RAJA] = OTF2_PARADIGM_USER,
       [KS_PTHREAD] = OTF2_PARADIGM_PTHREAD};
-  return ks_is_of_other_runtime(kind) ? others[kind] : OTF2_PARADIGM_KOKKOS;
+  return ks_kind_is(kind, KS_IS_FOREIGN) ? others[kind] : OTF2_PARADIGM_KOKKOS;
 }
 
 static void define_measures(const ks_otf2_definitions *all) {

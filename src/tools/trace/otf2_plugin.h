@@ -1,7 +1,7 @@
 // Between the core and the OTF2 library. One archive is open at a time, and the first failure is
 // told when it is closed.
 #pragma once
-#include "tools/plugin.h"
+#include "base/plugin.h"
 #include "trace/events.h"
 
 typedef struct {

@@ -63,30 +63,30 @@ static int reopen(const char *path, uint64_t inode) {
 
 // The program may have closed the descriptor, and opened a file of its own under that number.
 static bool regain_file(void) {
-  uint64_t inode = ks_recorder.header->trace_inode;
+  uint64_t inode = ks_recorder_trace_file()->inode;
   if (!is_file(descriptor, inode)) descriptor = reopen(file_path, inode);
   return descriptor >= 0;
 }
 
 static void close_file(void) {
-  KS_SET(ks_recorder.header->trace_path, NULL);
+  KS_SET(ks_recorder_trace_file()->path, NULL);
   if (descriptor >= 0 && regain_file()) close(descriptor);
   descriptor = -1;
 }
 
 static void write_out(ks_spool *spool) {
-  ks_arena_header *header = ks_recorder.header;
+  const ks_arena_header *header = ks_recorded();
   uint64_t filled = KS_ACQUIRE(spool->filled);
   if (descriptor < 0 || filled == KS_GET(spool->written)) return;
   ssize_t growth = regain_file() ? write_block(descriptor, spool, filled, age_of(header, 0)) : -1;
   if (growth < 0) {
     ks_say("cannot write %s: %s; the trace ends here, and the job goes on", shown_path,
            strerror(errno));
-    ks_recorder_warn("trace-cut", "");
+    ks_recorder_warn(KS_WARN_TRACE_CUT, "");
     close_file();
     return;
   }
-  KS_ADD(header->trace_size, (uint64_t)growth);
+  KS_ADD(ks_recorder_trace_file()->size, (uint64_t)growth);
   KS_PUBLISH(spool->written, filled);
 }
 
@@ -116,14 +116,14 @@ ks_spool *ks_spool_create(void) {
   ks_spool *spool = ks_recorder_take(sizeof *spool);
   if (spool) {
     spool->stream = stream_count++;
-    ks_recorder_publish(&ks_recorder.header->spools, &spool->link);
+    KS_RECORD_ITEM(spools, spool);
   }
   pthread_mutex_unlock(&lock);
   return spool;
 }
 
 static ks_trace_header header_for(const char *run_id) {
-  const ks_arena_header *arena = ks_recorder.header;
+  const ks_arena_header *arena = ks_recorded();
   uint64_t date = ks_clock_read(CLOCK_REALTIME);
   uint64_t age = ks_clock_nanoseconds() - arena->origin.nanoseconds;
   ks_trace_header header = {.magic = KS_TRACE_MAGIC,
@@ -160,15 +160,15 @@ bool ks_spools_open(const char **path, const char *run_id, ks_error *error) {
   descriptor = ks_file_create(file_path);
   struct stat status = {0};
   if (descriptor >= 0) fstat(descriptor, &status);
-  ks_recorder.header->trace_inode = status.st_ino;
+  ks_recorder_trace_file()->inode = status.st_ino;
   if (descriptor < 0 || !ks_write_all(descriptor, &header, sizeof header)) {
     ks_error_set(error, "cannot write %s: %s", shown_path, strerror(errno));
     close_file();
     return false;
   }
-  KS_SET(ks_recorder.header->trace_size, sizeof header);
+  KS_SET(ks_recorder_trace_file()->size, sizeof header);
   if (!ks_file_is_stream(file_path))
-    KS_PUBLISH(ks_recorder.header->trace_path, ks_recorder_text(file_path));
+    KS_PUBLISH(ks_recorder_trace_file()->path, ks_recorder_text(file_path));
   return ks_ticker_start(&flusher, ks_spools_flush, FLUSH_PERIOD, error);
 }
 
@@ -181,10 +181,10 @@ void ks_spools_close(void) {
 }
 
 void ks_spools_rescue(ks_arena_view view, double end_date) {
-  const char *path = ks_arena_text(view, KS_ACQUIRE(view.header->trace_path));
-  int file = reopen(path, view.header->trace_inode);
+  const char *path = ks_arena_text(view, KS_ACQUIRE(view.header->trace.path));
+  int file = reopen(path, view.header->trace.inode);
   if (file < 0) return;
-  bool is_whole = ftruncate(file, (off_t)KS_GET(view.header->trace_size)) == 0; // of a torn block
+  bool is_whole = ftruncate(file, (off_t)KS_GET(view.header->trace.size)) == 0; // of a torn block
   KS_EACH_LISTED (ks_spool, spool, view, spools)
     is_whole = is_whole && write_block(file, spool, KS_ACQUIRE(spool->filled),
                                        age_of(view.header, end_date)) >= 0;

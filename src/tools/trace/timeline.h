@@ -1,6 +1,6 @@
 // The formats that traces are converted to. Each is one row in timeline.c.
 #pragma once
-#include "tools/tool.h"
+#include "toolkit/tool.h"
 #include "trace/layouts.h"
 
 typedef bool ks_timeline_writer(const ks_traces *traces, const char *path, ks_error *error);

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/path.h"
-#include "record/device.h"
+#include "gpu/correlation.h"
 #include "record/frames.h"
 #include "tools/trace/spool.h"
 #include "trace/format.h"
@@ -31,7 +31,7 @@ static _Atomic enum { UNTRIED, TRACING, OFF } state;
 // What belongs to no thread: sections, samples and the GPU's work.
 static pthread_mutex_t shared_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static stream shared;
-static ks_table shared_labels;
+static ks_hash_table shared_labels;
 
 KS_INLINE uint64_t advance(stream *s, uint64_t ticks) {
   uint64_t passed = ks_ticks_between(s->ticks, ticks);
@@ -68,7 +68,7 @@ static void put(stream *s, ks_trace_record record, uint64_t ticks, numbers given
 }
 
 static bool open_stream(stream *s) {
-  *s = (stream){ks_spool_create(), ks_recorder.header->origin.ticks, PASSING_LABEL + 1};
+  *s = (stream){ks_spool_create(), ks_recorded()->origin.ticks, PASSING_LABEL + 1};
   if (s->spool) put_with_texts(s, KS_TRACE_LABEL, 0, NUMBERS(PASSING_LABEL, 0), "", "");
   return s->spool;
 }
@@ -100,12 +100,12 @@ KS_INLINE uint64_t label_of(stream *s, const ks_timer *timer, uint32_t device, u
 static uint32_t shared_label_of(const char *kind_or_unit, const char *text) {
   uint64_t hash = ks_hash_text(text, ks_hash_text(kind_or_unit, 0));
   shared_label *label;
-  for (ks_probe probe = ks_table_probe(&shared_labels, hash); (label = ks_table_next(&probe));)
+  for (ks_probe probe = ks_hash_probe(&shared_labels, hash); (label = ks_hash_next(&probe));)
     if (strcmp(label->text, text) == 0) return label->id;
   size_t size = strlen(text) + 1;
   uint32_t id = PASSING_LABEL;
   if ((label = ks_recorder_take(sizeof *label + size)) &&
-      ks_table_add(&shared_labels, hash, label)) {
+      ks_hash_add(&shared_labels, hash, label)) {
     memcpy(label->text, text, size);
     id = label->id = shared.label_count++;
   }
@@ -176,21 +176,21 @@ static void memory(void *context, const ks_memory_event *event) {
   put_sample(name, "B", (double)event->live);
 }
 
-static void launch(void *context, ks_thread *thread, uint32_t correlation) {
+static void launch(void *context, ks_thread *thread, uint64_t correlation) {
   stream *s = stream_of(thread);
   if (s) put(s, KS_TRACE_LAUNCH, ks_clock_ticks(), NUMBERS(correlation));
 }
 
 static void work(void *context, const ks_device_work *done, const ks_timer *timer) {
   bool has_label = ks_is_kernel(timer->kind) && done->kind == KS_GPU_KERNEL;
-  uint64_t start = ks_ticks_between(ks_recorder.header->origin.nanoseconds, done->start);
+  uint64_t start = ks_ticks_between(ks_recorded()->origin.nanoseconds, done->start);
   put_shared(KS_TRACE_WORK, ks_kind_name(done->kind), has_label ? timer->label : done->name,
              NUMBERS(0, done->correlation, done->device, done->stream, start,
                      done->end - done->start, done->bytes));
 }
 
 static const char *path_for(const ks_options *options) {
-  const ks_arena_header *header = ks_recorder.header;
+  const ks_arena_header *header = ks_recorded();
   const char *path = ks_path_absolute(*options->trace_output
                                           ? options->trace_output
                                           : ks_format("%s/kscope-%.100s-%s.trace", options->folder,
@@ -203,7 +203,7 @@ bool ks_tracer_start(const ks_options *options, ks_error *error) {
   state = OFF;
   const char *path = path_for(options);
   if (!open_stream(&shared)) return KS_FAIL(error, "out of memory");
-  slot = ks_recorder.listener_count;
+  slot = ks_recorder_listener_count();
   ks_listener listener = {.began = began,
                           .end = end,
                           .instant = instant,
@@ -215,7 +215,7 @@ bool ks_tracer_start(const ks_options *options, ks_error *error) {
   if (!ks_spools_open(&path, options->run_id, error) || !ks_recorder_listen(listener, error))
     return false;
   state = TRACING;
-  ks_recorder_set_pair(&ks_recorder.header->metadata, PATH_KEY, path);
+  ks_recorder_set_metadata(PATH_KEY, path);
   // A tool that started earlier has taken its first samples already.
   KS_EACH_RECORDED (ks_series, series, series)
     if (KS_GET(series->count) == 1) sample(NULL, series, KS_GET(series->mean));

@@ -1,6 +1,6 @@
 // The listener that writes a trace, for every tool that needs one.
 #pragma once
-#include "tools/tool.h"
+#include "toolkit/tool.h"
 
 // All three may be called by several tools.
 bool ks_tracer_start(const ks_options *options, ks_error *error);

@@ -1,6 +1,6 @@
 // Between the core and zlib.
 #pragma once
-#include "tools/plugin.h"
+#include "base/plugin.h"
 
 typedef void ks_byte_taker(void *context, const void *bytes, size_t size);
 

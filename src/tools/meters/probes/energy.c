@@ -20,7 +20,7 @@ static const char *text_of(const char *zone, const char *name) {
 }
 
 // A package's zone includes its cores' but not its memory's.
-static const char *open_probe(const ks_options *options) {
+static ks_warning_id open_probe(const ks_options *options) {
   ks_strings paths = ks_folder_list(options->powercap, "intel-rapl:", "");
   bool is_forbidden = false;
   KS_EACH (path, paths) {
@@ -34,7 +34,9 @@ static const char *open_probe(const ks_options *options) {
       is_forbidden = true;
   }
   free(paths.at);
-  return is_forbidden ? "meter-energy-forbidden" : zones.count ? NULL : "meter-no-energy";
+  return is_forbidden  ? KS_WARN_METER_ENERGY_FORBIDDEN
+         : zones.count ? KS_NO_WARNING
+                       : KS_WARN_METER_NO_ENERGY;
 }
 
 static void read_probe(uint64_t *totals, bool is_begin) {

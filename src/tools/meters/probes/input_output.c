@@ -7,9 +7,9 @@ enum { READ, WRITTEN, DISK_READ = 4, DISK_WRITTEN, TOTALS }; // as the file has 
 
 static int file;
 
-static const char *open_probe(const ks_options *options) {
+static ks_warning_id open_probe(const ks_options *options) {
   file = ks_open_aside("/proc/self/io");
-  return file < 0 ? "meter-no-proc" : NULL;
+  return file < 0 ? KS_WARN_METER_NO_PROC : KS_NO_WARNING;
 }
 
 static void read_probe(uint64_t *totals, bool is_begin) {

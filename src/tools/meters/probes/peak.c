@@ -16,11 +16,11 @@ static uint64_t own_peak(void) {
   return line ? strtoull(line + strlen("VmHWM:"), NULL, 10) * 1024 : 0;
 }
 
-static const char *open_probe(const ks_options *options) {
+static ks_warning_id open_probe(const ks_options *options) {
   status_file = ks_open_aside("/proc/self/status");
   uint64_t told = ks_peak_resident_bytes(), own = own_peak();
   if (own && own < told) inherited = told;
-  return NULL;
+  return KS_NO_WARNING;
 }
 
 static void read_probe(uint64_t *totals, bool is_begin) {

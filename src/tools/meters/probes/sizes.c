@@ -9,9 +9,9 @@ enum { VIRTUAL, RESIDENT, TOTALS };
 
 static int file;
 
-static const char *open_probe(const ks_options *options) {
+static ks_warning_id open_probe(const ks_options *options) {
   file = ks_open_aside("/proc/self/statm");
-  return file < 0 ? "meter-no-proc" : NULL;
+  return file < 0 ? KS_WARN_METER_NO_PROC : KS_NO_WARNING;
 }
 
 static void read_probe(uint64_t *totals, bool is_begin) {

@@ -1,0 +1,27 @@
+#include "cli/help/vocabulary.h"
+
+#include "report/report.h"
+#include "toolkit/tool.h"
+#include "tools/trace/timeline.h"
+
+static void put_tools(ks_buffer *out, ks_entry_writer *put_entry) {
+  for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
+    put_entry(out, (*tool)->name, (*tool)->summary);
+}
+
+static void put_formats(ks_buffer *out, ks_entry_writer *put_entry) {
+  for (const ks_format_entry *format = ks_formats; format->name; format++)
+    put_entry(out, format->name, format->summary);
+}
+
+static void put_timeline_formats(ks_buffer *out, ks_entry_writer *put_entry) {
+  for (const ks_timeline_format *format = ks_timeline_formats; format->name; format++)
+    put_entry(out, format->name, format->summary);
+}
+
+const ks_vocabulary ks_vocabularies[KS_VOCABULARY_COUNT] = {
+    [KS_TOOL_NAMES] = {"Tools", KS_OPTION_tools, KS_FOR_RUN, true, put_tools},
+    [KS_FORMAT_NAMES] = {"Formats", KS_OPTION_format, KS_FOR_RUN | KS_FOR_REPORT, false,
+                         put_formats},
+    [KS_TIMELINE_FORMAT_NAMES] = {"Formats", KS_OPTION_format, KS_FOR_TIMELINE, false,
+                                  put_timeline_formats}};

@@ -1,0 +1,97 @@
+#include "cli/run/mpirun.h"
+
+#include "base/installation.h"
+#include "base/intern.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/program.h"
+
+#include <string.h>
+
+bool ks_is_job_launcher(const char *command) {
+  static const char *const launchers[] = {"mpirun", "mpiexec", "orterun", "prterun", "srun"};
+  const char *name = ks_path_name(command);
+  name = ks_intern_bytes(name, strcspn(name, ".")); // mpirun.openmpi, mpiexec.hydra
+  for (size_t i = 0; i < KS_COUNT(launchers); i++)
+    if (strcmp(name, launchers[i]) == 0) return true;
+  return false;
+}
+
+// Matters for values that could pass for a program: "-p test", "--mca btl self", "-x env".
+static size_t values_after(const char *launcher, const char *option) {
+  static const char srun_one[] =
+      " n c N A account p partition J job-name q qos C constraint w nodelist x exclude o output e "
+      "error"
+      " i input D chdir m distribution mpi cpu-bind gpu-bind export prolog epilog task-prolog"
+      " task-epilog reservation comment ";
+  static const char mpirun_one[] =
+      " np n c x H host hosts hostfile machinefile f wd wdir path map-by rank-by bind-to prefix"
+      " launcher launcher-exec bootstrap bootstrap-exec rmk iface genvlist envlist configfile app"
+      " output-filename rankfile ppn launch-agent ";
+  static const char mpirun_two[] = " mca gmca pmixmca prtemca env genv ";
+  const char *name = ks_format(" %s ", option + strspn(option, "-"));
+  if (strcmp(ks_path_name(launcher), "srun") == 0) return strstr(srun_one, name) != NULL;
+  return strstr(mpirun_two, name) ? 2 : strstr(mpirun_one, name) != NULL;
+}
+
+static const char *folder_named_by(const ks_strings *command, size_t at) {
+  const char *option = command->at[at];
+  if (ks_starts_with(option, "--chdir=")) return option + strlen("--chdir=");
+  bool names_folder = strstr(" wd wdir D chdir ", ks_format(" %s ", option + strspn(option, "-")));
+  return names_folder && at + 1 < command->count ? command->at[at + 1] : NULL;
+}
+
+typedef struct {
+  size_t at;        // 0 if there is none
+  const char *word; // as kscope run can find it
+} found_program;
+
+// A wrong guess would put kscope among the program's own arguments, so any doubt ends the search.
+static found_program find_program(const ks_strings *command, size_t at) {
+  const char *folder = ".";
+  for (bool may_be_value = false; at < command->count; at++) {
+    const char *word = command->at[at];
+    if (*word == '-') {
+      if (folder_named_by(command, at)) folder = folder_named_by(command, at);
+      size_t values = values_after(command->at[0], word);
+      may_be_value = !values && !strchr(word, '=');
+      at += values;
+      continue;
+    }
+    bool is_path = strchr(word, '/');
+    if ((*word == '/' || !is_path) && ks_program_find(word)) return (found_program){at, word};
+    // mpirun looks in the working directory too, and kscope run does not.
+    if (ks_program_find(ks_format("%s/%s", folder, word)))
+      return (found_program){at, is_path ? word : ks_format("./%s", word)};
+    if (!may_be_value || is_path) break;
+    may_be_value = false;
+  }
+  return (found_program){0};
+}
+
+ks_strings ks_job_with_launchers(const ks_strings *command, const ks_strings *flags,
+                                 const char **program) {
+  ks_strings words = {0};
+  *program = NULL;
+  bool found_all = true;
+  found_program next = {0};
+  for (size_t at = 0; at < command->count; at++) {
+    const char *word = command->at[at];
+    if (at == 0 || at != next.at) {
+      KS_APPEND(words, word);
+    } else {
+      if (!*program) *program = word;
+      bool has_own = strcmp(ks_path_name(word), "kscope") == 0 && at + 1 < command->count;
+      KS_APPEND(words, has_own ? word : ks_own_executable());
+      KS_APPEND(words, has_own ? command->at[++at] : "run");
+      KS_EACH (flag, *flags) KS_APPEND(words, *flag);
+      if (!has_own) KS_APPEND(words, next.word);
+    }
+    if (at == 0 || strcmp(word, ":") == 0) {
+      next = find_program(command, at + 1);
+      found_all &= next.at > 0;
+    }
+  }
+  if (!found_all) *program = NULL;
+  return words;
+}

@@ -1,0 +1,16 @@
+// What a launcher does with the results that its program could not deliver.
+#pragma once
+
+#include "cli/run/child.h"
+#include "job/live.h"
+
+// Saves one process's profile or part, and sets *path. `end_date` is zero if it is still running.
+// With `is_last_word`, the reports of its own are written too.
+bool ks_rescue_arena(const ks_live_arena *arena, double end_date, bool is_last_word,
+                     const char **path);
+// Saves what has been recorded so far, in case the launcher does not live to see the program end.
+void ks_rescue_now(const ks_live *live);
+// False if the program recorded nothing.
+bool ks_rescue_after_program(const ks_live *live, const ks_child_end *end);
+// For the launcher of mpirun, which ends after every rank.
+void ks_rescue_after_job(const ks_live *live, const ks_options *options);

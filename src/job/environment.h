@@ -1,0 +1,16 @@
+// What the environment says about the parallel job around this process, without calling MPI.
+#pragma once
+
+#include "base/compiler.h"
+
+typedef struct {
+  int rank, size; // 0 and 1 outside a job
+} ks_job_place;
+
+ks_job_place ks_job_place_from_environment(void);
+// False for all but one rank of each node, as far as the launcher tells.
+bool ks_job_leads_node(void);
+// Eight hexadecimal digits: the same on all ranks of a job where the job can be told, else fresh.
+const char *ks_job_run_id(void);
+// The scheduler and its id for the job, such as "Slurm 4711"; NULL outside one.
+const char *ks_job_name(void);

@@ -1,0 +1,94 @@
+// The tables of a snapshot: the recorder's cells, and this rank's own rows.
+#include "profile/snapshot_state.h"
+
+#include "profile/origin.h"
+
+#include <math.h>
+
+typedef struct {
+  const ks_cell *cell;
+  uint32_t row;
+} cell_place;
+
+typedef struct {
+  ks_snapshot_state *s;
+  KS_ARRAY(cell_place) cells; // by position in their list
+} reader;
+
+static int64_t row_of(const reader *r, ks_table_id table, const void *columns) {
+  const ks_cell *cell =
+      columns ? KS_FOLLOW(r->s->view, ks_cell, (const char *)columns - offsetof(ks_cell, columns))
+              : NULL;
+  const cell_place *place = cell && cell->link.position - 1 < r->cells.count
+                                ? &r->cells.at[cell->link.position - 1]
+                                : NULL;
+  return place && place->cell == cell && cell->table == table ? place->row : KS_NO_ROW;
+}
+
+static ks_datum converted(const reader *r, ks_column_type type, const ks_datum *recorded) {
+  if (ks_column_is_text(type)) return (ks_datum){.text = ks_arena_text(r->s->view, recorded->text)};
+  if (ks_column_is_figure(type)) {
+    double value = KS_GET(recorded->live_value) * (type == KS_COLUMN_TICKS ? r->s->tick_length : 1);
+    return (ks_datum){.value = isfinite(value) ? value : 0};
+  }
+  if (type == KS_COLUMN_NODE) return (ks_datum){ks_snapshot_node_of(r->s, recorded->pointer)};
+  if (ks_column_is_reference(type))
+    return (ks_datum){row_of(r, ks_table_behind(type), recorded->pointer)};
+  return (ks_datum){type == KS_COLUMN_RANK ? r->s->rank : recorded->number};
+}
+
+// Rows whose values are all zero are left out.
+static uint32_t read_cell(const reader *r, const ks_cell *cell) {
+  if ((unsigned)cell->table >= KS_TABLE_COUNT) return KS_NO_ROW;
+  const ks_table_shape *shape = &ks_table_shapes[cell->table];
+  size_t windows = ks_table_has_windows(shape) ? KS_WINDOWS : 1;
+  size_t room =
+      r->s->view.size - (size_t)((const char *)cell->columns - (const char *)r->s->view.header);
+  if (windows * shape->width * sizeof(ks_datum) > room) return KS_NO_ROW;
+  ks_datum row[KS_MOST_COLUMNS];
+  for (size_t column = 0; column < shape->key_count; column++)
+    row[column] = converted(r, shape->columns[column].type, &cell->columns[column]);
+  uint32_t index = KS_NO_ROW;
+  for (size_t window = 0; window < windows; window++) {
+    bool has_values = shape->key_count == shape->width;
+    for (size_t column = shape->key_count; column < shape->width; column++) {
+      row[column] =
+          converted(r, shape->columns[column].type, &cell->columns[window * shape->width + column]);
+      has_values |= row[column].number != 0;
+    }
+    if (windows > 1) row[0].number = (int64_t)window;
+    if (has_values) index = ks_row_add(&r->s->profile.tables, cell->table, row);
+  }
+  return index;
+}
+
+static void add_own_rows(ks_snapshot_state *s) {
+  ks_profile *profile = &s->profile;
+  const double *parts = s->main_parts;
+  KS_ADD_ROW(profile, ranks, .rank = s->rank, .elapsed = profile->run.elapsed, .ranks = 1,
+             .kernels = fmax(parts[KS_PART_KERNELS], 0), .copies = fmax(parts[KS_PART_COPIES], 0),
+             .fences = fmax(parts[KS_PART_FENCES], 0), .mpi = fmax(parts[KS_PART_MPI], 0),
+             .device_busy = profile->run.device_busy,
+             .host = ks_origin_joined(profile, "hosts", ","));
+  KS_EACH (node, profile->nodes) {
+    const ks_figures *is = &node->is;
+    double cost = fmax(is->time, is->device_time);
+    if (cost > 0)
+      KS_ADD_ROW(profile, rank_nodes, s->rank, ks_index_of(profile, node), cost, is->time, is->self,
+                 is->device_time, is->calls);
+  }
+}
+
+void ks_snapshot_tables(ks_snapshot_state *s) {
+  reader r = {.s = s};
+  KS_EACH_LISTED (ks_cell, cell, s->view, cells) {
+    uint32_t row = read_cell(&r, cell);
+    KS_APPEND(r.cells, (cell_place){cell, row});
+    if (row != KS_NO_ROW && ks_table_has_windows(&ks_table_shapes[cell->table]))
+      s->profile.run.window =
+          ldexp(KS_FIRST_WINDOW_SECONDS, (int)(KS_GET(s->view.header->window_doublings) % 32));
+  }
+  free(r.cells.at);
+  add_own_rows(s);
+  ks_tables_trim(&s->profile.tables, 1);
+}

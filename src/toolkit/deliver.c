@@ -1,0 +1,56 @@
+#include "toolkit/deliver.h"
+
+#include "base/path.h"
+#include "job/part_files.h"
+#include "profile/save.h"
+#include "toolkit/tool.h"
+
+static bool will_report(const ks_tool *tool) {
+  return tool->report && !(tool->skips_report && tool->skips_report());
+}
+
+bool ks_wants_merge(const ks_options *options) {
+  ks_tools tools = ks_tools_of(options);
+  bool wanted = *options->output;
+  KS_EACH (tool, tools) wanted |= will_report(*tool);
+  free(tools.at);
+  return wanted;
+}
+
+static void print_each(const ks_profile *profile, const ks_options *options, bool is_own) {
+  ks_tools tools = ks_tools_of(options);
+  KS_EACH (tool, tools) {
+    if (is_own && (*tool)->report_own) (*tool)->report_own(profile, options);
+    if (!is_own && will_report(*tool)) (*tool)->report(profile, options);
+  }
+  free(tools.at);
+}
+
+void ks_print_reports(const ks_profile *profile, const ks_options *options) {
+  print_each(profile, options, false);
+}
+
+void ks_print_own_reports(const ks_profile *profile, const ks_options *options) {
+  print_each(profile, options, true);
+}
+
+bool ks_deliver(const ks_profile *profile, const ks_options *options) {
+  // Saving comes first, as a job that is being killed may have time for only one of the two.
+  const char *path = options->output;
+  ks_error error;
+  bool saved = !*path || ks_profile_save(profile, &path, &error);
+  ks_options shown = *options;
+  shown.quiet &= saved;
+  ks_print_reports(profile, &shown);
+  if (!saved)
+    ks_say("%s; the profile was not saved", error.text);
+  else if (*path && !options->quiet)
+    ks_say("saved the profile as %s", ks_path_shown(path));
+  return saved;
+}
+
+const char *ks_parts_folder_for(const ks_options *options, const char *program) {
+  return ks_parts_folder(*options->output ? options->output
+                                          : ks_default_output(program, options->run_id),
+                         options->run_id);
+}

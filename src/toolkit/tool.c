@@ -1,0 +1,50 @@
+#include "toolkit/tool.h"
+
+#include "base/intern.h"
+#include "base/spelling.h"
+#include "base/text.h"
+#include "catalog/presets.h"
+
+const ks_tool *const ks_all_tools[] = {
+#define KS_TOOL(identifier) &ks_tool_##identifier,
+#include KS_CHOSEN_TOOLS
+#undef KS_TOOL
+    NULL};
+
+static void add_once(ks_tools *tools, const ks_tool *tool) {
+  KS_EACH (known, *tools)
+    if (*known == tool) return;
+  KS_APPEND(*tools, tool);
+}
+
+// Upstream's names count too: "kernel-logger", "nvtx-connector", "highwater-mark".
+static const char *own_name_for(const char *name) {
+  for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
+    if ((*tool)->alias && ks_same_name(name, (*tool)->alias)) return (*tool)->name;
+  for (const ks_preset *preset = ks_presets; preset->name; preset++)
+    if (!preset->meters &&
+        (ks_same_name(name, preset->name) || ks_same_name(ks_format("kp_%s", name), preset->name)))
+      return preset->tools;
+  return name;
+}
+
+bool ks_tools_named(ks_tools *tools, const char *list, ks_error *error) {
+  ks_strings names = {0}, wanted = ks_split(list, ",; ");
+  for (const ks_tool *const *tool = ks_all_tools; *tool; tool++) KS_APPEND(names, (*tool)->name);
+  bool all_known = true;
+  KS_EACH (name, wanted) {
+    int index = ks_choose_name("tool", own_name_for(*name), &names, error);
+    if (index >= 0) add_once(tools, ks_all_tools[index]);
+    all_known &= index >= 0;
+  }
+  free(names.at);
+  free(wanted.at);
+  return all_known;
+}
+
+ks_tools ks_tools_of(const ks_options *options) {
+  ks_tools tools = {0};
+  ks_error told_at_start;
+  ks_tools_named(&tools, options->tools, &told_at_start);
+  return tools;
+}

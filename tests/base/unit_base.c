@@ -1,0 +1,93 @@
+#include "unit.h"
+
+#include "base/hash_table.h"
+#include "base/printable.h"
+#include "base/same_text.h"
+#include "base/units.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool holds(const ks_hash_table *table, uint64_t hash, const void *wanted, ks_probe *probe) {
+  void *item;
+  for (*probe = ks_hash_probe(table, hash); (item = ks_hash_next(probe));)
+    if (item == wanted) return true;
+  return false;
+}
+
+// Few distinct hashes near the end of the table make long runs that wrap round.
+TEST(table_agrees_with_an_array_through_adds_and_removes) {
+  enum { ITEMS = 200 };
+  bool present[ITEMS] = {0};
+  ks_hash_table table = {0};
+  for (uint64_t step = 0; step < 20000; step++) {
+    size_t i = ks_hash_mix(step, 1) % ITEMS;
+    uint64_t hash = UINT64_MAX - i % 7;
+    ks_probe probe;
+    assert_int_equal(holds(&table, hash, &present[i], &probe), present[i]);
+    if (present[i])
+      ks_hash_remove(&table, &probe);
+    else
+      assert_true(ks_hash_add(&table, hash, &present[i]));
+    present[i] = !present[i];
+  }
+  ks_hash_free(&table);
+}
+
+TEST(hash_sees_every_byte) {
+  for (size_t size = 1; size < 50; size++) {
+    char text[50] = {0};
+    uint64_t plain = ks_hash_bytes(text, size, 0);
+    for (size_t i = 0; i < size; text[i++] = 0) {
+      text[i] = 1;
+      assert_int_not_equal(ks_hash_bytes(text, size, 0), plain);
+    }
+  }
+}
+
+// The text ends at the last byte before a page that cannot be read.
+TEST(same_text_agrees_with_strcmp_at_every_length_and_alignment) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  assert_int_equal(mprotect(pages + page, page, PROT_NONE), 0);
+  for (size_t round = 0; round < 200000; round++) {
+    uint64_t noise = ks_hash_mix(round, 3);
+    size_t length = noise % 50, kept_length = noise >> 8 & 1 ? length : (noise >> 9) % 50;
+    char padded[50 + 2 * KS_TEXT_MARGIN] = {0}, *kept = padded + KS_TEXT_MARGIN;
+    char *text = pages + page - 1 - length - (noise >> 20 & 1 ? 0 : (noise >> 21) % 16);
+    memset(pages + page - 100, 'a', 100);
+    memset(kept, 'a', kept_length);
+    text[length] = '\0';
+    if (length && noise >> 30 & 1) text[(noise >> 32) % length] = 'b';
+    assert_int_equal(ks_same_text(kept, text), strcmp(kept, text) == 0);
+  }
+}
+
+TEST(figures_have_three_digits) {
+  assert_string_equal(ks_seconds(0.0009996).text, "1.00 ms");
+  assert_string_equal(ks_seconds(12.34).text, "12.3 s");
+  assert_string_equal(ks_seconds(86400).text, "86400 s");
+  assert_string_equal(ks_bytes(999).text, "999 B");
+  assert_string_equal(ks_bytes(-2669008).text, "-2.67 MB");
+  assert_string_equal(ks_count(9999999).text, "9999999");
+  assert_string_equal(ks_count(2.5e9).text, "2.50G");
+  assert_string_equal(ks_percent(1, 0).text, "0.0%");
+}
+
+TEST(only_valid_utf8_is_shown_as_it_is) {
+  assert_string_equal(ks_printable("Gr\xc3\xb6\xc3\x9f"), "Gr\xc3\xb6\xc3\x9f");
+  assert_string_equal(ks_printable("a\033[2J\n"), "a\\x1b[2J\\x0a");
+  assert_string_equal(ks_printable("\xc0\xaf \xed\xa0\x80 \xc3"),
+                      "\\xc0\\xaf \\xed\\xa0\\x80 \\xc3");
+}
+
+TEST(eliding_counts_columns) {
+  assert_string_equal(ks_text_elided("abcdefghijklmnop", 9), "abc...nop");
+  assert_string_equal(ks_text_elided("short", 9), "short");
+  assert_string_equal(ks_text_elided("\u6e29\u5ea6\u6e29\u5ea6\u6e29\u5ea6", 9), "\u6e29...\u5ea6");
+}
+
+RUN_TESTS(T(table_agrees_with_an_array_through_adds_and_removes), T(hash_sees_every_byte),
+          T(same_text_agrees_with_strcmp_at_every_length_and_alignment),
+          T(figures_have_three_digits), T(only_valid_utf8_is_shown_as_it_is),
+          T(eliding_counts_columns))
