@@ -4,16 +4,32 @@
 
 enum { KS_MOST_FINDINGS = 5 };
 
+// A place in the user's code. The function is NULL if none is known, and the file may be empty.
+typedef struct {
+  const char *function, *file;
+  int line;
+} ks_source_line;
+
 // Texts are printable.
 typedef struct {
+  const char *code; // for scripts, so it never changes
   const char *title, *evidence, *cure;
   double seconds; // at stake on the mean rank; or else
   double bytes;
-  double share;  // of the run's time, or of the memory's peak
-  uint32_t node; // where most of it is, or KS_NO_NODE
+  double share; // of the run's time, or of the memory's peak
+  // The seconds that the cure would save. Left at zero, `seconds` is taken as an upper bound.
+  double gain;
+  bool is_upper_bound;
+  bool is_fact; // of the build or the placement, and so reported even if no loss could be measured
+  bool is_urgent;       // memory that grows or is near a limit, which goes before any loss of time
+  const char *explains; // the codes of its symptoms, which it absorbs, with commas between; or NULL
+  const char *ranks;    // at fault, as in "1,4-7"; or NULL
+  ks_source_line site;  // to change; that of `node` if it is left out
+  uint32_t node;        // where most of it is, or KS_NO_NODE
 } ks_finding;
 
 typedef KS_ARRAY(ks_finding) ks_findings;
 
-// For the profile that has these names. The largest share first, and none for a healthy run.
+// For the profile that has these names. A cause comes before its symptoms, then the largest gain,,
+// and none for a healthy run.
 ks_findings ks_findings_of(ks_names *names);

@@ -172,7 +172,7 @@ def test_at_most_five_by_what_is_at_stake(ks):
     }
     write_profile("p.json", nodes, timing="host", workers=2, complete=True, memory=[space])
     first_words = [title.split()[0] for title in titles(ks("report", "p.json").stdout)]
-    assert first_words == ["Views", "New", "Launch-bound", "Many", "Data"]
+    assert first_words == ["New", "Launch-bound", "Many", "Data", "The"]  # time before memory
 
 
 def test_the_examples_temporary_is_found(ks):

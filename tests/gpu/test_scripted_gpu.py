@@ -21,7 +21,8 @@ def test_a_back_end_starts_before_kokkos_and_its_records_find_their_labels(ks):
         *("--tools", "profile,trace", "--trace-output", "t.trace"),
     )
     profile = Profile()
-    assert profile["timing"] == "device" and "device timing" in done.stderr
+    assert profile["timing"] == "device"
+    assert "device timing" in done.stderr
     times = [profile.node("r", *path)["device_time"] for path in (["a"], ["b"], [])]
     assert times == pytest.approx([200e-6, 300e-6, 500e-6])
     assert profile["device_busy"] == pytest.approx(500e-6)

@@ -13,7 +13,8 @@ def test_a_profile_says_what_was_run(ks):
     assert origin["kscope"] == ks("--version").stdout.split()[1]
     assert origin["command"] == done.args[-4:]
     assert origin["tags"] == {"size": "40", "note": "a", "b": "c; d"}
-    assert origin["options"]["rows"] == "7" and "live-prefix" not in origin["options"]
+    assert origin["options"]["rows"] == "7"
+    assert "live-prefix" not in origin["options"]
     assert origin["variables"] == {"OMP_NUM_THREADS": "3", "OMP_PROC_BIND": "false"}
     assert (origin["hosts"], origin["job"]) == ([socket.gethostname()], "Slurm 4711")
     notes = ks.execute("readelf", "-n", ks.replayer).stdout

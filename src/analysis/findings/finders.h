@@ -4,7 +4,7 @@
 
 typedef ks_finding ks_finder(ks_names *names);
 
-#define KS_FINDER(identifier) ks_finder ks_find_##identifier;
+#define KS_FINDER(identifier, code) ks_finder ks_find_##identifier;
 #include "analysis/findings/finders.def"
 #undef KS_FINDER
 

@@ -1,6 +1,7 @@
 #include "analysis/findings/finders.h"
 #include "base/intern.h"
 #include "base/printable.h"
+#include "base/spelling.h"
 #include "base/units.h"
 
 enum { LONGEST_NAME = 70 };
@@ -9,8 +10,11 @@ enum { LONGEST_NAME = 70 };
 #define LEAST_SECONDS 0.01
 #define LEAST_BYTES 1e6
 
-static ks_finder *const finders[] = {
-#define KS_FINDER(identifier) ks_find_##identifier,
+static const struct {
+  ks_finder *find;
+  const char *code;
+} finders[] = {
+#define KS_FINDER(identifier, code) {ks_find_##identifier, code},
 #include "analysis/findings/finders.def"
 };
 
@@ -39,19 +43,46 @@ const char *ks_quoted(ks_names *names, const ks_node *node) {
                    ks_where(names, node->parent));
 }
 
-static int by_share(const void *a, const void *b) {
-  return ks_descending(((const ks_finding *)a)->share, ((const ks_finding *)b)->share);
+static bool matters(const ks_finding *found) {
+  return found->title &&
+         (found->is_fact || (found->share >= LEAST_SHARE &&
+                             (found->seconds >= LEAST_SECONDS || found->bytes >= LEAST_BYTES)));
+}
+
+static bool explains(const ks_finding *cause, const ks_finding *symptom) {
+  return cause != symptom && cause->explains && ks_list_has(cause->explains, symptom->code);
+}
+
+// A cause that loses far less than a symptom cannot be what is behind it.
+static void absorb_symptoms(ks_findings *all) {
+  KS_EACH (cause, *all)
+    KS_EACH (symptom, *all)
+      if (cause->title && explains(cause, symptom) && cause->seconds >= symptom->seconds / 3)
+        symptom->title = NULL;
+  size_t kept = 0;
+  KS_EACH (found, *all)
+    if (found->title) all->at[kept++] = *found;
+  all->count = kept;
+}
+
+static int by_priority(const void *a, const void *b) {
+  const ks_finding *left = a, *right = b;
+  int order = ks_descending(left->is_urgent, right->is_urgent);
+  if (!order) order = ks_descending(left->gain, right->gain);
+  return order ? order : ks_descending(left->share, right->share);
 }
 
 ks_findings ks_findings_of(ks_names *names) {
   ks_findings found = {0};
   for (size_t i = 0; i < KS_COUNT(finders); i++) {
-    ks_finding one = finders[i](names);
-    if (one.title && one.share >= LEAST_SHARE &&
-        (one.seconds >= LEAST_SECONDS || one.bytes >= LEAST_BYTES))
-      KS_APPEND(found, one);
+    ks_finding one = finders[i].find(names);
+    if (!one.code) one.code = finders[i].code;
+    one.is_upper_bound |= one.gain == 0;
+    if (one.gain == 0) one.gain = one.seconds;
+    if (matters(&one)) KS_APPEND(found, one);
   }
-  KS_SORT(found, by_share);
+  absorb_symptoms(&found);
+  KS_SORT(found, by_priority);
   found.count = KS_MIN(found.count, KS_MOST_FINDINGS);
   return found;
 }
