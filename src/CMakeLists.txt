@@ -85,6 +85,8 @@ endif()
 
 kscope_plugin(dw TITLE "source lines for addresses" SOURCE symbols/dw.plugin.c
   HEADER elfutils/libdwfl.h LIBRARY dw)
+kscope_plugin(units TITLE "the compiler's flags of unoptimized kernels" SOURCE symbols/units.plugin.c
+  HEADER elfutils/libdw.h LIBRARY dw NEEDS dw)
 kscope_plugin(zlib TITLE "compressed timelines" SOURCE tools/trace/zlib.plugin.c HEADER zlib.h LIBRARY z)
 kscope_plugin(otf2 TITLE "OTF2 timelines" SOURCE tools/trace/otf2.plugin.c
   HEADER otf2/otf2.h LIBRARY otf2 HINTS ${OTF2_ROOT} $ENV{OTF2_ROOT})

@@ -28,6 +28,7 @@ PLUGINS_NEED = {
     "otf2": "OTF2",
     "papi": "PAPI 6 or later",
     "pcre2": "PCRE2",
+    "units": "elfutils",
     "zlib": "zlib",
 }
 

@@ -7,6 +7,7 @@
 #include "base/plugin.h"
 #include "base/printable.h"
 #include "cli/program.h"
+#include "cli/remarks.h"
 #include "cli/run/orphans.h"
 #include "cli/verbs.h"
 #include "job/environment.h"
@@ -60,6 +61,13 @@ static void check_machine(findings *found) {
     tell(found, NOTE, "output", "this folder is not writable, so give kscope run an -o FILE");
 }
 
+// Never a problem, since a job may run elsewhere, and a debug build may be meant.
+static void tell_all(findings *found, ks_remarks remarks) {
+  KS_EACH (remark, remarks)
+    tell(found, remark->is_fine ? FINE : NOTE, remark->subject, remark->text);
+  free(remarks.at);
+}
+
 static void check_plugins(findings *found) {
   static const char *const plugins[][2] = {
       {"cupti", "CUDA programs get fence timing"},
@@ -72,6 +80,7 @@ static void check_plugins(findings *found) {
       {"events", "--meters knows few PAPI names"},
       {"zlib", "timelines cannot be compressed"},
       {"otf2", "there are no OTF2 timelines"},
+      {"units", "unoptimized kernels get no file name"},
       {"dw", "addresses get no file and line, and few get a name"}};
   for (size_t i = 0; i < KS_COUNT(plugins); i++) {
     ks_error error;
@@ -116,6 +125,7 @@ static void check_program(findings *found, const char *command) {
   else
     tell(found, program.is_binary ? PROBLEM : NOTE, "Kokkos", ks_program_why_silent(&program));
   if (program.is_dynamic) check_mpi(found, &program);
+  if (program.kokkos) tell_all(found, ks_remarks_on_build(&program));
   free(program.libraries.at);
 }
 
@@ -124,6 +134,7 @@ static int doctor(ks_options *flags, const ks_strings *programs) {
   tell(&found, FINE, "kscope", KS_VERSION);
   check_library(&found);
   check_machine(&found);
+  tell_all(&found, ks_remarks_on_placement());
   check_plugins(&found);
   check_variables(&found);
   KS_EACH (program, *programs) check_program(&found, *program);

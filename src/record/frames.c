@@ -21,7 +21,7 @@ static void note_device(ks_timer *timer, uint32_t device) {
   timer->signature = ks_signature(timer->kind, device);
   KS_SET(timer->device, usual_layout(device));
   KS_SET(timer->on_host, runs_on_host(timer->kind, device));
-  if (ks_recorder.on_first_sight) ks_recorder.on_first_sight(timer->kind, usual_layout(device));
+  if (ks_recorder.on_first_sight) ks_recorder.on_first_sight(timer);
 }
 
 // The timer for a frame inside the current one, or NULL if it is not to be recorded.

@@ -41,7 +41,7 @@ typedef struct {
   ks_moment origin;
   bool is_untied;
   // Called for a new timer, and when a known one comes with another device id. Optional.
-  void (*on_first_sight)(ks_kind kind, uint32_t device);
+  void (*on_first_sight)(const ks_timer *timer);
 } ks_recorder_setup;
 
 bool ks_recorder_open(ks_recorder_setup setup, ks_error *error);

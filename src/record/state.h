@@ -14,7 +14,7 @@ typedef struct {
   _Atomic bool has_shifted_backends; // Kokkos 3.6.0 puts the back end in the place of the device
 
   // Called for a new timer, and when a known one comes with another device id.
-  void (*on_first_sight)(ks_kind kind, uint32_t device);
+  void (*on_first_sight)(const ks_timer *timer);
   // Waits for asynchronous work, just before a frame's clock is read.
   _Atomic(void (*)(ks_edge edge, const ks_event *event)) barrier;
   ks_listener listeners[KS_MAX_LISTENERS];

@@ -9,6 +9,7 @@
 #include "profile/snapshot.h"
 #include "record/recorder.h"
 #include "runtime/running_tools.h"
+#include "sources/placement/placement.h"
 #include "toolkit/deliver.h"
 
 #include <pthread.h>
@@ -26,6 +27,7 @@ static _Atomic enum { IGNORING_MPI, WAITING_FOR_MPI, JOINED_MPI } watch;
 
 static ks_profile profile_so_far(void) {
   ks_running_tools_flush();
+  ks_placement_flush();
   double peak = (double)ks_peak_resident_bytes(); // before the profile adds to it
   ks_profile own = ks_snapshot(ks_own_arena(), 0);
   own.run_id = options->run_id;

@@ -9,6 +9,7 @@
 #include "runtime/running_tools.h"
 #include "runtime/settings.h"
 #include "runtime/timing.h"
+#include "sources/placement/placement.h"
 #include "toolkit/host.h"
 #include "toolkit/source.h"
 
@@ -53,10 +54,11 @@ void ks_session_load(void) {
   pthread_mutex_unlock(&lock);
 }
 
-static void on_first_sight(ks_kind kind, uint32_t device) {
-  ks_timing_note_device(kind, device);
-  if (!ks_kind_is(kind, KS_IS_FOREIGN))
+static void on_first_sight(const ks_timer *timer) {
+  ks_timing_note_device(timer->kind, KS_GET(timer->device));
+  if (!ks_kind_is(timer->kind, KS_IS_FOREIGN))
     ks_results_watch_mpi(); // MPI itself may be making that call
+  ks_placement_note(timer);
 }
 
 static bool open_recorder(void) {
@@ -88,7 +90,9 @@ static void start(void *unused) {
   ks_running_tools_start(&chain, &options);
   ks_gpu_configure(&options);
   ks_timing_start(options.timing, ks_running_tools_need_times());
-  ks_recorder_activate(*options.output || ks_running_tools_need_tree());
+  bool keeps_tree = *options.output || ks_running_tools_need_tree();
+  if (keeps_tree) ks_placement_start();
+  ks_recorder_activate(keeps_tree);
 }
 
 bool ks_session_start(void) {

@@ -18,7 +18,7 @@ PARTS = {
     "caliper": (False, "The library behind --with caliper", "caliper +shared +kokkos"),
 }
 # Left to itself, CMake would take these from the system, where Spack does not track them.
-WITHOUT_VARIANT = ("ITT", "EVENTS", "SYSTEMTAP", "APEX")
+WITHOUT_VARIANT = ("ITT", "EVENTS", "UNITS", "SYSTEMTAP", "APEX")
 
 
 class Kscope(CMakePackage):

@@ -1,0 +1,21 @@
+# The programs for the checks of placement and build.
+find_package(OpenMP COMPONENTS C)
+if(OpenMP_C_FOUND)
+  add_executable(team team.c)
+  kscope_c_target(team)
+  target_link_libraries(team PRIVATE kscope OpenMP::OpenMP_C Threads::Threads)
+endif()
+
+if(TARGET kscope_kokkos)
+  add_executable(mixed_build mixed_build.cpp)
+  target_link_libraries(mixed_build PRIVATE kscope_kokkos)
+  foreach(settings "unoptimized;-O0;-g1" "optimized;-O2;-g0" "not_inlined;-O2;-fno-inline;-g1")
+    list(POP_FRONT settings name)
+    add_library(kernel_${name} OBJECT kernel.cpp)
+    target_link_libraries(kernel_${name} PRIVATE kscope_kokkos)
+    target_compile_options(kernel_${name} PRIVATE ${settings}
+      $<$<CXX_COMPILER_ID:Clang>:-grecord-command-line>)
+    target_compile_definitions(kernel_${name} PRIVATE NAME=${name})
+    target_link_libraries(mixed_build PRIVATE kernel_${name})
+  endforeach()
+endif()
