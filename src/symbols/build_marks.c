@@ -25,6 +25,7 @@ static const struct {
 typedef struct {
   const char *name;
   uint64_t address, size;
+  bool is_launch, is_unoptimized;
 } function;
 
 typedef KS_ARRAY(function) functions;
@@ -46,7 +47,7 @@ static functions read_symbols(ks_view file, ks_build_marks *marks) {
       continue;
     const char *name = names.bytes + symbol.st_name;
     if (ks_starts_with(name, IN_TOOLS))
-      KS_APPEND(found, (function){name, symbol.st_value, symbol.st_size});
+      KS_APPEND(found, (function){name, symbol.st_value, .size = symbol.st_size});
     has_name_getter |= ks_starts_with(name, NAME_OF_KERNEL) &&
                        (ks_ends_with(name, "3getEv") || ks_ends_with(name, "3getB5cxx11Ev"));
     marks->has_debug_kokkos |= ks_starts_with(name, LISTED_RECORD);
@@ -65,8 +66,7 @@ static ks_key arguments_of(const function *one, const char *prefix) {
 
 // Newer Kokkos gives a reduction's two functions different arguments. Those can be judged only
 // together: if there are about as many ends as begins, no optimizer has left a begin behind.
-static void add_launches(ks_build_marks *marks, const functions *all, const char *begin,
-                         const char *end) {
+static void judge_by_symbols(functions *all, const char *begin, const char *end) {
   ks_map ended = {0};
   size_t begins = 0, ends = 0;
   KS_EACH (one, *all) {
@@ -76,46 +76,46 @@ static void add_launches(ks_build_marks *marks, const functions *all, const char
     *ks_map_at(&ended, arguments_of(one, end)) = 1;
   }
   bool all_end = begins <= ends + ends / 20;
-  KS_EACH (one, *all)
-    if (ks_starts_with(one->name, begin) &&
-        (all_end || ks_map_find(&ended, arguments_of(one, begin))))
-      KS_APPEND(marks->unoptimized, (ks_launch_code){one->address, one->size, ""});
+  KS_EACH (one, *all) {
+    if (!ks_starts_with(one->name, begin)) continue;
+    one->is_launch = true;
+    one->is_unoptimized = all_end || ks_map_find(&ended, arguments_of(one, begin));
+  }
   ks_map_free(&ended);
 }
 
-// The last -O counts. GCC lists its flags, but Clang does so only when asked.
-static bool names_optimization(const char *producer) {
+// The compiler's own word overrules the symbols, as for -O2 -fno-inline. The last -O counts. GCC
+// lists its flags unless it is told not to, and Clang only when asked.
+static bool judge_by_producer(const char *producer, bool if_unsaid) {
   const char *level = NULL;
   for (const char *at = producer; (at = strstr(at, " -O")); at++) level = at + strlen(" -O");
-  return level && *level != '0';
+  if (level) return *level == '0';
+  return if_unsaid || (ks_starts_with(producer, "GNU C++") && strstr(producer, " -g"));
 }
 
-// The compiler's own word overrules the symbols, as for -O2 -fno-inline.
-static void ask_debug_information(ks_build_marks *marks, const char *path) {
+static void list_unoptimized(ks_build_marks *marks, const functions *all, const char *debug_path) {
   ks_error can_do_without;
-  const ks_units_plugin *units = ks_plugin_open("units", sizeof *units, &can_do_without);
-  void *file = units ? units->open(path) : NULL;
-  if (!file) return;
-  size_t kept = 0;
-  KS_EACH (launch, marks->unoptimized) {
-    ks_unit unit = units->unit_at(file, launch->address);
-    if (unit.source) launch->file = ks_intern(unit.source);
-    if (!unit.producer || !names_optimization(unit.producer))
-      marks->unoptimized.at[kept++] = *launch;
+  const ks_units_plugin *units =
+      debug_path ? ks_plugin_open("units", sizeof *units, &can_do_without) : NULL;
+  void *file = units ? units->open(debug_path) : NULL;
+  KS_EACH (one, *all) {
+    if (!one->is_launch) continue;
+    ks_unit unit = file ? units->unit_at(file, one->address) : (ks_unit){0};
+    if (judge_by_producer(unit.producer ? unit.producer : "", one->is_unoptimized))
+      KS_APPEND(marks->unoptimized, (ks_launch_code){one->address, one->size,
+                                                     ks_intern(unit.source ? unit.source : "")});
   }
-  marks->unoptimized.count = kept;
-  units->close(file);
+  if (file) units->close(file);
 }
 
 ks_build_marks ks_build_marks_of(const char *path) {
   ks_build_marks marks = {0};
   ks_view file = ks_elf_map(path);
   functions all = read_symbols(file, &marks);
-  for (size_t i = 0; i < KS_COUNT(pairs); i++)
-    add_launches(&marks, &all, pairs[i].begin, pairs[i].end);
+  for (size_t i = 0; i < KS_COUNT(pairs); i++) judge_by_symbols(&all, pairs[i].begin, pairs[i].end);
+  if (all.count)
+    list_unoptimized(&marks, &all, ks_elf_section(file, ".debug_info").bytes ? path : NULL);
   free(all.at);
-  if (marks.unoptimized.count && ks_elf_section(file, ".debug_info").bytes)
-    ask_debug_information(&marks, path);
   ks_elf_unmap(file);
   return marks;
 }

@@ -15,7 +15,7 @@ typedef struct {
   bool has_debug_kokkos; // it holds Kokkos's core, built with Kokkos_ENABLE_DEBUG
 } ks_build_marks;
 
-// Reads the symbols once, and debug information only for what they show to be unoptimized. Needs
+// Reads the symbols once, and debug information only if they show unoptimized code. Needs
 // ks_guarded.
 ks_build_marks ks_build_marks_of(const char *path);
 // Whether it holds the message of Kokkos's bounds checks. This reads all its constants.
