@@ -138,6 +138,11 @@ def test_a_quota_that_throttles(ks, team, cgroup):
         "allows 0.1 CPUs, which throttles" in ks.execute(*inside[:-1], ks.command, "doctor").stdout
     )
 
+    (cgroup / "cpu.cfs_quota_us").write_text("-1")
+    ks.run(*inside, "spin", SHORT, env={"OMP_NUM_THREADS": 1})
+    assert Profile().table("placement")[0]["quota"] != 0.1
+    assert findings(ks, at_its_worst(Profile())) == {}
+
 
 @pytest.mark.parametrize(
     ("device", "variables", "gpu"),
