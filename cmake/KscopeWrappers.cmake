@@ -6,4 +6,15 @@ target_link_options(kscope_heap PRIVATE -static-libgcc LINKER:--exclude-libs,ALL
 # A sanitizer allocates while it starts, when checked code cannot run yet.
 target_compile_options(kscope_heap PRIVATE -fno-builtin -fno-sanitize=all)
 
-kscope_feature("threads and heap" "")
+# It is preloaded by default, and so links nothing that would change a process with no MPI.
+add_library(kscope_mpi SHARED sources/mpi/wrappers.library.c sources/mpi/binding.library.c base/bindings.c)
+kscope_c_target(kscope_mpi)
+target_compile_options(kscope_mpi PRIVATE -fno-sanitize=all -fno-lto)
+target_link_libraries(kscope_mpi PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(kscope_mpi PRIVATE -fno-sanitize=all LINKER:-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sources/mpi/exports.map)
+set_target_properties(kscope_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${KSCOPE_LIB})
+add_dependencies(kscope_mpi kscope)
+install(TARGETS kscope_mpi LIBRARY DESTINATION lib)
+
+kscope_feature("mpi, threads and heap" "")

@@ -29,20 +29,12 @@ const char *ks_program_find(const char *command) {
   return found;
 }
 
-// Kokkos keeps the names of its variables among its constants. Those of vendors' libraries run to
-// hundreds of megabytes, so a library is searched only if it has Kokkos symbols.
 static void look_for_kokkos(ks_program *program, const char *path) {
-  ks_view file = ks_elf_map(path), symbols = ks_elf_section(file, ".dynstr");
-  if (path == program->path || ks_view_holds(symbols, "Kokkos")) {
-    ks_view constants = ks_elf_section(file, ".rodata");
-    ks_kokkos_sign sign = ks_view_holds(constants, "KOKKOS_TOOLS_LIBS") ? KS_READS_NEW_VARIABLE
-                          : ks_view_holds(constants, "KOKKOS_PROFILE_LIBRARY")
-                              ? KS_READS_OLD_VARIABLE
-                              : KS_NO_KOKKOS_SEEN;
-    if (sign > program->kokkos) program->kokkos_file = path;
-    program->kokkos = KS_MAX(program->kokkos, sign);
-    program->can_load_tools |= sign && ks_view_holds(symbols, "dlopen");
-  }
+  ks_view file = ks_elf_map(path);
+  ks_kokkos_sign sign = ks_kokkos_sign_in(file, path == program->path);
+  if (sign > program->kokkos) program->kokkos_file = path;
+  program->kokkos = KS_MAX(program->kokkos, sign);
+  program->can_load_tools |= sign && ks_view_holds(ks_elf_section(file, ".dynstr"), "dlopen");
   ks_elf_unmap(file);
 }
 

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "base/alloc.h"
-
-typedef enum {
-  KS_NO_KOKKOS_SEEN,
-  KS_READS_NEW_VARIABLE, // KOKKOS_TOOLS_LIBS, from Kokkos 3.7
-  KS_READS_OLD_VARIABLE, // KOKKOS_PROFILE_LIBRARY alone
-} ks_kokkos_sign;
+#include "toolkit/kokkos_sign.h"
 
 typedef struct {
   const char *path;

@@ -29,7 +29,7 @@ static bool completes(const ks_mpi *mpi, ks_mpi_handle *request, double deadline
 static bool send_to(const ks_mpi *mpi, int rank, int tag, const void *bytes, size_t size,
                     double deadline) {
   ks_mpi_handle request = 0;
-  if (mpi->Isend(bytes, (int)size, mpi->byte, rank, tag, held.communicator, &request) != 0)
+  if (mpi->Isend(bytes, (int)size, mpi->abi.byte, rank, tag, held.communicator, &request) != 0)
     return false;
   if (completes(mpi, &request, deadline)) return true;
   mpi->Request_free(&request);
@@ -39,7 +39,7 @@ static bool send_to(const ks_mpi *mpi, int rank, int tag, const void *bytes, siz
 static bool receive_from(const ks_mpi *mpi, int rank, int tag, void *bytes, size_t size,
                          double deadline) {
   ks_mpi_handle request = 0;
-  if (mpi->Irecv(bytes, (int)size, mpi->byte, rank, tag, held.communicator, &request) != 0)
+  if (mpi->Irecv(bytes, (int)size, mpi->abi.byte, rank, tag, held.communicator, &request) != 0)
     return false;
   if (completes(mpi, &request, deadline)) return true;
   mpi->Cancel(&request);
@@ -79,10 +79,10 @@ bool ks_exchange(const ks_mpi *mpi, ks_profile *profile, double patience) {
   // The program has issued all its collectives by now, so this one cannot match any of them, and
   // messages on the copy cannot match its wildcard receives.
   ks_mpi_handle request = 0;
-  if (mpi->Comm_idup(mpi->world, &held.communicator, &request) != 0 ||
+  if (mpi->Comm_idup(mpi->abi.world, &held.communicator, &request) != 0 ||
       !completes(mpi, &request, ks_clock_seconds() + patience))
     return false;
-  mpi->Comm_set_errhandler(held.communicator, mpi->errors_return);
+  mpi->Comm_set_errhandler(held.communicator, mpi->abi.errors_return);
 
   // A rank may have waited out every level below its own, so each level gets its own deadline.
   int rank = ks_ranks_first(&profile->ranks), size = profile->run.world_size;

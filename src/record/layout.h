@@ -51,8 +51,9 @@ typedef struct ks_timer {
   _Atomic uint64_t calls, ticks, shortest, longest;
   _Atomic double squared_ticks;
   ks_kind kind;
-  uint32_t salt;      // a hash of `number`
-  uint32_t untracked; // frames open directly inside this one that got no timer
+  uint32_t salt;         // a hash of `number`
+  uint32_t untracked;    // frames open directly inside this one that got no timer
+  _Atomic uint32_t peer; // of an MPI call that is open
 
   ks_name *name;
   const ks_route *route;
@@ -72,6 +73,9 @@ typedef struct ks_timer {
   struct ks_reading *readings;
   uint64_t notes[]; // one for each listener, kept from begin to end
 } ks_timer;
+
+// A timer's `peer` is one of the first two, or KS_FIRST_PEER plus a rank in MPI_COMM_WORLD.
+enum { KS_NO_PEER, KS_ANY_PEER, KS_FIRST_PEER, KS_AMONG_OTHER_PEERS = 1 << 30 };
 
 static inline ks_backend ks_timer_backend(const ks_timer *timer) {
   return ks_backend_of(KS_GET(timer->device));

@@ -23,6 +23,7 @@ static ks_space_account *latest_space;
 static ks_site **likely_site = &(ks_site *){NULL};
 static block *spare_blocks;
 static uint64_t live_in_all_spaces;
+static _Atomic uint64_t allocations_in_all_spaces;
 
 static KS_NOINLINE ks_space_account *look_up_space(const char *name) {
   uint64_t hash = ks_hash_text(name, 0);
@@ -155,6 +156,7 @@ static bool allocate(ks_timer *timer, ks_site *site, const ks_memory_event *even
   change_site(site, event->bytes, 1);
 
   ks_space_account *space = site->space;
+  KS_ADD(allocations_in_all_spaces, 1);
   KS_ADD(space->allocations, 1);
   KS_ADD(space->allocated, event->bytes);
   space->peak_block = NULL;
@@ -210,4 +212,28 @@ void ks_ledger_record(ks_thread *thread, ks_memory_event *event) {
   ks_spin_unlock(&lock);
   if (!recorded) ks_recorder_drop();
   KS_NOTIFY(memory, event);
+}
+
+// Kokkos reports the address of a View's header, and the size of the data after it.
+ks_extent ks_ledger_extent_at(uintptr_t address) {
+  enum { VIEW_HEADER = 128 };
+  const block *below = NULL;
+  uintptr_t above = UINTPTR_MAX;
+  ks_spin_lock(&lock);
+  for (size_t i = 0; blocks.slots && i <= blocks.mask; i++) {
+    const block *live = blocks.slots[i].item;
+    if (!live) continue;
+    if ((uintptr_t)live->pointer > address)
+      above = KS_MIN(above, (uintptr_t)live->pointer);
+    else if (!below || (uintptr_t)live->pointer > (uintptr_t)below->pointer)
+      below = live;
+  }
+  uintptr_t start = below ? (uintptr_t)below->pointer : 0;
+  uintptr_t end = below ? KS_MIN(start + below->bytes + VIEW_HEADER, above) : 0;
+  ks_extent found = {end, above - end, &allocations_in_all_spaces, 0, NULL};
+  if (address < end)
+    found = (ks_extent){start, end - start, &below->site->freed_blocks, 0, below->site};
+  found.count = KS_GET(*found.counter);
+  ks_spin_unlock(&lock);
+  return found;
 }

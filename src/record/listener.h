@@ -34,6 +34,13 @@ typedef struct {
   bool is_counted;
 } ks_memory_event;
 
+// One end of an MPI message, inside the frame of the call that sent or received it.
+typedef struct {
+  bool is_received;
+  int peer, tag; // the peer's rank in MPI_COMM_WORLD
+  uint64_t bytes, ticks;
+} ks_message;
+
 // Each function is optional. `note` belongs to the listener, one for each timer.
 typedef struct {
   void *context;
@@ -51,6 +58,8 @@ typedef struct {
   // Work for a GPU: on the launching thread, and later on any, with the timer that it was added to.
   void (*launch)(void *context, ks_thread *thread, uint64_t correlation);
   void (*work)(void *context, const struct ks_device_work *work, const ks_timer *timer);
+  void (*message)(void *context, ks_thread *thread, const ks_message *message);
+  bool hears_mpi; // of the begins and ends of MPI calls, which no Kokkos tool expects
   // Selectors from this place in the chain on do not govern the listener. Zero: they all do.
   uint32_t place;
   // It has no `begin`, and in `began` and `end` neither allocates nor changes errno, so the hot

@@ -3,6 +3,7 @@
 #include "record/state.h"
 
 static bool hears(const ks_listener *listener, const ks_timer *timer) {
+  if (timer->kind == KS_MPI) return listener->hears_mpi;
   return !timer->skipped_by || (listener->place && listener->place <= timer->skipped_by->place);
 }
 
@@ -45,6 +46,16 @@ void ks_notify_ended(ks_thread *thread, ks_timer *timer, uint64_t now) {
 
 void ks_notify_launch(ks_thread *thread, uint64_t correlation) {
   KS_NOTIFY(launch, thread, correlation);
+}
+
+bool ks_anyone_hears_messages(void) {
+  for (size_t i = 0; i < ks_recorder.listener_count; i++)
+    if (ks_recorder.listeners[i].message) return true;
+  return false;
+}
+
+void ks_notify_message(ks_thread *thread, const ks_message *message) {
+  KS_NOTIFY(message, thread, message);
 }
 
 void ks_notify_work(const struct ks_device_work *work, const ks_timer *timer) {

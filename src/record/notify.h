@@ -12,4 +12,6 @@ void ks_notify_top_began(ks_thread *thread, const ks_copy *copy);
 void ks_notify_ended(ks_thread *thread, ks_timer *timer, uint64_t now);
 
 void ks_notify_launch(ks_thread *thread, uint64_t correlation);
+bool ks_anyone_hears_messages(void);
+void ks_notify_message(ks_thread *thread, const ks_message *message);
 void ks_notify_work(const struct ks_device_work *work, const ks_timer *timer);

@@ -20,6 +20,7 @@ struct ks_thread {
   ks_hash_table children;
   ks_thread *next, *next_spare;
   struct ks_trials *trials;      // the tuner's
+  struct ks_mpi_thread *mpi;     // the tool mpi's
   void *notes[KS_MAX_LISTENERS]; // one for each listener
   ks_timer *guesses[KS_GUESSES]; // what began the last time that the history was the same
 };

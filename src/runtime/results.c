@@ -9,6 +9,7 @@
 #include "profile/snapshot.h"
 #include "record/recorder.h"
 #include "runtime/running_tools.h"
+#include "runtime/session.h"
 #include "sources/placement/placement.h"
 #include "toolkit/deliver.h"
 
@@ -102,7 +103,7 @@ static void conclude_with_all_ranks(void *unused) {
     profile = profile_so_far();
     kernel_calls_merged = kernel_calls(&profile);
     profile.run.complete = true;
-    ks_profile_warn(&profile, KS_WARN_MPI_FINALIZED_FIRST, "", 1);
+    if (ks_session_has_kokkos()) ks_profile_warn(&profile, KS_WARN_MPI_FINALIZED_FIRST, "", 1);
     // Whatever is live now may yet be freed.
     KS_EACH (space, profile.spaces) space->left_live.count = 0;
   }
@@ -132,8 +133,8 @@ static int in_mpi_finalize(ks_mpi_handle communicator, int key, void *value, voi
 static void join_mpi_if_running(bool may_search) {
   if (!has_mpi && may_search) has_mpi = ks_mpi_find(&mpi);
   int rank, size;
-  if (!has_mpi || !ks_mpi_is_usable(&mpi) || mpi.Comm_rank(mpi.world, &rank) != 0 ||
-      mpi.Comm_size(mpi.world, &size) != 0)
+  if (!has_mpi || !ks_mpi_is_usable(&mpi) || mpi.Comm_rank(mpi.abi.world, &rank) != 0 ||
+      mpi.Comm_size(mpi.abi.world, &size) != 0)
     return;
   ks_recorder_set_rank(rank, size);
   ks_recorder_set_origin("mpi", mpi.version);

@@ -54,6 +54,8 @@ void ks_session_load(void) {
   pthread_mutex_unlock(&lock);
 }
 
+bool ks_session_has_kokkos(void) { return KS_GET(has_kokkos); }
+
 static void on_first_sight(const ks_timer *timer) {
   ks_timing_note_device(timer->kind, KS_GET(timer->device));
   if (!ks_kind_is(timer->kind, KS_IS_FOREIGN))

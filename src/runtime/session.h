@@ -5,6 +5,7 @@
 #include "record/recorder.h"
 
 void ks_session_load(void);
+bool ks_session_has_kokkos(void);
 // Starts the session if it is due. False if kscope is not recording.
 bool ks_session_start(void);
 

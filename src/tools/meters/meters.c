@@ -181,7 +181,7 @@ bool ks_meters_add(const char *list, bool with_spread, const ks_options *options
   ks_meter_request_free(&request);
   slot_count = ks_slot_count();
   return listens || !meters.count ||
-         ks_recorder_listen((ks_listener){.begin = begin, .end = end}, error);
+         ks_recorder_listen((ks_listener){.begin = begin, .end = end, .hears_mpi = true}, error);
 }
 
 static bool check(const ks_options *options, ks_error *error) {

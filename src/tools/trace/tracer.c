@@ -211,6 +211,7 @@ bool ks_tracer_start(const ks_options *options, ks_error *error) {
                           .sample = sample,
                           .launch = launch,
                           .work = work,
+                          .hears_mpi = true,
                           .is_light = true};
   if (!ks_spools_open(&path, options->run_id, error) || !ks_recorder_listen(listener, error))
     return false;

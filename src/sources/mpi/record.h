@@ -1,0 +1,5 @@
+// The begin of each MPI function, which returns its end.
+#pragma once
+#include "sources/mpi/calls.h"
+
+extern ks_mpi_beginner *const ks_mpi_beginners[KS_MPI_FUNCTION_COUNT];
