@@ -8,6 +8,8 @@ kscope_c_target(floor)
 if(Kokkos_ENABLE_CUDA)
   add_executable(launches launches.cpp)
   target_link_libraries(launches PRIVATE kscope_kokkos)
+  add_executable(gpu_steps gpu_steps.cpp)
+  target_link_libraries(gpu_steps PRIVATE kscope_kokkos)
 endif()
 
 add_executable(tuning tuning.c)

@@ -55,10 +55,16 @@ kscope_feature("libkscope.so and libkscope.a" "")
 
 include(KscopePlugins)
 kscope_plugin(cupti TITLE "CUDA device timing and cuda-api" SOURCE gpu/cuda/cupti.plugin.c
-  HEADER cupti.h LIBRARY cupti HINTS ${KSCOPE_CUDA_HINTS})
+  HEADER cupti.h HINTS ${KSCOPE_CUDA_HINTS})
 if(TARGET kscope_plugin_cupti) # CUPTI may live apart from the headers that it includes
   find_path(KSCOPE_CUDA_INCLUDE cuda.h HINTS ${KSCOPE_CUDA_HINTS} PATH_SUFFIXES include REQUIRED)
-  target_include_directories(kscope_plugin_cupti SYSTEM PRIVATE ${KSCOPE_CUDA_INCLUDE})
+  # cupti_profiler_host.h is C, but includes <string>.
+  file(GENERATE OUTPUT for_cupti/string CONTENT "")
+  target_include_directories(kscope_plugin_cupti SYSTEM PRIVATE ${KSCOPE_CUDA_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR}/for_cupti)
+  get_filename_component(cupti_folder ${KSCOPE_CUPTI_INCLUDE} DIRECTORY)
+  target_compile_definitions(kscope_plugin_cupti PRIVATE KS_CUPTI_FOLDER="${cupti_folder}")
+  file(GLOB cupti_sources CONFIGURE_DEPENDS gpu/cuda/*.plugin.c)
+  target_sources(kscope_plugin_cupti PRIVATE ${cupti_sources})
 endif()
 kscope_plugin(nvml TITLE "gpu-monitor for NVIDIA" SOURCE gpu/monitor/nvml.plugin.c
   HEADER nvml.h LIBRARY nvidia-ml HINTS ${KSCOPE_CUDA_HINTS})

@@ -4,8 +4,9 @@
 
 #include "base/plugin.h"
 #include "gpu/correlation.h"
+#include "gpu/hardware.h"
 
-typedef struct {
+typedef struct ks_kernel_shape {
   double blocks, threads_per_block, registers, shared_bytes, local_bytes;
 } ks_kernel_shape;
 
@@ -17,6 +18,21 @@ typedef struct {
 // What a back end may call. Correlation ids grow from launch to launch, and never wrap round.
 typedef struct {
   bool wants_calls, wants_driver_calls; // and with calls, allocations
+  // The rest of this group is for a back end that can do more than time work.
+  // In place of `launch`, from one thread only: false if the operation is to go without a record.
+  bool (*offer)(const ks_gpu_operation *operation);
+  // Round a call that allocates or frees. `returned` also follows a copy's call, which may block.
+  void (*allocating)(uint64_t correlation);
+  void (*returned)(uint64_t correlation, bool has_failed);
+  // Before the device's first work.
+  void (*device)(uint32_t id, const ks_gpu_device *device);
+  // In place of `work`, for a copy to or from the host, whose memory is of this kind.
+  void (*host_copy)(const ks_device_work *work, const char *memory);
+  // On the thread that has just made the first allocation of unified memory.
+  void (*expect_migrations)(void);
+  void (*migration)(const ks_gpu_migration *migration);
+  // NULL unless they are wanted. Called once, with the device that the program uses.
+  void (*sample_counters)(const ks_gpu_counter_source *source, uint32_t device);
   // On the program's threads.
   void (*launch)(uint64_t correlation, bool is_expected);
   void (*launch_failed)(uint64_t correlation);

@@ -1,131 +1,122 @@
 #include "gpu/correlation.h"
 
-#include "base/spinlock.h"
+#include "catalog/gpu_words.h"
 #include "gpu/busy.h"
+#include "gpu/idle.h"
+#include "gpu/launches.h"
+#include "gpu/recent_kernels.h"
 #include "record/frames.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { LEVELS = 4, OPEN_CALLS = 1 << 12 };
-
-typedef struct {
-  ks_timer *frame;
-  uint64_t correlation;
-  uint32_t calls[LEVELS]; // which call it was, of the frame and of those around it
-  bool is_unresolved, is_awaited;
-  bool takes_kernels, takes_copies; // as its own time, and not as children
-} launch;
-
-// A ring in the order of ids: a launch appends, and work searches. One graph launch has much work,
-// so an entry stays until the ring comes round.
-static ks_spinlock launches_lock;
-static launch launches[KS_REMEMBERED_LAUNCHES];
-static uint64_t launch_count, likely_next;
-static _Atomic uint64_t awaited;
+enum { OPEN_CALLS = 1 << 12, SETTLED_AT_ONCE = 32, RECORDS_BETWEEN_SETTLING = 256 };
 
 static pthread_mutex_t work_lock = PTHREAD_MUTEX_INITIALIZER;
 static ks_hash_table children;
 static ks_timer *root_of_unmatched;
 static ks_busy *busy[KS_MOST_DEVICES];
 
-static launch *launch_at(uint64_t position) { return &launches[position % KS_REMEMBERED_LAUNCHES]; }
-static uint64_t oldest_position(void) {
-  return launch_count - KS_MIN(launch_count, KS_REMEMBERED_LAUNCHES);
+static ks_timer *outside_calls(ks_timer *frame) {
+  while (frame->kind == KS_API || frame->kind == KS_FENCE) frame = frame->parent;
+  return frame;
+}
+
+static bool is_device_frame(const ks_timer *frame) {
+  return frame->kind == KS_COPY || (ks_is_kernel(frame->kind) && !KS_GET(frame->on_host));
 }
 
 // A Kokkos kernel on the GPU is its GPU kernel. The work of one that was filtered out stays with
 // the frame around it. Any other work is a child of the frame that launched it.
-static launch launch_from(ks_timer *frame) {
-  ks_timer *outer = frame;
-  while (outer->kind == KS_API || outer->kind == KS_FENCE) outer = outer->parent;
-  if (outer->skipped_by)
-    return (launch){.frame = outer->parent, .takes_kernels = true, .takes_copies = true};
-  return (launch){.frame = frame,
-                  .takes_kernels = ks_is_kernel(frame->kind) && !KS_GET(frame->on_host)};
+static ks_launch launch_from(ks_timer *frame, uint64_t correlation) {
+  while (frame->is_transient) frame = frame->parent;
+  const ks_timer *outer = outside_calls(frame);
+  ks_launch added = {.frame = frame, .correlation = correlation, .called = ks_clock_ticks()};
+  added.from = is_device_frame(outer) && KS_GET(outer->start) ? KS_GET(outer->start) : added.called;
+  if (outer->skipped_by) {
+    added.frame = outer->parent;
+    added.takes_kernels = added.takes_copies = true;
+  } else {
+    added.takes_kernels = ks_is_kernel(frame->kind) && !KS_GET(frame->on_host);
+  }
+  const ks_timer *level = added.frame;
+  for (size_t i = 0; i < KS_LEVELS && level; i++, level = level->parent)
+    added.calls[i] = (uint32_t)KS_GET(level->calls);
+  return added;
 }
 
 void ks_device_launch(ks_timer *frame, uint64_t correlation, bool is_expected) {
-  while (frame->is_transient) frame = frame->parent;
-  launch added = launch_from(frame);
-  added.correlation = correlation;
+  ks_launch added = launch_from(frame, correlation);
   added.is_unresolved = added.is_awaited = is_expected;
-  const ks_timer *level = added.frame;
-  for (size_t i = 0; i < LEVELS && level; i++, level = level->parent)
-    added.calls[i] = (uint32_t)KS_GET(level->calls);
-  ks_spin_lock(&launches_lock);
-  uint64_t position = launch_count++, oldest = oldest_position();
-  KS_ADD(awaited, (uint64_t)is_expected - launch_at(position)->is_awaited);
-  // Another thread may have drawn its id later and got here first.
-  for (; position > oldest && correlation < launch_at(position - 1)->correlation; position--)
-    *launch_at(position) = *launch_at(position - 1);
-  *launch_at(position) = added;
-  KS_ADD(ks_recorder_devices()->launches, is_expected);
-  ks_spin_unlock(&launches_lock);
+  ks_launches_add(&added);
 }
 
-static launch *find_launch(uint64_t correlation) {
-  uint64_t low = oldest_position(), high = launch_count;
-  if (likely_next >= low && likely_next < high &&
-      launch_at(likely_next)->correlation == correlation)
-    low = high = likely_next;
-  while (low < high) {
-    uint64_t middle = low + (high - low) / 2;
-    if (launch_at(middle)->correlation < correlation)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  if (low == launch_count || launch_at(low)->correlation != correlation) return NULL;
-  likely_next = low + 1;
-  return launch_at(low);
+bool ks_device_offer(ks_timer *frame, const ks_gpu_operation *operation) {
+  ks_launch added = launch_from(frame, operation->correlation);
+  added.site = frame->is_transient ? NULL : ks_burst_site_of(frame, operation);
+  added.size = operation->size;
+  added.is_copy = operation->kind == KS_GPU_COPY;
+  added.is_estimated = !ks_burst_takes(added.site, operation->kind);
+  added.is_unresolved = !added.is_copy;
+  added.is_awaited = !added.is_copy && !added.is_estimated;
+  ks_launches_add(&added);
+  return !added.is_estimated;
 }
 
-static launch resolve(uint64_t correlation) {
-  ks_spin_lock(&launches_lock);
-  launch *found = find_launch(correlation);
-  launch origin = found ? *found : (launch){0};
-  if (found) {
-    KS_ADD(ks_recorder_devices()->resolved, found->is_unresolved);
-    KS_ADD(awaited, -(uint64_t)found->is_awaited);
-    found->is_unresolved = found->is_awaited = false;
+void ks_device_allocating(ks_timer *frame, uint64_t correlation) {
+  ks_launch added = launch_from(frame, correlation);
+  added.is_allocation = added.has_no_work = true;
+  ks_launches_add(&added);
+}
+
+void ks_device_returned(uint64_t correlation, bool has_failed) {
+  uint64_t now = ks_clock_ticks();
+  ks_launch *launch = ks_launches_hold(correlation);
+  if (!launch) return;
+  launch->until = now;
+  if (has_failed) {
+    launch->has_no_work = true;
+    ks_launch_resolve(launch);
   }
-  ks_spin_unlock(&launches_lock);
-  return origin;
+  ks_launches_release();
 }
 
 void ks_device_launch_failed(uint64_t correlation) {
   atomic_fetch_add(&ks_recorder_devices()->failures, 1);
-  resolve(correlation);
+  ks_device_returned(correlation, true);
 }
 
-uint64_t ks_device_awaited(void) { return KS_GET(awaited); }
-
-void ks_device_give_up(void) {
-  ks_spin_lock(&launches_lock);
-  for (uint64_t position = launch_count; KS_GET(awaited) && position-- > oldest_position();) {
-    KS_ADD(awaited, -(uint64_t)launch_at(position)->is_awaited);
-    launch_at(position)->is_awaited = false;
-  }
-  ks_spin_unlock(&launches_lock);
-}
-
-static void add_to_busy(const ks_device_work *work) {
+// Returns the part of the work during which its device had no other.
+static uint64_t add_to_busy(const ks_device_work *work) {
   ks_busy **spans = &busy[work->device % KS_MOST_DEVICES];
   if (!*spans && (*spans = calloc(1, sizeof **spans))) KS_ADD(ks_recorder_devices()->count, 1);
-  if (*spans)
-    KS_ADD(ks_recorder_devices()->busy_nanoseconds,
-           ks_busy_add(*spans, (ks_span){work->start, work->end}));
+  uint64_t growth = *spans ? ks_busy_add(*spans, (ks_span){work->start, work->end}) : 0;
+  KS_ADD(ks_recorder_devices()->busy_nanoseconds, growth);
+  return growth;
 }
 
-static ks_timer *timer_for(launch origin, const ks_device_work *work) {
-  ks_timer *frame = origin.frame;
+static ks_launch resolve(const ks_device_work *work, uint64_t busy_growth) {
+  ks_launch *launch = ks_launches_hold(work->correlation);
+  if (!launch) return (ks_launch){0};
+  launch->start = launch->end ? KS_MIN(launch->start, work->start) : work->start;
+  launch->end = KS_MAX(launch->end, work->end);
+  launch->busy += busy_growth;
+  launch->is_copy = work->kind == KS_GPU_COPY;
+  launch->is_estimated = false; // another thread may have switched records on
+  ks_launch_resolve(launch);
+  ks_launch origin = *launch;
+  ks_launches_release();
+  return origin;
+}
+
+static ks_timer *timer_for(const ks_launch *origin, const ks_device_work *work) {
+  ks_timer *frame = origin->frame;
   if (!frame) {
     ks_recorder_warn(KS_WARN_GPU_RECORDS_UNMATCHED, "");
     if (!root_of_unmatched) root_of_unmatched = ks_recorder_timer(NULL, KS_OTHER, "", NULL);
     if (!(frame = root_of_unmatched)) return NULL;
   }
-  if (work->kind == KS_GPU_KERNEL ? origin.takes_kernels : origin.takes_copies) return frame;
+  if (work->kind == KS_GPU_KERNEL ? origin->takes_kernels : origin->takes_copies) return frame;
   ks_timer *timer = ks_child_timer(&children, frame, work->kind, work->name, NULL, false);
   if (!timer) return frame;
   ks_timer_count(timer, 0);
@@ -138,14 +129,14 @@ static void raise_longest(ks_timer *timer, uint64_t nanoseconds) {
 }
 
 // One call may launch several operations, whose records can come between those of other calls.
-static void add_to_calls(const launch *origin, uint64_t nanoseconds) {
+static void add_to_calls(const ks_launch *origin, uint64_t nanoseconds) {
   static struct open_call {
     const ks_timer *timer;
     uint64_t nanoseconds;
     uint32_t call;
   } open_calls[OPEN_CALLS];
   ks_timer *timer = origin->frame;
-  for (size_t i = 0; i < LEVELS && timer && timer->parent; i++, timer = timer->parent) {
+  for (size_t i = 0; i < KS_LEVELS && timer && timer->parent; i++, timer = timer->parent) {
     struct open_call *sum =
         &open_calls[ks_hash_mix((uintptr_t)timer, origin->calls[i]) % OPEN_CALLS];
     if (sum->timer != timer || sum->call != origin->calls[i])
@@ -154,19 +145,95 @@ static void add_to_calls(const launch *origin, uint64_t nanoseconds) {
   }
 }
 
-ks_timer *ks_device_record(const ks_device_work *work) {
-  if (!work->start || work->end < work->start) return NULL;
-  launch origin = resolve(work->correlation);
-  pthread_mutex_lock(&work_lock);
-  add_to_busy(work);
-  ks_timer *timer = timer_for(origin, work);
-  if (timer) {
-    uint64_t duration = work->end - work->start;
-    KS_ADD(timer->device_calls, 1);
-    KS_ADD(timer->device_nanoseconds, duration);
-    if (timer != origin.frame) raise_longest(timer, duration);
-    add_to_calls(&origin, duration);
+// Kokkos copies a header into each new allocation, outside any frame of its own.
+static const char *cause_of(const ks_launch *launch, const ks_timer *outer) {
+  static bool follows_allocation;
+  bool is_header = follows_allocation && launch->is_copy && !is_device_frame(outer);
+  follows_allocation = launch->is_allocation;
+  if (launch->is_allocation || is_header) return KS_IDLE_ALLOCATION;
+  bool is_copying = is_device_frame(outer) ? outer->kind == KS_COPY : launch->is_copy;
+  return is_copying ? KS_IDLE_COPY : KS_IDLE_LAUNCH;
+}
+
+typedef struct {
+  ks_moment now;
+  double tick_length;
+  bool is_last;
+} settling;
+
+static uint64_t time_of(const settling *s, uint64_t ticks) {
+  return ticks ? ks_nanoseconds_at(ticks, &s->now, s->tick_length) : 0;
+}
+
+// False if the work has no record and cannot have ended yet.
+static bool settle(const settling *s, const ks_launch *launch) {
+  ks_gpu_call call = {.frame = outside_calls(launch->frame),
+                      .from = time_of(s, launch->from),
+                      .until = time_of(s, launch->until),
+                      .start = launch->start,
+                      .end = launch->end};
+  uint64_t called = time_of(s, launch->called), earlier_end = ks_idle_accounted_until();
+  if (launch->is_estimated && !launch->has_no_work) {
+    ks_burst_sample expected = ks_burst_expected(launch->site);
+    call.start =
+        KS_MAX(called + (uint64_t)expected.latency, earlier_end + (uint64_t)expected.spacing);
+    call.end = call.start + (uint64_t)expected.busy;
+    if (call.end > s->now.nanoseconds && !s->is_last) return false;
+    ks_burst_estimate(launch->site, launch->size);
+    add_to_calls(launch, (uint64_t)expected.length);
+  } else if (launch->site && launch->end) {
+    ks_burst_learn(launch->site,
+                   (ks_burst_sample){(double)(call.end - call.start), (double)launch->busy,
+                                     (double)(int64_t)(call.start - called),
+                                     (double)(int64_t)(call.start - earlier_end)});
   }
+  call.cause = cause_of(launch, call.frame);
+  ks_idle_add(&call);
+  return true;
+}
+
+static void settle_all(bool is_last) {
+  settling s = {.now = ks_clock_moment(), .is_last = is_last};
+  s.tick_length = ks_clock_tick_length(ks_recorded()->origin, s.now);
+  ks_launch next[SETTLED_AT_ONCE];
+  for (size_t done = SETTLED_AT_ONCE; done == SETTLED_AT_ONCE;) {
+    size_t count = ks_launches_to_settle(next, SETTLED_AT_ONCE, is_last), resolved = 0;
+    for (done = 0; done < count && settle(&s, &next[done]); done++)
+      resolved += next[done].is_estimated && next[done].is_unresolved;
+    ks_launches_settled(done, resolved);
+  }
+  if (is_last) ks_idle_add(&(ks_gpu_call){.from = s.now.nanoseconds});
+  ks_idle_place_samples();
+}
+
+void ks_device_settle(bool is_last) {
+  pthread_mutex_lock(&work_lock);
+  settle_all(is_last);
+  pthread_mutex_unlock(&work_lock);
+}
+
+static void add_work(ks_timer *timer, const ks_launch *origin, const ks_device_work *work,
+                     const ks_kernel_shape *shape, const char *memory) {
+  uint64_t duration = work->end - work->start;
+  KS_ADD(timer->device_calls, 1);
+  KS_ADD(timer->device_nanoseconds, duration);
+  if (timer != origin->frame) raise_longest(timer, duration);
+  add_to_calls(origin, duration);
+  ks_work_target target = ks_details_target(timer, work, shape, memory);
+  ks_details_add(&target, 1, (double)duration * 1e-9, shape ? shape->blocks : (double)work->bytes);
+  if (origin->site) ks_burst_note_target(origin->site, &target, origin->size);
+  if (work->kind == KS_GPU_KERNEL) ks_recent_kernels_add(timer, work);
+}
+
+ks_timer *ks_device_record_in_detail(const ks_device_work *work, const ks_kernel_shape *shape,
+                                     const char *memory) {
+  static uint64_t records;
+  if (!work->start || work->end < work->start) return NULL;
+  pthread_mutex_lock(&work_lock);
+  ks_launch origin = resolve(work, add_to_busy(work));
+  ks_timer *timer = timer_for(&origin, work);
+  if (timer) add_work(timer, &origin, work, shape, memory);
+  if (++records % RECORDS_BETWEEN_SETTLING == 0) settle_all(false);
   pthread_mutex_unlock(&work_lock);
   if (timer) ks_notify_work(work, timer);
   return timer;

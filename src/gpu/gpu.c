@@ -5,6 +5,10 @@
 #include "base/text.h"
 #include "base/ticker.h"
 #include "gpu/api.h"
+#include "gpu/counters.h"
+#include "gpu/details.h"
+#include "gpu/idle.h"
+#include "gpu/migrations.h"
 #include "record/frames.h"
 #include "record/untied.h"
 #include "toolkit/host.h"
@@ -31,6 +35,7 @@ static const ks_gpu_backend *plugin;
 static ks_gpu_client client;
 static ks_ticker flusher;
 static _Atomic bool is_running;
+static bool allows_estimates;
 
 // Unless it returns NULL, leave must follow.
 static ks_thread *enter(void) {
@@ -57,6 +62,25 @@ static void launch(uint64_t correlation, bool is_expected) {
   leave();
 }
 
+static bool offer(const ks_gpu_operation *operation) {
+  if (!allows_estimates) {
+    launch(operation->correlation, operation->kind == KS_GPU_KERNEL);
+    return true;
+  }
+  ks_thread *thread = enter();
+  if (!thread) return true;
+  bool is_timed = ks_device_offer(thread->top, operation);
+  leave();
+  return is_timed;
+}
+
+static void allocating(uint64_t correlation) {
+  ks_thread *thread = enter();
+  if (!thread) return;
+  ks_device_allocating(thread->top, correlation);
+  leave();
+}
+
 static uint64_t enter_call(const char *name) {
   ks_thread *thread = ks_host_is_fencing() ? NULL : enter();
   if (!thread) return 0;
@@ -74,9 +98,23 @@ static void leave_call(uint64_t id) {
 
 static void work(const ks_device_work *done, const ks_kernel_shape *shape) {
   ks_own_work++;
-  ks_timer *timer = ks_device_record(done);
+  ks_timer *timer = ks_device_record_in_detail(done, shape, NULL);
   if (timer && timer->kind == KS_GPU_KERNEL && shape && client.wants_calls)
     ks_gpu_api_note_shape(timer, shape);
+  ks_own_work--;
+}
+
+static void host_copy(const ks_device_work *done, const char *memory) {
+  ks_own_work++;
+  ks_device_record_in_detail(done, NULL, memory);
+  ks_own_work--;
+}
+
+static void settle(bool is_last) {
+  ks_own_work++;
+  ks_device_settle(is_last);
+  ks_migrations_settle(is_last);
+  ks_counters_settle(is_last);
   ks_own_work--;
 }
 
@@ -85,7 +123,10 @@ static void dropped(uint64_t count) {
 }
 
 // So that a crash loses only the last moments.
-static void flush_finished(void) { plugin->flush(false); }
+static void flush_finished(void) {
+  plugin->flush(false);
+  settle(false);
+}
 
 // Exit handlers run in reverse, so this one runs before the vendor's own, and before a
 // handler from which the program finalizes Kokkos.
@@ -95,7 +136,20 @@ static void before_runtime_shuts_down(void) {
   ks_gpu_stop();
 }
 
+static void offer_details(void) {
+  client.offer = offer;
+  client.allocating = allocating;
+  client.returned = ks_device_returned;
+  client.device = ks_details_note_device;
+  client.host_copy = host_copy;
+  client.expect_migrations = ks_migrations_expect;
+  client.migration = ks_migrations_note;
+  ks_counters_configure(&client);
+}
+
 static void start(void *for_timing) {
+  uint64_t began = ks_clock_nanoseconds();
+  offer_details();
   client.launch = launch;
   client.launch_failed = ks_device_launch_failed;
   client.enter_call = enter_call;
@@ -105,6 +159,7 @@ static void start(void *for_timing) {
   ks_error error;
   plugin = ks_plugin_open(tried.plugin, sizeof *plugin, &error);
   if (plugin && plugin->start(&client, &error)) {
+    ks_idle_start(began);
     is_running = true;
     atexit(before_runtime_shuts_down);
     if (!ks_ticker_start(&flusher, flush_finished, FLUSH_PERIOD, &error)) ks_say("%s", error.text);
@@ -145,6 +200,8 @@ void ks_gpu_prepare(const ks_options *options, const ks_strings *libraries) {
 
 void ks_gpu_configure(const ks_options *options) { chosen_plugin = options->gpu_plugin; }
 
+void ks_gpu_allow_estimates(void) { allows_estimates = true; }
+
 bool ks_gpu_is_running(void) { return is_running; }
 
 void ks_gpu_flush(void) {
@@ -155,10 +212,12 @@ void ks_gpu_flush(void) {
     usleep(2000);
   plugin->flush(true);
   ks_device_give_up();
+  settle(true);
 }
 
 void ks_gpu_stop(void) {
   if (!atomic_exchange(&is_running, false)) return;
   ks_ticker_stop(&flusher);
+  ks_counters_stop();
   plugin->stop();
 }

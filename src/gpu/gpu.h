@@ -8,6 +8,8 @@
 void ks_gpu_prepare(const ks_options *options, const ks_strings *libraries);
 
 void ks_gpu_configure(const ks_options *options);
+// Short, frequent operations may be timed in bursts.
+void ks_gpu_allow_estimates(void);
 // For each event on a device, one at a time. The back end starts at the first, if timing or the
 // tool needs it. True if records will come from this kind of device; if they cannot, says why once.
 bool ks_gpu_start(ks_backend backend, bool for_timing);

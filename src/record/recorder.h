@@ -46,7 +46,8 @@ typedef struct {
 } ks_recorder_setup;
 
 bool ks_recorder_open(ks_recorder_setup setup, ks_error *error);
-// Listeners and selectors are added between open and activate.
+// Listeners and selectors are added between open and activate. A listener that has only `memory`
+// may come later.
 bool ks_recorder_listen(ks_listener listener, ks_error *error);
 void ks_recorder_select(ks_selector selector);
 size_t ks_recorder_listener_count(void);

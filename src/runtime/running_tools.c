@@ -38,6 +38,12 @@ bool ks_running_tools_need_times(void) {
   return false;
 }
 
+bool ks_running_tools_take_estimates(void) {
+  KS_EACH (link, running)
+    if (link->tool && link->tool->needs_times && !link->tool->takes_estimates) return false;
+  return true;
+}
+
 static void flush(void *unused) {
   ks_gpu_flush();
   KS_EACH (link, running)

@@ -6,6 +6,7 @@
 void ks_running_tools_start(const ks_chain *chain, const ks_options *options);
 bool ks_running_tools_need_tree(void);
 bool ks_running_tools_need_times(void);
+bool ks_running_tools_take_estimates(void);
 void ks_running_tools_flush(void);
 // Flushes too; later calls of either do nothing.
 void ks_running_tools_stop(void);

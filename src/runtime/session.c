@@ -91,6 +91,8 @@ static void start(void *unused) {
   ks_origin_record(&options);
   ks_running_tools_start(&chain, &options);
   ks_gpu_configure(&options);
+  if (options.timing == KS_TIMING_AUTO && ks_running_tools_take_estimates())
+    ks_gpu_allow_estimates();
   ks_timing_start(options.timing, ks_running_tools_need_times());
   bool keeps_tree = *options.output || ks_running_tools_need_tree();
   if (keeps_tree) ks_placement_start();

@@ -8,8 +8,9 @@
 // Each function is optional and runs under ks_guarded.
 typedef struct {
   const char *name, *alias, *summary;
-  bool needs_no_tree; // it streams events, or wants only facts about the run
-  bool needs_times;   // of the work on a GPU, and not just of its launch
+  bool needs_no_tree;   // it streams events, or wants only facts about the run
+  bool needs_times;     // of the work on a GPU, and not just of its launch
+  bool takes_estimates; // of those times, and says so in its report
   enum { KS_NO_TRACE, KS_CONVERTS_TRACE, KS_KEEPS_TRACE } trace_use;
   const ks_source *source; // if it needs a library of its own
   // In the launcher, so that a mistake is caught before the job starts.

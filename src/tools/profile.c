@@ -32,5 +32,6 @@ const ks_tool ks_tool_profile = {
     .name = "profile",
     .summary = "Prints kscope's report of time and memory to standard error.",
     .needs_times = true,
+    .takes_estimates = true,
     .report = report,
 };

@@ -145,7 +145,7 @@ def test_only_a_cuda_event_loads_cupti(ks, device, loads):
     ks.plugin("cupti")
     variables = {"LD_DEBUG": "files", "KSCOPE_TOOLS": "cuda-api", "ASAN_OPTIONS": "detect_leaks=0"}
     assert (
-        "libcupti" in ks.replay_into(ks.library, f"for|{device}|k;/for", env=variables).stderr
+        "cupti.so" in ks.replay_into(ks.library, f"for|{device}|k;/for", env=variables).stderr
     ) == loads
 
 

@@ -175,4 +175,3 @@ def test_cupti_comes_from_the_toolkit_that_is_named(ks):
     ks.execute("cmake", "-S", ROOT, "-B", "b", root, env={"CUDA_HOME": other})
     cache = Path("b/CMakeCache.txt").read_text()
     assert f"KSCOPE_CUPTI_INCLUDE:PATH={(toolkit / header).parent}\n" in cache
-    assert f"KSCOPE_CUPTI_LIBRARY:FILEPATH={toolkit / library}\n" in cache

@@ -132,6 +132,7 @@ const ks_tool ks_tool_gpu_monitor = {
     .summary =
         "Samples the GPUs' use, memory, clocks, power and temperature, and adds up their energy.",
     .needs_times = true,
+    .takes_estimates = true,
     .start = start,
     .flush = flush,
     .stop = stop,

@@ -7,3 +7,8 @@ set_target_properties(scripted_gpu PROPERTIES PREFIX "" OUTPUT_NAME scripted
 add_executable(gpu_script gpu_script.c)
 kscope_c_target(gpu_script)
 target_link_libraries(gpu_script PRIVATE kscope ${CMAKE_DL_LIBS})
+
+if(Kokkos_ENABLE_CUDA)
+  add_executable(gpu_faults faults.cpp)
+  target_link_libraries(gpu_faults PRIVATE kscope_kokkos)
+endif()
