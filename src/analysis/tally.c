@@ -103,14 +103,26 @@ static void explain_miss(ks_names *names, const char *path, const ks_strings *st
   free(known.at);
 }
 
+// MPI calls are recorded by default, and must not change the verdict of a budget that was written
+// for Kokkos alone. So a path means them only if it spells "MPI", or matches nothing else.
+static void skip_mpi_unless_meant(const ks_profile *profile, const char *last_step, bool *flags) {
+  bool means_others = !last_step[strspn(last_step, "*")];
+  for (size_t i = 0; i < profile->nodes.count; i++)
+    means_others |= flags[i] && profile->nodes.at[i].kind != KS_MPI;
+  for (size_t i = 0; i < profile->nodes.count && means_others && !strstr(last_step, "MPI"); i++)
+    flags[i] &= profile->nodes.at[i].kind != KS_MPI;
+}
+
 // A label may have " > " in it, as a template's name does.
 bool *ks_nodes_at(ks_names *names, const char *path, ks_error *error) {
   const ks_profile *profile = names->profile;
   ks_strings steps = steps_of(path);
   bool *flags = ks_zeroed(profile->nodes.count, sizeof *flags), has_any = false;
   for (uint32_t index = 0; index < profile->nodes.count; index++)
-    has_any |= flags[index] =
+    flags[index] =
         ends_path(names, index, &steps) || is_called(names, &profile->nodes.at[index], path);
+  skip_mpi_unless_meant(profile, steps.at[steps.count - 1], flags);
+  for (uint32_t index = 0; index < profile->nodes.count; index++) has_any |= flags[index];
   if (!has_any) {
     explain_miss(names, path, &steps, error);
     free(flags);

@@ -79,6 +79,16 @@ static void add_own_rows(ks_snapshot_state *s) {
   }
 }
 
+static void add_open_mpi_calls(ks_snapshot_state *s) {
+  KS_EACH (place, s->timers) {
+    uint32_t peer = place->is_open ? KS_GET(place->timer->peer) : KS_NO_PEER;
+    if (peer != KS_NO_PEER)
+      KS_ADD_ROW(&s->profile, mpi_open, s->rank, place->node,
+                 (int64_t)(peer % KS_AMONG_OTHER_PEERS) - KS_FIRST_PEER,
+                 peer >= KS_AMONG_OTHER_PEERS, 1);
+  }
+}
+
 void ks_snapshot_tables(ks_snapshot_state *s) {
   reader r = {.s = s};
   KS_EACH_LISTED (ks_cell, cell, s->view, cells) {
@@ -90,5 +100,6 @@ void ks_snapshot_tables(ks_snapshot_state *s) {
   }
   free(r.cells.at);
   add_own_rows(s);
+  add_open_mpi_calls(s);
   ks_tables_trim(&s->profile.tables, 1);
 }

@@ -2,6 +2,7 @@
 #include "report/parts.h"
 
 #include "analysis/cost.h"
+#include "analysis/open_calls.h"
 #include "base/intern.h"
 #include "base/printable.h"
 #include "base/text.h"
@@ -108,6 +109,8 @@ void ks_put_ending(ks_page *page) {
     ks_page_say(page, KS_ALARM, "Running%s%s: %s", ks_on_rank(page, (int)node->is.running_rank),
                 node->is.running > 1 ? ks_format(" (and in %.0f more)", node->is.running - 1) : "",
                 ks_path_of(&page->names, ks_index_of(profile, node), " > "));
+    const char *peers = ks_awaited_peers(profile, ks_index_of(profile, node));
+    if (*peers) ks_page_say(page, KS_ALARM, "  where %s", peers);
   }
   if (stacks > MOST_STACKS)
     ks_page_say(page, KS_PLAIN, "and in %zu more places", stacks - MOST_STACKS);

@@ -68,9 +68,19 @@ static void put_frame(writer *w, const ks_trace_event *event) {
 }
 
 static void put_arrow_end(writer *w, const char *phase, const ks_trace_event *event) {
-  ks_trace_label label = {.category = "launch", .name = "launch"};
-  ks_buffer *out = start_timed(w, phase, event, label, event->time);
+  bool is_message = event->type == KS_SENDS || event->type == KS_RECEIVES;
+  const char *name = is_message ? "message" : "launch";
+  // A receive may come at the very end of its frame, where a viewer takes it to be outside.
+  uint64_t time = event->time - (event->type == KS_RECEIVES && event->time);
+  ks_buffer *out =
+      start_timed(w, phase, event, (ks_trace_label){.category = name, .name = name}, time);
   put_member(out, ",\"id\":", event->flow, 0);
+  if (is_message) {
+    put_member(out, ",\"args\":{\"peer\":", event->peer, 0);
+    put_member(out, ",\"tag\":", event->tag, 0);
+    put_member(out, ",\"bytes\":", event->bytes, 0);
+    ks_put(out, "}");
+  }
   ks_put(out, *phase == 'f' ? ",\"bp\":\"e\"}" : "}");
 }
 
@@ -88,7 +98,8 @@ static void put_event(void *w, const ks_trace_event *event) {
     put_arrow_end(
         w, "f",
         &(ks_trace_event){.track = event->track, .time = event->start, .flow = event->flow});
-  if (event->type == KS_LAUNCHES) put_arrow_end(w, "s", event);
+  if (event->type == KS_LAUNCHES || event->type == KS_SENDS) put_arrow_end(w, "s", event);
+  if (event->type == KS_RECEIVES) put_arrow_end(w, "f", event);
   if (event->type == KS_IS_SAMPLED) put_sample(w, event);
   if (event->type == KS_HAPPENS)
     ks_put(start_timed(w, "I", event, event->label, event->time), ",\"s\":\"t\"}");

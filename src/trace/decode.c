@@ -1,5 +1,6 @@
 #include "trace/decode.h"
 
+#include "base/hash_table.h"
 #include "base/intern.h"
 #include "base/map.h"
 #include "base/printable.h"
@@ -36,7 +37,7 @@ struct ks_decoder {
   uint32_t *track_count;
   KS_ARRAY(stream) streams;
   KS_ARRAY(track *) tracks;
-  ks_map stream_places, tracks_by_name, running_sections;
+  ks_map stream_places, tracks_by_name, running_sections, message_counts;
   bool is_finished;
 };
 
@@ -98,7 +99,7 @@ static track *free_lane(ks_decoder *d, track *first, uint64_t time) {
 static ks_trace_event emit(ks_decoder *d, track *on, ks_trace_event event) {
   event.track = &on->shown;
   event.time = on->now = KS_MAX(on->now, event.time);
-  d->sink->event(d->sink->context, &event);
+  if (event.label.kind != KS_MPI || event.label.name) d->sink->event(d->sink->context, &event);
   return event;
 }
 
@@ -184,6 +185,23 @@ static void take_sample(ks_decoder *d, const stream *s, cursor *from, ks_trace_e
     emit(d, track_named(d, KS_COUNTER_TRACK, counter->text, counter->kind_or_unit), event);
 }
 
+// Messages with one sender, receiver and tag arrive in order, so each end can number them alone.
+// A flow's id lies above those of launches, and is exact in JSON.
+static void take_message(ks_decoder *d, stream *s, cursor *from, ks_trace_event event) {
+  event.peer = (uint32_t)take_number(from);
+  event.tag = (uint32_t)take_number(from);
+  event.bytes = take_number(from);
+  track *on = track_of(d, s);
+  if (from->is_damaged || !on->stack.count) return;
+  event.label = on->stack.at[on->stack.count - 1].label;
+  uint64_t own = (uint32_t)d->process.rank, peer = event.peer;
+  uint64_t channel =
+      ks_hash_mix(event.type == KS_SENDS ? own << 32 | peer : peer << 32 | own, event.tag);
+  size_t *count = ks_map_at(&d->message_counts, (ks_key){.number = channel + event.type});
+  event.flow = (uint64_t)1 << 52 | ks_hash_mix(channel, ++*count) >> 12;
+  emit(d, on, event);
+}
+
 static void take_other(ks_decoder *d, stream *s, uint64_t record, cursor *from) {
   ks_trace_event event = {.time = time_at(d, s->ticks)};
   switch (record) {
@@ -203,6 +221,11 @@ static void take_other(ks_decoder *d, stream *s, uint64_t record, cursor *from) 
       event.type = KS_LAUNCHES;
       event.flow = take_flow(d, from);
       emit(d, track_of(d, s), event);
+      break;
+    case KS_TRACE_SEND:
+    case KS_TRACE_RECEIVE:
+      event.type = record == KS_TRACE_SEND ? KS_SENDS : KS_RECEIVES;
+      take_message(d, s, from, event);
       break;
     default: break;
   }
@@ -270,6 +293,7 @@ bool ks_decoder_close(ks_decoder *d) {
   ks_map_free(&d->stream_places);
   ks_map_free(&d->tracks_by_name);
   ks_map_free(&d->running_sections);
+  ks_map_free(&d->message_counts);
   bool is_finished = d->is_finished;
   free(d);
   return is_finished;

@@ -22,7 +22,15 @@ typedef struct {
   const char *category, *name;
 } ks_trace_label;
 
-typedef enum { KS_BEGINS, KS_ENDS, KS_HAPPENS, KS_IS_SAMPLED, KS_LAUNCHES } ks_trace_event_type;
+typedef enum {
+  KS_BEGINS,
+  KS_ENDS,
+  KS_HAPPENS,
+  KS_IS_SAMPLED,
+  KS_LAUNCHES,
+  KS_SENDS,
+  KS_RECEIVES
+} ks_trace_event_type;
 
 typedef struct {
   ks_trace_event_type type;
@@ -30,8 +38,9 @@ typedef struct {
   uint64_t time; // nanoseconds since the first process started
   ks_trace_label label;
   uint64_t start;     // of a frame that ends
-  uint64_t bytes;     // of a copy
-  uint64_t flow;      // joins a launch to its work; 0 for none
+  uint64_t bytes;     // of a copy or a message
+  uint64_t flow;      // joins a launch to its work, or a send to its receive; 0 for none
+  uint32_t peer, tag; // of a message
   double value;       // of a sample
   bool is_unfinished; // a frame that ends only because the trace does
 } ks_trace_event;

@@ -44,7 +44,9 @@ typedef enum {
   KS_TRACE_SAMPLE,        // label, the bits of a double
   KS_TRACE_LAUNCH,        // correlation
   KS_TRACE_WORK,          // label, correlation, device, stream, start and length in ns, bytes
-  KS_TRACE_FINISH
+  KS_TRACE_FINISH,
+  KS_TRACE_SEND,   // the peer's rank in MPI_COMM_WORLD, tag, bytes
+  KS_TRACE_RECEIVE // the same
 } ks_trace_record;
 
 enum { KS_VARINT_SIZE = 10, KS_TRACE_MOST_NUMBERS = 7 };

@@ -25,7 +25,8 @@ enum {
   EVENT_NAME_ID,
   EVENT_TRACK,
   EVENT_DOUBLE_VALUE = 44,
-  EVENT_FLOW_ID = 47
+  EVENT_FLOW_ID = 47,
+  EVENT_LAST_FLOW_ID
 };
 enum { SLICE_BEGIN = 1, SLICE_END, INSTANT, COUNTER };
 enum { ANNOTATION_UINT = 3, ANNOTATION_NAME = 10 };
@@ -120,12 +121,34 @@ static void put_annotation(writer *w, const char *name, uint64_t value) {
   move_into(&w->body, EVENT_ANNOTATION, &w->part);
 }
 
+static ks_trace_label label_of(const ks_trace_event *event) {
+  switch (event->type) {
+    case KS_LAUNCHES: return (ks_trace_label){.category = "launch", .name = "launch"};
+    case KS_SENDS: return (ks_trace_label){.category = "message", .name = "send"};
+    case KS_RECEIVES: return (ks_trace_label){.category = "message", .name = "receive"};
+    default: return event->label;
+  }
+}
+
+static void put_details(writer *w, const ks_trace_event *event) {
+  ks_trace_label label = label_of(event);
+  put_number(&w->body, EVENT_CATEGORY_ID, id_of(w, INTERNED_CATEGORIES, label.category));
+  put_number(&w->body, EVENT_NAME_ID, id_of(w, INTERNED_NAMES, label.name));
+  if (event->bytes) put_annotation(w, "size", event->bytes);
+  if (event->type == KS_SENDS || event->type == KS_RECEIVES) {
+    put_annotation(w, "peer", event->peer);
+    put_annotation(w, "tag", event->tag);
+  }
+  if (event->flow)
+    put_eight_bytes(&w->body, event->type == KS_RECEIVES ? EVENT_LAST_FLOW_ID : EVENT_FLOW_ID,
+                    &event->flow);
+}
+
 static void put_event(void *context, const ks_trace_event *event) {
-  static const uint8_t types[] = {[KS_BEGINS] = SLICE_BEGIN,
-                                  [KS_ENDS] = SLICE_END,
-                                  [KS_HAPPENS] = INSTANT,
-                                  [KS_IS_SAMPLED] = COUNTER,
-                                  [KS_LAUNCHES] = INSTANT};
+  static const uint8_t types[] = {
+      [KS_BEGINS] = SLICE_BEGIN, [KS_ENDS] = SLICE_END,   [KS_HAPPENS] = INSTANT,
+      [KS_IS_SAMPLED] = COUNTER, [KS_LAUNCHES] = INSTANT, [KS_SENDS] = INSTANT,
+      [KS_RECEIVES] = INSTANT};
   writer *w = context;
   put_number(&w->packet, TIMESTAMP, event->time);
   put_number(&w->body, EVENT_TYPE, types[event->type]);
@@ -133,13 +156,7 @@ static void put_event(void *context, const ks_trace_event *event) {
   if (event->type == KS_IS_SAMPLED) {
     put_eight_bytes(&w->body, EVENT_DOUBLE_VALUE, &event->value);
   } else if (event->type != KS_ENDS) {
-    bool is_launch = event->type == KS_LAUNCHES;
-    put_number(&w->body, EVENT_CATEGORY_ID,
-               id_of(w, INTERNED_CATEGORIES, is_launch ? "launch" : event->label.category));
-    put_number(&w->body, EVENT_NAME_ID,
-               id_of(w, INTERNED_NAMES, is_launch ? "launch" : event->label.name));
-    if (event->bytes) put_annotation(w, "size", event->bytes);
-    if (event->flow) put_eight_bytes(&w->body, EVENT_FLOW_ID, &event->flow);
+    put_details(w, event);
   } else if (event->is_unfinished) {
     put_annotation(w, "unfinished", 1);
   }

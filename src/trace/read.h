@@ -5,7 +5,8 @@
 #include "trace/events.h"
 #include "trace/format.h"
 
-// What a frame is to be called. `device` is Kokkos's id.
+// What a frame is to be called. `device` is Kokkos's id. An MPI call with no name is left out, and
+// so are its messages.
 typedef ks_trace_label ks_trace_namer(ks_kind kind, const char *label, uint32_t device);
 
 typedef struct {

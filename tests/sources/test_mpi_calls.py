@@ -6,14 +6,17 @@ Each needs an mpirun beside it.
 
 import functools
 import os
+import re
 import shutil
 import subprocess
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from mpi_support import VARIABLES
-from support import ROOT, Profile, installed, said
+from support import ROOT, Profile, frames_of, installed, said, until, write_profile
+from timeline_support import otf2_print, perfetto_events
 
 SOURCES = ROOT / "tests/programs/mpi"
 COMPILERS = ["mpicc.openmpi", "mpicc.mpich", *os.environ.get("MORE_MPIS", "").split(":")]
@@ -264,3 +267,93 @@ def test_kokkos_alone_starts_kscope(mpich, ks):
     done = mpich.run(*TOOLS, ks.program("ranks_mpich"), *steps)
     assert calls_in(Profile()) == {"Barrier": (2, 0)}
     assert len(said(done)) == 2
+
+
+def test_timelines_join_each_send_to_its_receive(each, ks):
+    steps = ("blocking", "requests", "persistent", "handles")
+    each.play(*steps, flags=("--tools", "mpi,trace", "--trace-output", "t.trace"))
+    assert {step: calls_in(Profile(), step) for step in steps} == {s: EXPECTED[s] for s in steps}
+    traces = sorted(Path().glob("t*.trace"))
+    events = ks.timeline(*traces)
+    sends, receives = ({e["id"]: e for e in events if e["ph"] == phase} for phase in "sf")
+    assert len(sends) == 25
+    assert sends.keys() == receives.keys()
+
+    def call_around(end):
+        (name,) = (
+            f["name"].removeprefix("MPI_")
+            for f in frames_of(events)
+            if (f["cat"], f["pid"]) == ("mpi", end["pid"])
+            and 0 <= round(end["ts"] - f["ts"], 3) < f["dur"]
+        )
+        return name
+
+    for number, send in sends.items():
+        receive = receives[number]
+        assert receive["args"] == send["args"] | {"peer": send["pid"]}
+        assert receive["pid"] == send["args"]["peer"]
+    assert Counter((call_around(sends[n]), call_around(receives[n])) for n in sends) == {
+        ("Send", "Recv"): 4,
+        ("Sendrecv", "Sendrecv"): 6,
+        ("Sendrecv_replace", "Sendrecv_replace"): 2,
+        ("Issend", "Waitall"): 2,
+        ("Send", "Waitany"): 2,
+        ("Send", "Mprobe"): 1,
+        ("Startall", "Waitall"): 8,
+    }
+
+    ks.plugin("otf2")
+    ks("timeline", *traces, "-o", "t.otf2")
+    text = otf2_print(ks, "-A", "t.otf2")
+    assert len(re.findall(r"^MPI_SEND .*Receiver: 1 .*Length: 1200$", text, re.M)) == 3
+    assert len(re.findall(r"^MPI_RECV ", text, re.M)) == len(sends)
+    assert re.search(r'^REGION .*"MPI_Waitall".*Paradigm: "?MPI', text, re.M)
+
+    ks("timeline", *traces, "-o", "t.pftrace")
+    found = [packet.track_event for *_, packet in perfetto_events("t.pftrace")]
+    assert {flow for event in found for flow in event.flow_ids} == sends.keys()
+    assert {flow for event in found for flow in event.terminating_flow_ids} == sends.keys()
+
+
+def test_top_and_the_crash_report_name_the_call_and_its_peer(mpich, ks):
+    words = mpich.job(*TOOLS, mpich.build("calls.c", "-pthread", "-ldl"), "stuck")
+    with subprocess.Popen(map(str, words), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as job:
+        try:
+            screen = until(lambda: "where" in (s := ks("top", "--once", status=None).stdout) and s)
+        finally:
+            Path("end").touch()
+        report = job.communicate(timeout=60)[1].decode()
+    assert re.search(r"MPI_Wait.*\n +where rank 1 waits for rank 0\n", screen)
+    assert "Running on rank 1: stuck > MPI_Wait\n  where rank 1 waits for rank 0\n" in report
+
+
+def test_what_stands_in_for_other_tools_shows_no_mpi(mpich, ks):
+    tools = "mpi,log,chrome-tracing,space-time-stack"
+    done = mpich.play("blocking", flags=("--tools", tools))
+    assert calls_in(Profile(), "blocking") == EXPECTED["blocking"]
+    texts = [done.stdout + done.stderr, *(p.read_text() for p in Path().glob("*-*.json"))]
+    assert len(texts) == 3
+    for layout in ("apex", "tau", "tasktree", "timemory", "kernel-timer"):
+        texts.append(ks("report", "p.json", "--format", layout).stdout)
+    for text in texts:
+        assert "blocking" in text
+        assert "MPI_S" not in text
+
+
+@pytest.mark.parametrize(
+    ("budget", "status"),
+    [
+        ("calls 5 solve > *", 0),
+        ("calls 5 *reduce*", 0),
+        ("bytes 0 solve", 0),
+        ("calls 5 solve > MPI_*", 1),
+        ("calls 5 *Allreduce", 1),
+        ("calls 5 halo > *", 2),
+    ],
+)
+def test_budgets_mean_mpi_only_where_they_say_so(ks, budget, status):
+    call = ("mpi", "MPI_Allreduce", 100, 1, 1, {"bytes": 800})
+    solve = [(None, "region", "solve", 1, 3, 1), (0, "reduce", "reduce all", 5, 1, 1), (0, *call)]
+    write_profile("p.json", [*solve, (None, "region", "halo", 1, 1, 0), (3, *call)])
+    Path("budgets.txt").write_text(budget + "\n")
+    ks("assert", "p.json", "budgets.txt", status=status)

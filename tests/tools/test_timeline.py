@@ -22,6 +22,7 @@ from support import (
     odd_stream,
     strict_json,
 )
+from timeline_support import otf2_print, perfetto_events
 
 TRACE = ["--tools=trace", "--trace-output=t.trace"]
 SCENE = """section|whole; section|whole; start|0; region|step; alloc|Host|64|1000|a; start|1
@@ -32,36 +33,6 @@ FRAMES = {"whole": 2, "step": 1, "sleeper": 1, "b [Host] <- a [Host]": 1, "wait"
 
 def names_of(frames):
     return Counter(frame["name"] for frame in frames)
-
-
-def perfetto_events(path):
-    """Each event as (type, track name, name, category, the message), through Perfetto's schema."""
-    schema = pytest.importorskip(
-        "perfetto.protos.perfetto.trace.perfetto_trace_pb2",
-        reason="pip's perfetto is not installed",
-    )
-    trace = schema.Trace.FromString(Path(path).read_bytes())
-    size = trace.ByteSize()
-    trace.DiscardUnknownFields()
-    assert trace.ByteSize() == size
-    tracks, names, categories, events = {}, {}, {}, []
-    for packet in trace.packet:
-        names |= {entry.iid: entry.name for entry in packet.interned_data.event_names}
-        categories |= {entry.iid: entry.name for entry in packet.interned_data.event_categories}
-        if packet.HasField("track_descriptor"):
-            tracks[packet.track_descriptor.uuid] = packet.track_descriptor.name
-            continue
-        event = packet.track_event
-        kind = schema.TrackEvent.Type.Name(event.type).removeprefix("TYPE_")
-        category = categories[event.category_iids[0]] if event.category_iids else None
-        events.append((kind, tracks[event.track_uuid], names.get(event.name_iid), category, packet))
-    return events
-
-
-def otf2_print(ks, *words):
-    done = ks.execute(installed("otf2-print"), "--warnings-as-errors", *words)
-    assert done.stderr == ""
-    return done.stdout
 
 
 def entered(text):

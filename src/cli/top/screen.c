@@ -2,6 +2,7 @@
 
 #include "analysis/cost.h"
 #include "analysis/holders.h"
+#include "analysis/open_calls.h"
 #include "base/intern.h"
 #include "base/printable.h"
 #include "report/parts.h"
@@ -61,6 +62,8 @@ static void put_stack(ks_page *page, const ks_stack_group *group, bool has_ranks
   if (!count) KS_GRID_ROW(&grid, ((ks_grid_row){0, idle, ""}), (ks_figure){"-"}, KS_BLANK);
   ks_page_gap(page);
   ks_page_put_grid(page, &grid);
+  const char *peers = count ? ks_awaited_peers(page->profile, group->frames.at[0].node) : "";
+  if (*peers) ks_page_say(page, KS_PLAIN, "  where %s", peers);
 }
 
 typedef struct {

@@ -45,6 +45,7 @@ static bool start(const ks_options *options, ks_error *error) {
 }
 
 static ks_trace_label apex_label(ks_kind kind, const char *label, uint32_t device) {
+  if (kind == KS_MPI) return (ks_trace_label){.kind = kind};
   return (ks_trace_label){kind, ks_kind_is(kind, KS_IS_ON_GPU) ? "GPU" : "CPU",
                           ks_apex_name(kind, ks_name_alone(kind, label, false), device)};
 }

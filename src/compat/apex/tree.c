@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "compat/without_mpi.h"
 #include "profile/merge.h"
 #include "profile/metrics.h"
 
@@ -98,7 +99,7 @@ static void add_root(ks_profile *tree, const ks_profile *profile) {
                    .rank_time = ks_spread_of(profile->run.elapsed, 0)});
 }
 
-ks_profile ks_apex_tree(const ks_profile *profile, bool full_names) {
+static ks_profile tree_of(const ks_profile *profile, bool full_names) {
   ks_profile tree = ks_profile_like(profile);
   ks_names names = ks_names_of(profile, full_names);
   uint32_t *moved = ks_zeroed(profile->nodes.count, sizeof *moved);
@@ -121,5 +122,11 @@ ks_profile ks_apex_tree(const ks_profile *profile, bool full_names) {
   ks_profile_derive(&tree);
   free(moved);
   ks_names_free(&names);
+  return tree;
+}
+
+ks_profile ks_apex_tree(const ks_profile *profile, bool full_names) {
+  ks_profile shown = ks_without_mpi(profile), tree = tree_of(&shown, full_names);
+  ks_profile_free(&shown);
   return tree;
 }

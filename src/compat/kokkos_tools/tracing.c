@@ -7,6 +7,7 @@
 #include "tools/trace/tracer.h"
 
 static ks_trace_label in_brackets(ks_kind kind, const char *label, uint32_t device) {
+  if (kind == KS_MPI) return (ks_trace_label){.kind = kind};
   return (ks_trace_label){kind, ks_format("[%s]", ks_kind_name(kind)), ks_printable(label)};
 }
 
@@ -39,6 +40,7 @@ static ks_trace_label in_kokkos_category(ks_kind kind, const char *label, uint32
       [KS_SCAN] = "parallel_scan",     [KS_COPY] = "deep_copy",
       [KS_MARK] = "profile_event",     [KS_SYNC] = "dual_view_sync",
       [KS_MODIFY] = "dual_view_modify"};
+  if (kind == KS_MPI) return (ks_trace_label){.kind = kind};
   return (ks_trace_label){
       kind, ks_format("kokkos.%s", categories[kind] ? categories[kind] : ks_kind_name(kind)),
       ks_printable(label)};

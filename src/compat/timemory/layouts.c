@@ -8,6 +8,7 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "compat/without_mpi.h"
 #include "profile/metrics.h"
 #include "report/report.h"
 
@@ -111,8 +112,10 @@ static row metric_row(const ks_profile *profile, const ks_metric *metric, uint32
                .self_percent = sum != 0 ? 100 * own / sum : 0};
 }
 
-static row_list rows_of(const ks_profile *profile, const ks_timemory_component *component,
+static row_list rows_of(const ks_profile *whole, const ks_timemory_component *component,
                         bool full_names) {
+  ks_profile shown = ks_without_mpi(whole);
+  const ks_profile *profile = &shown;
   const ks_metric *metric =
       component->metric ? ks_profile_metric(profile, component->metric) : NULL;
   bool adds_up = !metric || (metric->rule == KS_MERGE_SUM && !ks_is_quotient(metric));
@@ -138,6 +141,7 @@ static row_list rows_of(const ks_profile *profile, const ks_timemory_component *
   free(own);
   free(outline.rows.at);
   ks_names_free(&names);
+  ks_profile_free(&shown);
   return rows;
 }
 

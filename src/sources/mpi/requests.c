@@ -105,7 +105,8 @@ static void trace_receive(ks_thread *thread, const ks_mpi_operation *operation, 
   if (source == KS_ANY_PEER && (operation->comm == ks_mpi_is.abi.world ||
                                 operation->rank_epoch == KS_GET(ks_mpi_is.rank_epoch)))
     source = mark_of(operation->comm, status.source);
-  if (status.is_cancelled || source < KS_FIRST_PEER) return;
+  // Only a request can be cancelled, and MPICH's probes leave that bit of the status as it was.
+  if ((operation->is_active && status.is_cancelled) || source < KS_FIRST_PEER) return;
   int tag = operation->in_tag == ks_mpi_is.abi.any_tag ? status.tag : operation->in_tag;
   ks_notify_message(thread,
                     &(ks_message){true, (int)(source - KS_FIRST_PEER), tag, status.bytes, now});

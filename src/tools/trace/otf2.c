@@ -22,6 +22,8 @@ typedef struct {
   ks_map region_ids, metric_ids;
   size_t closed_count, counters_plus_one; // the counters of a process share one location
   uint64_t length;
+  ks_map process_of_rank; // plus one
+  bool has_messages;
 } writer;
 
 static void close_locations(writer *w) {
@@ -33,7 +35,7 @@ static void close_locations(writer *w) {
 static void add_process(void *context, const ks_trace_process *process) {
   writer *w = context;
   close_locations(w);
-  KS_APPEND(w->processes, (ks_otf2_process){process->name, process->host});
+  KS_APPEND(w->processes, (ks_otf2_process){process->name, process->host, w->locations.count});
 }
 
 static void add_track(void *context, const ks_track *track) {
@@ -62,6 +64,13 @@ static uint32_t metric_of(writer *w, const ks_track *track) {
   return (uint32_t)*place - 1;
 }
 
+// A message is left out if its peer's trace is not among those that are converted.
+static void add_message(writer *w, const ks_otf2_location *location, const ks_trace_event *event) {
+  const size_t *peer = ks_map_find(&w->process_of_rank, (ks_key){.number = event->peer});
+  if (peer) w->otf2->message(location, event, (uint32_t)*peer - 1);
+  w->has_messages |= peer != NULL;
+}
+
 static void add_event(void *context, const ks_trace_event *event) {
   writer *w = context;
   const ks_otf2_location *location =
@@ -73,19 +82,23 @@ static void add_event(void *context, const ks_trace_event *event) {
     w->otf2->leave(location, event->time, region_of(w, event->label));
   if (event->type == KS_IS_SAMPLED)
     w->otf2->sample(location, event->time, metric_of(w, event->track), event->value);
+  if (event->type == KS_SENDS || event->type == KS_RECEIVES) add_message(w, location, event);
 }
 
 static bool write_archive(const ks_otf2_plugin *otf2, const ks_traces *traces, const char *folder,
                           const char *name, ks_error *error) {
   writer w = {.otf2 = otf2};
+  for (size_t i = 0; i < traces->files.count; i++)
+    *ks_map_at(&w.process_of_rank, (ks_key){.number = (uint32_t)traces->files.at[i].header.rank}) =
+        i + 1;
   otf2->open(folder, name);
   ks_traces_play(traces, &(ks_trace_sink){&w, add_process, add_track, add_event});
   close_locations(&w);
-  bool written = otf2->close(&(ks_otf2_definitions){w.length, traces->origin_date, w.processes.at,
-                                                    w.locations.at, w.regions.at, w.metrics.at,
-                                                    w.processes.count, w.locations.count,
-                                                    w.regions.count, w.metrics.count},
-                             error);
+  bool written = otf2->close(
+      &(ks_otf2_definitions){w.length, traces->origin_date, w.processes.at, w.locations.at,
+                             w.regions.at, w.metrics.at, w.processes.count, w.locations.count,
+                             w.regions.count, w.metrics.count, w.has_messages},
+      error);
   free(w.processes.at);
   free(w.locations.at);
   free(w.regions.at);
@@ -93,6 +106,7 @@ static bool write_archive(const ks_otf2_plugin *otf2, const ks_traces *traces, c
   free(w.location_of_track.at);
   ks_map_free(&w.region_ids);
   ks_map_free(&w.metric_ids);
+  ks_map_free(&w.process_of_rank);
   return written;
 }
 

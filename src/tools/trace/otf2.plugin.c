@@ -5,13 +5,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { EVENT_CHUNK = 256 << 10, DEFINITION_CHUNK = 4 << 20, EMPTY_TEXT = 0, MACHINE = 0 };
+enum {
+  EVENT_CHUNK = 256 << 10,
+  DEFINITION_CHUNK = 4 << 20,
+  EMPTY_TEXT = 0,
+  MACHINE = 0,
+  WORLD = 0
+};
 
 static OTF2_Archive *archive;
 static OTF2_GlobalDefWriter *global;
 static OTF2_ErrorCallback programs_handler;
 static OTF2_StringRef text_count;
 static const char *failure;
+static uint64_t *members; // of a group, kept here since a failure leaves by a jump
 
 // After a failed write the library uses memory that it has freed, so it is left at once and for
 // good.
@@ -82,6 +89,12 @@ static void sample(const ks_otf2_location *location, uint64_t time, uint32_t met
                         &(OTF2_MetricValue){.floating_point = value});
 }
 
+static void message(const ks_otf2_location *location, const ks_trace_event *event, uint32_t peer) {
+  UNLESS_FAILED;
+  (event->type == KS_SENDS ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
+      location->writer, NULL, event->time, peer, WORLD, event->tag, event->bytes);
+}
+
 static void close_location(ks_otf2_location *location) {
   UNLESS_FAILED;
   OTF2_EvtWriter_GetNumberOfEvents(location->writer, &location->event_count);
@@ -125,10 +138,10 @@ static OTF2_RegionRole role_of(ks_kind kind) {
 
 static OTF2_Paradigm paradigm_of(ks_kind kind) {
   static const OTF2_Paradigm others[KS_KIND_COUNT] = {
-      [KS_API] = OTF2_PARADIGM_CUDA,       [KS_GPU_KERNEL] = OTF2_PARADIGM_CUDA,
-      [KS_GPU_COPY] = OTF2_PARADIGM_CUDA,  [KS_OMP] = OTF2_PARADIGM_OPENMP,
-      [KS_ACC] = OTF2_PARADIGM_OPENACC,    [KS_RAJA] = OTF2_PARADIGM_USER,
-      [KS_PTHREAD] = OTF2_PARADIGM_PTHREAD};
+      [KS_API] = OTF2_PARADIGM_CUDA,        [KS_GPU_KERNEL] = OTF2_PARADIGM_CUDA,
+      [KS_GPU_COPY] = OTF2_PARADIGM_CUDA,   [KS_OMP] = OTF2_PARADIGM_OPENMP,
+      [KS_ACC] = OTF2_PARADIGM_OPENACC,     [KS_RAJA] = OTF2_PARADIGM_USER,
+      [KS_PTHREAD] = OTF2_PARADIGM_PTHREAD, [KS_MPI] = OTF2_PARADIGM_MPI};
   return ks_kind_is(kind, KS_IS_FOREIGN) ? others[kind] : OTF2_PARADIGM_KOKKOS;
 }
 
@@ -150,6 +163,22 @@ static void define_measures(const ks_otf2_definitions *all) {
   }
 }
 
+// All messages are in one communicator, whose ranks are the processes in their order.
+static void define_world(const ks_otf2_definitions *all) {
+  enum { LOCATIONS, RANKS };
+  uint32_t count = (uint32_t)all->process_count;
+  if (!(members = calloc(count, sizeof *members))) failure = "out of memory";
+  if (!members) return;
+  for (uint32_t id = 0; id < count; id++) members[id] = all->processes[id].location;
+  OTF2_GlobalDefWriter_WriteGroup(global, LOCATIONS, EMPTY_TEXT, OTF2_GROUP_TYPE_COMM_LOCATIONS,
+                                  OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, count, members);
+  for (uint32_t id = 0; id < count; id++) members[id] = id;
+  OTF2_GlobalDefWriter_WriteGroup(global, RANKS, EMPTY_TEXT, OTF2_GROUP_TYPE_COMM_GROUP,
+                                  OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, count, members);
+  OTF2_GlobalDefWriter_WriteComm(global, WORLD, text("MPI_COMM_WORLD"), RANKS, OTF2_UNDEFINED_COMM,
+                                 OTF2_COMM_FLAG_NONE);
+}
+
 static void define(const ks_otf2_definitions *all) {
   OTF2_Archive_OpenDefFiles(archive); // readers expect a file for each location, even an empty one
   for (uint32_t id = 0; id < all->location_count; id++)
@@ -160,6 +189,7 @@ static void define(const ks_otf2_definitions *all) {
   text("");
   define_places(all);
   define_measures(all);
+  if (all->has_messages) define_world(all);
 }
 
 static void finish(const ks_otf2_definitions *all) {
@@ -171,6 +201,8 @@ static void finish(const ks_otf2_definitions *all) {
 
 static bool close_archive(const ks_otf2_definitions *all, ks_error *error) {
   finish(all);
+  free(members);
+  members = NULL;
   OTF2_Error_RegisterCallback(programs_handler, NULL);
   if (failure) snprintf(error->text, sizeof error->text, "%s", failure);
   return !failure;
@@ -182,5 +214,6 @@ KS_EXPORT const ks_otf2_plugin kscope_plugin_otf2 = {KS_PLUGIN_HEAD(ks_otf2_plug
                                                      enter,
                                                      leave,
                                                      sample,
+                                                     message,
                                                      close_location,
                                                      close_archive};

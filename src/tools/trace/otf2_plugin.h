@@ -6,6 +6,7 @@
 
 typedef struct {
   const char *name, *host;
+  uint64_t location; // its first, which stands for it as an MPI rank
 } ks_otf2_process;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
   const ks_trace_label *regions;
   const ks_otf2_metric *metrics;
   size_t process_count, location_count, region_count, metric_count;
+  bool has_messages;
 } ks_otf2_definitions;
 
 typedef struct {
@@ -37,6 +39,8 @@ typedef struct {
   void (*enter)(const ks_otf2_location *location, uint64_t time, uint32_t region);
   void (*leave)(const ks_otf2_location *location, uint64_t time, uint32_t region);
   void (*sample)(const ks_otf2_location *location, uint64_t time, uint32_t metric, double value);
+  // `peer` is the id of a process.
+  void (*message)(const ks_otf2_location *location, const ks_trace_event *event, uint32_t peer);
   void (*close_location)(ks_otf2_location *location);
   bool (*close)(const ks_otf2_definitions *definitions, ks_error *error);
 } ks_otf2_plugin;

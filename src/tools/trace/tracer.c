@@ -181,6 +181,13 @@ static void launch(void *context, ks_thread *thread, uint64_t correlation) {
   if (s) put(s, KS_TRACE_LAUNCH, ks_clock_ticks(), NUMBERS(correlation));
 }
 
+static void message(void *context, ks_thread *thread, const ks_message *seen) {
+  stream *s = stream_of(thread);
+  if (s)
+    put(s, seen->is_received ? KS_TRACE_RECEIVE : KS_TRACE_SEND, seen->ticks,
+        NUMBERS((uint32_t)seen->peer, (uint32_t)seen->tag, seen->bytes));
+}
+
 static void work(void *context, const ks_device_work *done, const ks_timer *timer) {
   bool has_label = ks_is_kernel(timer->kind) && done->kind == KS_GPU_KERNEL;
   uint64_t start = ks_ticks_between(ks_recorded()->origin.nanoseconds, done->start);
@@ -211,6 +218,7 @@ bool ks_tracer_start(const ks_options *options, ks_error *error) {
                           .sample = sample,
                           .launch = launch,
                           .work = work,
+                          .message = message,
                           .hears_mpi = true,
                           .is_light = true};
   if (!ks_spools_open(&path, options->run_id, error) || !ks_recorder_listen(listener, error))
