@@ -9,6 +9,11 @@ static void wait_at(ks_edge edge, const ks_event *event) {
 }
 
 static uint32_t usual_layout(uint32_t device) {
+  // Once any SYCL instance is destroyed, Kokkos 5.0 gives the others the device number -1, which
+  // borrows from the back end's bits and reads as Threads.
+  const uint32_t one_device = 1u << KS_DEVICE_SHIFT;
+  if ((device + one_device) / one_device * one_device == (uint32_t)KS_SYCL << KS_BACKEND_SHIFT)
+    return device + one_device;
   if (!KS_GET(ks_recorder.has_shifted_backends)) return device;
   return device >> KS_DEVICE_SHIFT << KS_BACKEND_SHIFT | device % (1u << KS_DEVICE_SHIFT);
 }
