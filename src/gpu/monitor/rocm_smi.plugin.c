@@ -1,11 +1,17 @@
 // Built against ROCm SMI, but never run on AMD hardware.
 #include "gpu/monitor/sensors.h"
 
+#include <dlfcn.h>
 #include <rocm_smi/rocm_smi.h>
 #include <stdio.h>
 #include <unistd.h>
 
+// It came with ROCm 6, and older headers and libraries lack it.
+static rsmi_status_t (*get_socket_power)(uint32_t gpu, uint64_t *microwatts);
+
 static bool open_gpus(unsigned *gpu_count, ks_error *error) {
+  get_socket_power = dlsym(RTLD_DEFAULT, "rsmi_dev_current_socket_power_get");
+  dlerror();
   // Without the driver the library prints its own complaints.
   const char *problem = "the amdgpu driver is not loaded";
   if (access("/sys/module/amdgpu", F_OK) == 0) {
@@ -34,8 +40,12 @@ static void read_gpu(unsigned gpu, double values[KS_GPU_SENSOR_COUNT]) {
     values[KS_GPU_MEMORY] = (double)number;
   read_clock(gpu, RSMI_CLK_TYPE_SYS, &values[KS_GPU_CLOCK]);
   read_clock(gpu, RSMI_CLK_TYPE_MEM, &values[KS_GPU_MEMORY_CLOCK]);
-  if (!rsmi_dev_power_ave_get(gpu, 0, &number)) values[KS_GPU_POWER] = (double)number * 1e-6;
-  if (!rsmi_dev_temp_metric_get(gpu, RSMI_TEMP_TYPE_EDGE, RSMI_TEMP_CURRENT, &millidegrees))
+  // MI300 has neither a mean power nor a sensor at its edge.
+  if (!rsmi_dev_power_ave_get(gpu, 0, &number) ||
+      (get_socket_power && !get_socket_power(gpu, &number)))
+    values[KS_GPU_POWER] = (double)number * 1e-6;
+  if (!rsmi_dev_temp_metric_get(gpu, RSMI_TEMP_TYPE_EDGE, RSMI_TEMP_CURRENT, &millidegrees) ||
+      !rsmi_dev_temp_metric_get(gpu, RSMI_TEMP_TYPE_JUNCTION, RSMI_TEMP_CURRENT, &millidegrees))
     values[KS_GPU_TEMPERATURE] = (double)millidegrees * 1e-3;
   if (!rsmi_dev_energy_count_get(gpu, &number, &microjoules_per_count, &timestamp))
     values[KS_GPU_ENERGY] = (double)number * microjoules_per_count * 1e-6;
