@@ -1,4 +1,4 @@
-# kscope_find_part(NAME missing TITLE text HEADER file [LIBRARY name] [HINTS folder...])
+# kscope_find_part(NAME missing TITLE text [HEADER file] [LIBRARY name] [HINTS folder...])
 #
 # Sets KSCOPE_<NAME>_INCLUDE and _LIBRARY, and `missing` to why the part is off, if it is. Fails if the
 # part was asked for and cannot be had.
@@ -7,10 +7,12 @@ function(kscope_find_part NAME result)
   kscope_choice(${NAME} "${arg_TITLE}" choice missing)
   if(choice)
     set(missing "")
-    find_path(KSCOPE_${NAME}_INCLUDE ${arg_HEADER} HINTS ${arg_HINTS} PATH_SUFFIXES include)
+    if(arg_HEADER)
+      find_path(KSCOPE_${NAME}_INCLUDE ${arg_HEADER} HINTS ${arg_HINTS} PATH_SUFFIXES include)
+    endif()
     if(arg_NEEDS AND NOT TARGET kscope_plugin_${arg_NEEDS})
       set(missing "${arg_NEEDS} is off")
-    elseif(NOT KSCOPE_${NAME}_INCLUDE)
+    elseif(arg_HEADER AND NOT KSCOPE_${NAME}_INCLUDE)
       set(missing "${arg_HEADER} was not found")
     elseif(arg_LIBRARY)
       find_library(KSCOPE_${NAME}_LIBRARY ${arg_LIBRARY} HINTS ${KSCOPE_${NAME}_INCLUDE}/.. ${arg_HINTS}

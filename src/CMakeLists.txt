@@ -66,6 +66,15 @@ if(TARGET kscope_plugin_cupti) # CUPTI may live apart from the headers that it i
   file(GLOB cupti_sources CONFIGURE_DEPENDS gpu/cuda/*.plugin.c)
   target_sources(kscope_plugin_cupti PRIVATE ${cupti_sources})
 endif()
+# These two declare what they use of their runtimes. The runtime may close one that kscope still runs.
+kscope_plugin(rocprofiler TITLE "HIP device timing and hip-api" SOURCE gpu/hip/rocprofiler.plugin.c)
+kscope_plugin(xpti TITLE "SYCL device timing" SOURCE gpu/sycl/xpti.plugin.c)
+foreach(module kscope_plugin_rocprofiler_module kscope_plugin_xpti_module)
+  if(TARGET ${module})
+    target_link_libraries(${module} PRIVATE kscope_stages)
+    target_link_options(${module} PRIVATE LINKER:-z,nodelete)
+  endif()
+endforeach()
 kscope_plugin(nvml TITLE "gpu-monitor for NVIDIA" SOURCE gpu/monitor/nvml.plugin.c
   HEADER nvml.h LIBRARY nvidia-ml HINTS ${KSCOPE_CUDA_HINTS})
 kscope_plugin(rocm_smi TITLE "gpu-monitor for AMD" SOURCE gpu/monitor/rocm_smi.plugin.c

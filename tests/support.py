@@ -15,7 +15,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 STREAMS = ROOT / "bench/streams"
 FAULTS = ROOT / "tests/faults"
-CUDA, HIP = 2 << 24 | 1, 3 << 24 | 1
+CUDA, HIP, SYCL = 2 << 24 | 1, 3 << 24 | 1, 7 << 24 | 1
 # Makes the replayer print "waited" whenever a fence of the tool finds queued work.
 TELL_WAITS = {"REPLAY_TELLS_WAITS": 1}
 PLUGINS_NEED = {
@@ -29,6 +29,9 @@ PLUGINS_NEED = {
     "papi": "PAPI 6 or later",
     "pcre2": "PCRE2",
     "units": "elfutils",
+    "rocm_smi": "ROCm SMI",
+    "rocprofiler": "KSCOPE_ENABLE_ROCPROFILER",
+    "xpti": "KSCOPE_ENABLE_XPTI",
     "zlib": "zlib",
 }
 

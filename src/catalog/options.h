@@ -12,7 +12,8 @@ typedef enum {
   KS_FOR_TIMELINE = 8,
   KS_FOR_ROOFLINE = 16,
   KS_FOR_DIFF = 32,
-  KS_FOR_TOP = 64
+  KS_FOR_TOP = 64,
+  KS_FOR_DOCTOR = 1 << 12
 } ks_option_use;
 
 typedef enum {

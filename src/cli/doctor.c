@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/plugin.h"
 #include "base/printable.h"
+#include "cli/gpu_check/check.h"
 #include "cli/program.h"
 #include "cli/remarks.h"
 #include "cli/run/orphans.h"
@@ -71,6 +72,8 @@ static void tell_all(findings *found, ks_remarks remarks) {
 static void check_plugins(findings *found) {
   static const char *const plugins[][2] = {
       {"cupti", "CUDA programs get fence timing"},
+      {"rocprofiler", "HIP programs get fence timing"},
+      {"xpti", "SYCL programs get fence timing"},
       {"pcre2", "there is no kernel filter"},
       {"nvml", "gpu-monitor cannot see NVIDIA GPUs"},
       {"rocm_smi", "gpu-monitor cannot see AMD GPUs"},
@@ -130,6 +133,7 @@ static void check_program(findings *found, const char *command) {
 }
 
 static int doctor(ks_options *flags, const ks_strings *programs) {
+  if (flags->gpu) return ks_check_gpus(programs);
   findings found = {0};
   tell(&found, FINE, "kscope", KS_VERSION);
   check_library(&found);
@@ -144,8 +148,9 @@ static int doctor(ks_options *flags, const ks_strings *programs) {
 
 const ks_verb ks_verb_doctor = {
     .name = "doctor",
-    .usage = "[PROGRAM]",
+    .usage = "[--gpu] [PROGRAM]",
     .summary = "Checks this installation and machine, and whether a program can be profiled.",
+    .option_uses = KS_FOR_DOCTOR,
     .failure_status = KS_EXIT_BAD_INPUT,
     .run = doctor,
 };

@@ -73,8 +73,9 @@ void ks_gpu_api_configure(ks_gpu_client *client) {
 
 const ks_tool ks_tool_cuda_api = {
     .name = "cuda-api",
-    .summary =
-        "Adds CUDA calls with the GPU work beneath them, allocation counters and kernel details.",
+    .alias = "hip-api",
+    .summary = "Adds CUDA, HIP or SYCL calls with the GPU work beneath them, allocation counters "
+               "and kernel details.",
     .needs_times = true,
     .start = start,
 };

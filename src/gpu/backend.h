@@ -42,6 +42,14 @@ typedef struct {
   void (*work)(const ks_device_work *work, const ks_kernel_shape *shape);
   void (*allocation)(const ks_gpu_allocation *allocation);
   void (*dropped)(uint64_t count);
+  // No more records can be trusted. The core stops a back end that it watches, and times with
+  // fences.
+  void (*failed)(const char *reason);
+  // For hardware counters that are read round each kernel. The frame is NULL if none wants them.
+  void *(*launching_frame)(void);
+  const void *(*new_counter)(const char *name); // one thread at a time
+  void (*count)(void *frame, const void *const *counters, const double *values, size_t number);
+  void (*counters_failed)(const char *reason);
 } ks_gpu_client;
 
 typedef struct {

@@ -1,13 +1,13 @@
 #include "gpu/gpu.h"
 
 #include "base/alloc.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/ticker.h"
 #include "gpu/api.h"
 #include "gpu/counters.h"
 #include "gpu/details.h"
+#include "gpu/failsafe.h"
 #include "gpu/idle.h"
+#include "gpu/launch_counters.h"
 #include "gpu/migrations.h"
 #include "record/frames.h"
 #include "record/untied.h"
@@ -21,11 +21,13 @@
 
 typedef struct {
   ks_backend backend;
-  const char *plugin, *title, *runtime;
+  const char *plugin, *title;
+  ks_gpu_trust trust;
 } backend_row;
 
 static const backend_row backends[] = {
 #define KS_GPU_BACKEND(...) {__VA_ARGS__},
+#define KS_GPU_EARLY_START(...)
 #include "gpu/backends.def"
 };
 
@@ -97,6 +99,7 @@ static void leave_call(uint64_t id) {
 }
 
 static void work(const ks_device_work *done, const ks_kernel_shape *shape) {
+  if (!ks_failsafe_accepts(done)) return;
   ks_own_work++;
   ks_timer *timer = ks_device_record_in_detail(done, shape, NULL);
   if (timer && timer->kind == KS_GPU_KERNEL && shape && client.wants_calls)
@@ -156,6 +159,9 @@ static void start(void *for_timing) {
   client.leave_call = leave_call;
   client.work = work;
   client.dropped = dropped;
+  client.failed = ks_failsafe_fail;
+  ks_launch_counters_configure(&client);
+  ks_failsafe_guard((ks_guarded_backend){tried.title, flush_finished, ks_gpu_stop, tried.trust});
   ks_error error;
   plugin = ks_plugin_open(tried.plugin, sizeof *plugin, &error);
   if (plugin && plugin->start(&client, &error)) {
@@ -170,7 +176,7 @@ static void start(void *for_timing) {
 }
 
 static backend_row row_for(ks_backend backend) {
-  if (*chosen_plugin) return (backend_row){backend, chosen_plugin, chosen_plugin, NULL};
+  if (*chosen_plugin) return (backend_row){backend, chosen_plugin, chosen_plugin, KS_TRUSTED};
   for (size_t i = 0; i < KS_COUNT(backends); i++)
     if (backends[i].backend == backend) return backends[i];
   return (backend_row){0};
@@ -182,20 +188,6 @@ bool ks_gpu_start(ks_backend backend, bool for_timing) {
     if (for_timing || client.wants_calls) ks_guarded(start, &for_timing);
   }
   return is_running && tried.backend == backend;
-}
-
-static void start_before_kokkos(const char *name) {
-  ks_error told_at_start;
-  const ks_gpu_backend *early = ks_plugin_open(name, sizeof *early, &told_at_start);
-  if (early && early->start_before_kokkos) early->start_before_kokkos(ks_plugin_path(name));
-}
-
-void ks_gpu_prepare(const ks_options *options, const ks_strings *libraries) {
-  if (*options->gpu_plugin) start_before_kokkos(options->gpu_plugin);
-  for (const backend_row *row = backends; row < backends + KS_COUNT(backends); row++)
-    KS_EACH (library, *libraries)
-      if (row->runtime && ks_starts_with(ks_path_name(*library), row->runtime))
-        start_before_kokkos(row->plugin);
 }
 
 void ks_gpu_configure(const ks_options *options) { chosen_plugin = options->gpu_plugin; }

@@ -1,6 +1,7 @@
 #include "runtime/timing.h"
 
 #include "base/library.h"
+#include "gpu/failsafe.h"
 #include "gpu/gpu.h"
 #include "record/recorder.h"
 #include "toolkit/host.h"
@@ -23,8 +24,9 @@ static void fence_if_safe(ks_edge edge, const ks_event *event) {
     host_kernels_running--;
   }
   if (!host_kernels_running && !KS_GET(event->timer->parent->on_host))
-    ks_host_fence(event->device);
-  else if (ks_is_kernel(event->timer->kind) && !on_host && edge == KS_BEFORE_END)
+    ks_failsafe_at(edge, event);
+  else if (ks_is_kernel(event->timer->kind) && !on_host && edge == KS_BEFORE_END &&
+           KS_GET(ks_recorded()->timing) == KS_TIMING_FENCE)
     ks_recorder_warn(KS_WARN_UNFENCED_KERNEL, event->timer->label);
   if (on_host && edge == KS_BEFORE_BEGIN) {
     host_kernels_here++;
@@ -75,6 +77,8 @@ void ks_timing_note_device(ks_kind kind, uint32_t device) {
   bool has_records = ks_gpu_start(backend, on_devices == KS_TIMING_DEVICE);
   ks_timing needed = on_devices == KS_TIMING_DEVICE && !has_records ? KS_TIMING_FENCE : on_devices;
   if (needed > KS_GET(ks_recorded()->timing)) use(needed);
+  if (needed == KS_TIMING_DEVICE && ks_failsafe_is_watching())
+    ks_recorder_set_barrier(fence_if_safe);
   pthread_mutex_unlock(&lock);
 }
 

@@ -47,10 +47,11 @@ PAGE_FLAGS = {
     "cuda_counters": ",details",
     "cuda_driver": "--cuda-driver=on",
     "cuda_details": ",details",
-    **{
-        f"hip{more}": "--timing=fence"
-        for more in ["", "_metrics", "_counters", "_driver", "_details"]
-    },
+    "hip": ",hip-api",
+    "hip_counters": ",details",
+    "hip_driver": "--hip-driver=on",
+    "hip_details": ",details",
+    "hip_metrics": "--hip-metrics=SQ_WAVES",
     "monitor_gpu": ",gpu-monitor",
     **{name: f",{name}" for name in ["cpuinfo", "meminfo", "net", "status", "io"]},
     "period 2500": "--period=0.0025",
@@ -410,11 +411,11 @@ def test_flag_beats_variable_beats_file(apex):
     )
 
 
-def test_hip_gets_fences_and_one_line(ks, apex):
+def test_hip_without_its_profiler_gets_fences_and_one_line(ks, apex):
     done = apex(
         "hip hip-details", ks.replayer, "-", write_stream(f"for|{HIP}|k; queue|30000; /for"), 1
     )
-    assert done.stderr.count("HIP API tracing is not in this release") == 1
+    assert done.stderr.count("timing with fences instead") == 1
     assert (
         float(screen_rows(done.stdout)["Kokkos::parallel_for [Type:HIP, Device: 0] k"][2]) >= 0.03
     )

@@ -93,6 +93,7 @@ def test_each_spack_variant_switches_the_part_that_it_describes(ks, recipe):
     cache = Path("b/CMakeCache.txt").read_text()
     assert f"KSCOPE_CUPTI_LIBRARY:FILEPATH={cuda}/" in cache
     assert re.search(r"\+\+2[0a] .*raja\.library", Path("b/compile_commands.json").read_text())
-    # Only these may come from outside Spack, since they need just a compiler's header.
-    assert set(re.findall(r"KSCOPE_ENABLE_(\w+):\w+=AUTO", cache)) == {"OPENMP", "OPENACC"}
+    # Only these may come from outside Spack, since they need at most a compiler's header.
+    unasked = set(re.findall(r"KSCOPE_ENABLE_(\w+):\w+=AUTO", cache))
+    assert unasked == {"OPENMP", "OPENACC", "ROCPROFILER", "XPTI"}
     assert set(re.findall(r"(KSCOPE_\w+)=", " ".join(package([]).cmake_args()))) == set(parts)

@@ -14,7 +14,6 @@
 #define PREFIX "--apex:"
 #define APEX_HEAP                                                                                  \
   "tools+=heap heap-report=memory_report.%r.txt source-lines=on apex-outputs+=details"
-#define APEX_HIP "timing=fence"
 
 typedef struct {
   const char *flag, *operand, *variable, *fallback, *options, *help;
@@ -126,15 +125,13 @@ static bool translate(ks_options *flags, ks_error *error) {
                 ks_format("%s/%s.otf2", folder, value_of("APEX_OTF2_ARCHIVE_NAME")), error) &&
       apply_scaled(flags, "period", "APEX_PROC_PERIOD", 1e-6, error) &&
       apply_scaled(flags, "apex-scatter", "APEX_SCATTERPLOT_FRACTION", 100, error);
-  bool asks_for_hip = false;
   for (const row *r = rows; good && r->flag; r++) {
     if (!*r->variable || !is_on(r)) continue;
     good = apply_all(flags, r->options, value_of(r->variable), error) ||
            KS_FAIL(error, "%s: %s", r->variable, error->text);
-    asks_for_hip |= ks_starts_with(r->flag, "hip");
   }
-  if (asks_for_hip && ks_job_leads_node())
-    ks_say("HIP API tracing is not in this release; Kokkos's kernels are timed with fences");
+  const char *metrics = value_of("APEX_ROCPROF_METRICS");
+  if (good && *flags->hip_metrics && *metrics) good = apply(flags, "hip-metrics=$", metrics, error);
   return good &&
          (ks_list_has(flags->apex_outputs, "screen") || apply(flags, "quiet=on", "", error));
 }
