@@ -10,6 +10,7 @@
 #define KS_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 #define KS_EXPORT __attribute__((visibility("default")))
 #define KS_INLINE static inline __attribute__((always_inline))
+#define KS_COLD __attribute__((cold))
 #define KS_NOINLINE __attribute__((noinline))
 
 // A few bytes fit the small reserve for this model in a library that is opened late.

@@ -18,5 +18,6 @@ typedef struct {
 ks_extent ks_ledger_extent_at(uintptr_t address);
 
 KS_INLINE bool ks_extent_holds(const ks_extent *extent, uintptr_t address) {
-  return address - extent->start < extent->size && KS_GET(*extent->counter) == extent->count;
+  return KS_LIKELY(address - extent->start < extent->size) &&
+         KS_LIKELY(KS_GET(*extent->counter) == extent->count);
 }

@@ -317,7 +317,9 @@ def test_timelines_join_each_send_to_its_receive(each, ks):
 
 def test_top_and_the_crash_report_name_the_call_and_its_peer(mpich, ks):
     words = mpich.job(*TOOLS, mpich.build("calls.c", "-pthread", "-ldl"), "stuck")
-    with subprocess.Popen(map(str, words), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as job:
+    with subprocess.Popen(
+        map(str, words), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as job:
         try:
             screen = until(lambda: "where" in (s := ks("top", "--once", status=None).stdout) and s)
         finally:

@@ -81,7 +81,7 @@ KS_INLINE call_size account(const ks_mpi_shape *shape, const ks_mpi_call *call, 
                                  ? ks_mpi_count_starts(shape, call, thread)
                                  : ks_mpi_measure(shape, call, &call->site->known);
   if (shape->pattern != KS_MPI_START) count_transfer(shape, call, own, transfer);
-  if (transfer.sent) KS_ADD(call->site->timer->copied, transfer.sent);
+  if (KS_LIKELY(transfer.sent)) KS_ADD(call->site->timer->copied, transfer.sent);
   uint64_t bytes = ks_mpi_size_of(transfer);
   if (shape->pattern == KS_MPI_COMPLETE)
     bytes =

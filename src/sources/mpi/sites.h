@@ -81,13 +81,30 @@ typedef struct ks_mpi_thread {
   size_t room;
 } ks_mpi_thread;
 
+// Adds to two neighbouring values of a cell. Compilers move an atomic double through an integer
+// register, which makes two KS_ADDs three times the instructions. Each half is stored whole.
+KS_INLINE void ks_mpi_add_pair(_Atomic double *first, double amount, double next_amount) {
+#if defined __x86_64__ && !defined KS_SANITIZED && !defined __SANITIZE_THREAD__
+  typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
+  *(volatile pair *)first += (pair){amount, next_amount};
+#else
+  KS_ADD(first[0], amount);
+  KS_ADD(first[1], next_amount);
+#endif
+}
+
+_Static_assert(offsetof(ks_mpi_calls_cell, calls) - offsetof(ks_mpi_calls_cell, time) == 8 &&
+                   offsetof(ks_mpi_buffers_cell, calls) - offsetof(ks_mpi_buffers_cell, bytes) ==
+                       8 &&
+                   offsetof(ks_mpi_peers_cell, messages) - offsetof(ks_mpi_peers_cell, bytes) == 8,
+               "these are added to as pairs");
+
 KS_INLINE size_t ks_mpi_slot(uint64_t key) {
-  return key * 0x9e3779b97f4a7c15u >> (64 - KS_MPI_SLOT_BITS);
+  return (uint32_t)key * 0x9e3779b1u >> (32 - KS_MPI_SLOT_BITS);
 }
 
 KS_INLINE ks_mpi_site **ks_mpi_site_slot(const ks_thread *thread, const ks_mpi_call *call) {
-  uintptr_t key =
-      (uintptr_t)call->caller + ((uintptr_t)call << 12) + ((uintptr_t)thread->top << 24);
+  uintptr_t key = (uintptr_t)call->caller + 2 * (uintptr_t)call + 8 * (uintptr_t)thread->top;
   return &thread->mpi->sites[ks_mpi_slot(key)];
 }
 
@@ -102,11 +119,11 @@ KS_INLINE bool ks_mpi_is_site(const ks_mpi_site *site, const ks_timer *parent,
 ks_mpi_site *ks_mpi_find_site(ks_thread *thread, const ks_mpi_shape *shape,
                               const ks_mpi_call *call);
 
-void ks_mpi_learn_type(ks_mpi_known_type *known, ks_mpi_handle type);
+KS_COLD void ks_mpi_learn_type(ks_mpi_known_type *known, ks_mpi_handle type);
 
 // With no elements, the type may be a null handle.
 KS_INLINE uint64_t ks_mpi_bytes(ks_mpi_known_type *known, int64_t count, ks_word type) {
-  if (count <= 0) return 0;
+  if (!KS_LIKELY(count > 0)) return 0;
   type = ks_mpi_handle_of(type);
   if (!KS_LIKELY(known->handle == type && known->epoch == KS_GET(ks_mpi_is.type_epoch)))
     ks_mpi_learn_type(known, type);
@@ -123,7 +140,7 @@ KS_INLINE const ks_mpi_group *ks_mpi_group_at(ks_mpi_known *known, ks_word comm)
   return &known->group;
 }
 
-void ks_mpi_learn_peer(ks_mpi_peer *peer, ks_mpi_handle handle, bool is_window, int rank);
+KS_COLD void ks_mpi_learn_peer(ks_mpi_peer *peer, ks_mpi_handle handle, bool is_window, int rank);
 
 KS_INLINE uint64_t ks_mpi_epoch_and_rank(int rank) {
   return (uint64_t)KS_GET(ks_mpi_is.rank_epoch) << 32 | (uint32_t)rank;
@@ -140,25 +157,26 @@ KS_INLINE const ks_mpi_peer *ks_mpi_peer_at(ks_mpi_thread *own, ks_word handle, 
 }
 
 KS_INLINE void ks_mpi_count_message(const ks_mpi_peer *peer, uint64_t bytes) {
-  KS_ADD(peer->cell->bytes, (double)(int64_t)bytes);
-  KS_ADD(peer->cell->messages, 1);
-  if (bytes < KS_MPI_SMALL_MESSAGE) KS_ADD(peer->cell->small_messages, 1);
+  ks_mpi_peers_cell *cell = peer->cell;
+  ks_mpi_add_pair(&cell->bytes, (double)(int64_t)bytes, 1);
+  if (KS_LIKELY(bytes < KS_MPI_SMALL_MESSAGE)) KS_ADD(cell->small_messages, 1);
 }
 
 ks_mpi_buffers_cell *ks_mpi_learn_view(ks_mpi_site *site, uintptr_t buffer);
 
 KS_INLINE void ks_mpi_count_buffer(ks_mpi_site *site, ks_word buffer, uint64_t bytes) {
-  if (!bytes) return;
+  if (!KS_LIKELY(bytes)) return;
   ks_mpi_buffers_cell *cell = KS_LIKELY(ks_extent_holds(&site->views[0].extent, buffer))
                                   ? site->views[0].cell
                                   : ks_mpi_learn_view(site, buffer);
-  KS_ADD(cell->bytes, (double)(int64_t)bytes);
-  KS_ADD(cell->calls, 1);
+  ks_mpi_add_pair(&cell->bytes, (double)(int64_t)bytes, 1);
 }
 
-ks_mpi_calls_cell *ks_mpi_add_class(ks_mpi_site *site, int size_class, int duration_class);
+KS_COLD ks_mpi_calls_cell *ks_mpi_add_class(ks_mpi_site *site, int size_class, int duration_class);
 
-KS_INLINE int ks_mpi_size_class(uint64_t bytes) { return bytes ? 64 - __builtin_clzll(bytes) : 0; }
+KS_INLINE int ks_mpi_size_class(uint64_t bytes) {
+  return KS_LIKELY(bytes) ? 1 + (63 ^ __builtin_clzll(bytes)) : 0;
+}
 
 KS_INLINE void ks_mpi_count_call(ks_mpi_site *site, int size_class, uint64_t bytes,
                                  uint64_t ticks) {
@@ -167,7 +185,6 @@ KS_INLINE void ks_mpi_count_call(ks_mpi_site *site, int size_class, uint64_t byt
   const ks_mpi_durations *durations = site->sizes[size_class + 1];
   ks_mpi_calls_cell *cell = KS_LIKELY(durations) ? durations->cells[duration_class] : NULL;
   if (!KS_LIKELY(cell)) cell = ks_mpi_add_class(site, size_class, duration_class);
-  KS_ADD(cell->time, (double)(int64_t)ticks);
-  KS_ADD(cell->calls, 1);
-  if (bytes) KS_ADD(cell->bytes, (double)(int64_t)bytes);
+  ks_mpi_add_pair(&cell->time, (double)(int64_t)ticks, 1);
+  if (KS_LIKELY(bytes)) KS_ADD(cell->bytes, (double)(int64_t)bytes);
 }

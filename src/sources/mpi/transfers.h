@@ -62,10 +62,10 @@ KS_INLINE ks_mpi_transfer ks_mpi_measure_direct(const ks_mpi_shape *shape, const
       (int)call->destination == nobody)
     return (ks_mpi_transfer){0};
   bool sends = KS_MPI_HAS(shape, buffer) &&
-               !(KS_MPI_HAS(shape, destination) && (int)call->destination == nobody) &&
+               !(KS_MPI_HAS(shape, destination) && !KS_LIKELY((int)call->destination != nobody)) &&
                !(KS_MPI_HAS(shape, op) && ks_mpi_handle_of(call->op) == ks_mpi_is.abi.no_op);
-  bool receives =
-      KS_MPI_HAS(shape, source) ? (int)call->source != nobody : KS_MPI_HAS(shape, in_buffer);
+  bool receives = KS_MPI_HAS(shape, source) ? KS_LIKELY((int)call->source != nobody)
+                                            : KS_MPI_HAS(shape, in_buffer);
   ks_word in_buffer = KS_MPI_HAS(shape, in_buffer) ? call->in_buffer : call->buffer;
   return ks_mpi_transfer_of(sends ? ks_mpi_bytes_out(shape, call, known) : 0,
                             KS_MPI_HAS(shape, buffer) ? call->buffer : in_buffer,
