@@ -17,7 +17,8 @@ enum { ROUNDS = 401, REPEATS = 500, PEERS = 6, LONGEST = 64, VIEW_HEADER = 128 }
 static const double TARGET = 1.5;
 
 #define FUNCTIONS(f)                                                                               \
-  f(Send) f(Isend) f(Irecv) f(Wait) f(Waitall) f(Test) f(Sendrecv) f(Allreduce) f(Bcast) f(Barrier)
+  f(Send) f(Isend) f(Irecv) f(Wait) f(Waitall) f(Test) f(Sendrecv) f(Allreduce) f(Bcast)           \
+      f(Barrier) f(Allgather)
 
 typedef struct {
 #define MEMBER(name) __typeof__(&MPI_##name) name; // NOLINT(bugprone-macro-parentheses)
@@ -37,6 +38,10 @@ static void allreduce(const functions *mpi) {
 
 static void broadcast(const functions *mpi) {
   mpi->Bcast(view.out, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+}
+
+static void allgather(const functions *mpi) {
+  mpi->Allgather(view.out, 1, MPI_DOUBLE, view.in, 1, MPI_DOUBLE, MPI_COMM_WORLD);
 }
 
 static void barrier(const functions *mpi) { mpi->Barrier(MPI_COMM_WORLD); }
@@ -127,6 +132,7 @@ int main(int argc, char **argv) {
   bool is_met = meets_target("Barrier", barrier, 1);
   is_met &= meets_target("Bcast", broadcast, 1);
   is_met &= meets_target("Allreduce", allreduce, 1);
+  is_met &= meets_target("Allgather", allgather, 1);
   is_met &= meets_target("Sendrecv", exchange, 1);
   is_met &= meets_target("Irecv, Send, Wait", one_message, 3);
   is_met &= meets_target("6 Irecv, 6 Isend, Waitall", halo, 2 * PEERS + 1);

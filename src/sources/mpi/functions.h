@@ -12,11 +12,11 @@ typedef enum {
   KS_MPI_COMPLETE,
   KS_MPI_PUT,
   KS_MPI_GET,
+  KS_MPI_REDUCE,
+  KS_MPI_BROADCAST, // the last of those that record.c copies its code for
   KS_MPI_FREE_WINDOW,
   KS_MPI_READ,
   KS_MPI_WRITE,
-  KS_MPI_REDUCE,
-  KS_MPI_BROADCAST,
   // These depend on the size of the communicator.
   KS_MPI_REDUCE_SCATTER,
   KS_MPI_GATHER,
@@ -40,11 +40,8 @@ typedef struct {
 } ks_mpi_shape;
 
 #define KS_MPI_BIT(name) ((uint64_t)1 << KS_MPI_FIELD_##name)
+#define KS_MPI_BITS(...) (KS_MPI_MAP(KS_MPI_BIT, (|), __VA_ARGS__))
 #define KS_MPI_HAS(shape, name) (((shape)->fields & KS_MPI_BIT(name)) != 0)
-
-// The form with large counts is recorded under the plain name.
-#define KS_MPI_SHAPE(name, is_large, pattern, ...)                                                 \
-  { "MPI_" #name, KS_MPI_MAP(KS_MPI_BIT, (|), __VA_ARGS__), KS_MPI_##pattern, is_large }
 
 // Partitioned calls came with MPI 4, and have only the one form.
 KS_INLINE int64_t ks_mpi_count(const ks_mpi_shape *shape, ks_word count) {

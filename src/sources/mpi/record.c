@@ -1,5 +1,6 @@
-// Records a call. The code is written once, for any shape. Each function gets a copy of it in which
-// its shape is a constant, so that a call tests only what can differ from one call to the next.
+// Records a call. The code is written once, for any shape. Each common function gets a copy in
+// which its shape is a constant, so that a call tests only what can differ from one call to the
+// next.
 #include "sources/mpi/record.h"
 
 #include "record/frames.h"
@@ -179,28 +180,27 @@ static KS_NOINLINE void end_any(const ks_mpi_shape *shape, ks_mpi_call *call, in
   end(shape, call, result);
 }
 
-// The calls that are rare, or never short, share one copy.
-KS_INLINE bool has_own_copy(const ks_mpi_shape *shape) {
-  if (KS_MPI_HAS(shape, persistent) || KS_MPI_HAS(shape, file)) return false;
-  if (shape->pattern == KS_MPI_NONE)
-    return shape->fields == KS_MPI_BIT(comm) || KS_MPI_HAS(shape, window);
-  return shape->pattern <= KS_MPI_BROADCAST && shape->pattern != KS_MPI_FREE_WINDOW;
-}
+// Messages, their completion, and the collectives that are commonly short. The rest share one copy.
+// It is a constant expression, so that the compiler drops the other copies before it works on them.
+#define HAS_OWN_COPY(pattern, fields)                                                              \
+  ((pattern) == KS_MPI_NONE                                                                        \
+       ? (fields) == KS_MPI_BIT(comm)                                                              \
+       : (pattern) <= KS_MPI_BROADCAST && !((fields) & (KS_MPI_BIT(persistent) | KS_MPI_BIT(op))))
 
-#define FUNCTION(function, ...)                                                                    \
-  static const ks_mpi_shape shape_of_##function = KS_MPI_SHAPE(__VA_ARGS__);                       \
+#define FUNCTION(function, name, is_large, pattern, ...)                                           \
+  enum { IS_COPIED_##function = HAS_OWN_COPY(KS_MPI_##pattern, KS_MPI_BITS(__VA_ARGS__)) };        \
+  static const ks_mpi_shape shape_of_##function = {"MPI_" #name, KS_MPI_BITS(__VA_ARGS__),         \
+                                                   KS_MPI_##pattern, is_large};                    \
   static void end_##function(ks_mpi_call *call, int result) {                                      \
-    if (has_own_copy(&shape_of_##function))                                                        \
-      end(&shape_of_##function, call, result);                                                     \
-    else                                                                                           \
-      end_any(&shape_of_##function, call, result);                                                 \
+    IS_COPIED_##function ? end(&shape_of_##function, call, result)                                 \
+                         : end_any(&shape_of_##function, call, result);                            \
   }                                                                                                \
   static ks_mpi_ender *begin_##function(ks_mpi_call *call) {                                       \
-    return has_own_copy(&shape_of_##function)                                                      \
-               ? begin(&shape_of_##function, call, end_##function)                                 \
-               : begin_any(&shape_of_##function, call, end_##function);                            \
+    return IS_COPIED_##function ? begin(&shape_of_##function, call, end_##function)                \
+                                : begin_any(&shape_of_##function, call, end_##function);           \
   }
 
+// The form with large counts is recorded under the plain name.
 #define KS_MPI_CALL(name, ...) FUNCTION(name, name, false, __VA_ARGS__)
 #define KS_MPI_SIZED(name, ...)                                                                    \
   KS_MPI_CALL(name, __VA_ARGS__) FUNCTION(name##_c, name, true, __VA_ARGS__)
