@@ -4,7 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${KSCOPE_BUILD_DIR:-$root/build}
 
-demo_packages=(gcc g++ cmake ninja-build libjansson-dev libpcre2-dev libtrilinos-kokkos-dev)
+demo_packages=(gcc g++ cmake ninja-build libjansson-dev libpcre2-dev libdw-dev libunwind-dev
+  libtrilinos-kokkos-dev)
 
 is_installed() {
   [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]

@@ -10,7 +10,7 @@ list(FILTER stages EXCLUDE REGEX "^runtime/|${of_command}")
 list(FILTER stages EXCLUDE REGEX "(profile/load.*|profile/json_input|job/inputs|linked_plugins|\\.plugin|\\.library)\\.c$")
 include(KscopeChoices)
 kscope_choose_tools(${CMAKE_CURRENT_BINARY_DIR}/chosen_tools.def)
-set(system_libraries Threads::Threads m ${CMAKE_DL_LIBS})
+set(system_libraries Threads::Threads m rt ${CMAKE_DL_LIBS})
 
 file(GLOB page_files CONFIGURE_DEPENDS report/html/page/*)
 set(embed_page ${PROJECT_SOURCE_DIR}/cmake/KscopePage.cmake)
@@ -48,7 +48,7 @@ set_target_properties(kscope PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${KSCOPE_LIB})
 add_library(kscope_static STATIC
   $<TARGET_OBJECTS:kscope_runtime> $<TARGET_OBJECTS:kscope_objects> base/linked_plugins.c)
 kscope_c_target(kscope_static)
-target_link_libraries(kscope_static INTERFACE pthread m ${CMAKE_DL_LIBS})
+target_link_libraries(kscope_static INTERFACE pthread m rt ${CMAKE_DL_LIBS})
 set_target_properties(kscope_static PROPERTIES
   OUTPUT_NAME kscope EXPORT_NAME static ARCHIVE_OUTPUT_DIRECTORY ${KSCOPE_LIB})
 kscope_feature("libkscope.so and libkscope.a" "")
@@ -102,6 +102,13 @@ kscope_plugin(dw TITLE "source lines for addresses" SOURCE symbols/dw.plugin.c
   HEADER elfutils/libdwfl.h LIBRARY dw)
 kscope_plugin(units TITLE "the compiler's flags of unoptimized kernels" SOURCE symbols/units.plugin.c
   HEADER elfutils/libdw.h LIBRARY dw NEEDS dw)
+if(TARGET kscope_plugin_dw)
+  target_sources(kscope_plugin_dw PRIVATE symbols/dw_index.plugin.c)
+  find_library(KSCOPE_ELF_LIBRARY elf HINTS ${KSCOPE_DW_INCLUDE}/.. PATH_SUFFIXES lib64 lib REQUIRED)
+  target_link_libraries(kscope_plugin_dw_module PRIVATE ${KSCOPE_ELF_LIBRARY})
+endif()
+kscope_plugin(unwind TITLE "call stacks" SOURCE symbols/unwind.plugin.c HEADER libunwind.h
+  LIBRARY unwind-${CMAKE_SYSTEM_PROCESSOR})
 kscope_plugin(zlib TITLE "compressed timelines" SOURCE tools/trace/zlib.plugin.c HEADER zlib.h LIBRARY z)
 kscope_plugin(otf2 TITLE "OTF2 timelines" SOURCE tools/trace/otf2.plugin.c
   HEADER otf2/otf2.h LIBRARY otf2 HINTS ${OTF2_ROOT} $ENV{OTF2_ROOT})

@@ -36,6 +36,7 @@ typedef int ks_option_CHOICE;
 
 enum { KS_COLOR_AUTO, KS_COLOR_ALWAYS, KS_COLOR_NEVER };
 enum { KS_MERGE_BY_MPI, KS_MERGE_BY_FILES };
+enum { KS_CLOCK_AUTO, KS_CLOCK_TIMER, KS_CLOCK_PERF, KS_CLOCK_NONE };
 enum { KS_OPENMP_SIMPLE, KS_OPENMP_DEFAULT, KS_OPENMP_DETAILS };
 enum { KS_OPENMP_OF_PROGRAM, KS_OPENMP_LIBOMP };
 
@@ -89,6 +90,7 @@ bool ks_options_read_variables(ks_options *options, const char *prefix);
 // Each is KEY=VALUE.
 ks_strings ks_options_tags(const ks_options *options);
 
+#define KS_LAUNCHER_TOOLS "profile,stacks"
 // A list of no tools, since an option's value cannot be empty.
 #define KS_NO_TOOLS ","
 

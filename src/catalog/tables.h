@@ -7,6 +7,21 @@ enum { KS_WINDOWS = 128, KS_MOST_COLUMNS = 24 };
 // Windows start this long, and double whenever a run outgrows them.
 #define KS_FIRST_WINDOW_SECONDS 0.01
 
+#define KS_SEVERAL "(several)"
+
+// The `thread` and `state` of a sample. A worker serves the main thread's kernels.
+#define KS_MAIN_THREAD "main"
+#define KS_WORKER_THREAD "worker"
+#define KS_OTHER_THREAD "other"
+#define KS_GUEST_THREAD                                                                            \
+  "guest" // until its stack is resolved: in the main thread's frame, for lack of one
+#define KS_RUNNING "running"
+#define KS_IDLE "idle" // running, but in the threading runtime and not at work
+#define KS_BLOCKED "blocked"
+#define KS_DESCHEDULED "descheduled"
+#define KS_IN_KSCOPE "kscope"
+#define KS_CRASHED "crashed"
+
 typedef enum {
   // Keys.
   KS_COLUMN_NODE,
@@ -20,7 +35,7 @@ typedef enum {
   KS_COLUMN_SUM,
   KS_COLUMN_TICKS, // a sum of seconds, which the recorder keeps in ticks
   KS_COLUMN_MAX,
-  KS_COLUMN_LABEL, // a text, which becomes empty if the two differ
+  KS_COLUMN_LABEL, // a text, which becomes KS_SEVERAL if two differ
 } ks_column_type;
 
 // Each column is one word, so a row's struct can also be walked as an array of these.

@@ -10,9 +10,9 @@ typedef enum {
 
 typedef struct {
   const char *code, *meaning;
-  // A report lists the first two in turn, groups those of meters, and words those about the run
-  // where they matter.
-  enum { KS_ABOUT_EVENTS, KS_ABOUT_FAULT, KS_ABOUT_METER, KS_ABOUT_RUN } topic;
+  // A report lists the first two in turn, groups the next two by code, and words those about the
+  // run where they matter.
+  enum { KS_ABOUT_EVENTS, KS_ABOUT_FAULT, KS_ABOUT_METER, KS_ABOUT_STACKS, KS_ABOUT_RUN } topic;
 } ks_warning_info;
 
 extern const ks_warning_info ks_warnings[KS_WARNING_COUNT];

@@ -74,6 +74,7 @@ static void check_plugins(findings *found) {
       {"cupti", "CUDA programs get fence timing"},
       {"rocprofiler", "HIP programs get fence timing"},
       {"xpti", "SYCL programs get fence timing"},
+      {"unwind", "stacks knows only the innermost function of a sample"},
       {"pcre2", "there is no kernel filter"},
       {"nvml", "gpu-monitor cannot see NVIDIA GPUs"},
       {"rocm_smi", "gpu-monitor cannot see AMD GPUs"},
@@ -99,7 +100,8 @@ static void check_variables(findings *found) {
   ks_error error;
   if (!ks_options_read_variables(&options, KS_VARIABLE_PREFIX))
     tell(found, PROBLEM, "variables", "a KSCOPE_ variable is wrong; see the message above");
-  if (!ks_tools_named(&tools, options.tools, &error)) tell(found, PROBLEM, "variables", error.text);
+  if (!ks_tools_named(&tools, ks_tools_adjusted(options.tools, ""), &error))
+    tell(found, PROBLEM, "variables", error.text);
   free(tools.at);
   const char *modern = getenv("KOKKOS_TOOLS_LIBS"), *old = getenv("KOKKOS_PROFILE_LIBRARY");
   if (modern && old && strcmp(modern, old) != 0)

@@ -5,6 +5,7 @@
 #include "job/part_files.h"
 #include "profile/load.h"
 #include "profile/merge.h"
+#include "profile/resolve.h"
 
 bool ks_inputs_expand(ks_strings *files, const char *path, ks_error *error) {
   if (!ks_is_folder(path)) {
@@ -48,7 +49,10 @@ bool ks_inputs_merge(ks_profile *merged, const ks_strings *files, ks_error *erro
     ks_say("the files come from different runs, and are merged as if they were ranks; kscope diff "
            "compares runs");
   }
-  if (!good) ks_profile_free(merged);
+  if (good)
+    ks_profile_resolve(merged);
+  else
+    ks_profile_free(merged);
   ks_map_free(&shifts);
   return good;
 }

@@ -41,6 +41,8 @@ const ks_field ks_run_fields[] = {
     FIELD(ks_run, device_span, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_run, device_launches, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_run, device_unresolved, KS_OPTIONAL, KS_MERGE_SUM),
+    FIELD(ks_run, startup, KS_OPTIONAL, KS_MERGE_MAX),
+    FIELD(ks_run, shutdown, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_run, window, KS_OPTIONAL, KS_MERGE_MAX),
     {0},
 };

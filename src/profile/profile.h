@@ -130,6 +130,8 @@ typedef struct {
   double cores, rss_sum;
   double device_busy, device_span; // seconds with work, and in all, over every GPU of every rank
   double device_launches, device_unresolved;
+  double startup,
+      shutdown;  // the longest rank's seconds before and after `elapsed`, if they are known
   double window; // the length of one, in the tables that have them
   ks_spread rss;
 } ks_run;

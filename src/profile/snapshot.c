@@ -192,7 +192,8 @@ static void read_run(ks_snapshot_state *s, double end_date) {
                             .elapsed_sum = elapsed,
                             .threads = KS_GET(header->threads),
                             .workers = KS_GET(header->workers),
-                            .cores = header->cores};
+                            .cores = header->cores,
+                            .startup = fmax(KS_GET(header->startup), 0)};
 }
 
 static void read_devices(ks_snapshot_state *s) {

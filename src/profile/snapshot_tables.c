@@ -62,14 +62,50 @@ static uint32_t read_cell(const reader *r, const ks_cell *cell) {
   return index;
 }
 
+static ks_ranks_row main_account(const ks_snapshot_state *s) {
+  const ks_profile *profile = &s->profile;
+  ks_ranks_row own = {.rank = s->rank,
+                      .elapsed = profile->run.elapsed,
+                      .ranks = 1,
+                      .device_busy = profile->run.device_busy,
+                      .host = ks_origin_joined(profile, "hosts", ",")};
+  double seconds[KS_PART_COUNT];
+  memcpy(seconds, s->main_parts, sizeof seconds);
+  ks_part *parts = ks_profile_parts(profile);
+  KS_EACH_ROW (sample, profile, samples) {
+    if (strcmp(sample->thread, KS_MAIN_THREAD) != 0) continue;
+    ks_part part = sample->node == KS_NO_NODE ? KS_PART_HOST : parts[sample->node];
+    if (strcmp(sample->state, KS_DESCHEDULED) == 0) {
+      own.descheduled += sample->seconds;
+      seconds[part] -= sample->seconds;
+    } else if (strcmp(sample->state, KS_BLOCKED) != 0) {
+      own.sampled += sample->seconds;
+    } else if (part == KS_PART_HOST) {
+      own.blocked += sample->seconds;
+    }
+  }
+  free(parts);
+  own.kernels = fmax(seconds[KS_PART_KERNELS], 0);
+  own.copies = fmax(seconds[KS_PART_COPIES], 0);
+  own.fences = fmax(seconds[KS_PART_FENCES], 0);
+  own.mpi = fmax(seconds[KS_PART_MPI], 0);
+  return own;
+}
+
+static void add_last_stack(const reader *r) {
+  ks_snapshot_state *s = r->s;
+  const ks_last_stack *last = &s->view.header->last_stack;
+  int64_t stack = row_of(r, KS_TABLE_stacks, KS_GET(last->stack));
+  double age = ((double)s->end - (double)KS_GET(last->ticks)) * s->tick_length;
+  if (stack != KS_NO_ROW && !s->profile.run.complete)
+    KS_ADD_ROW(&s->profile, last_stacks, s->rank, ks_arena_text(s->view, KS_GET(last->state)),
+               stack, fmax(age, 0));
+}
+
 static void add_own_rows(ks_snapshot_state *s) {
   ks_profile *profile = &s->profile;
-  const double *parts = s->main_parts;
-  KS_ADD_ROW(profile, ranks, .rank = s->rank, .elapsed = profile->run.elapsed, .ranks = 1,
-             .kernels = fmax(parts[KS_PART_KERNELS], 0), .copies = fmax(parts[KS_PART_COPIES], 0),
-             .fences = fmax(parts[KS_PART_FENCES], 0), .mpi = fmax(parts[KS_PART_MPI], 0),
-             .device_busy = profile->run.device_busy,
-             .host = ks_origin_joined(profile, "hosts", ","));
+  ks_ranks_row own = main_account(s);
+  ks_row_add(&profile->tables, KS_TABLE_ranks, &own);
   KS_EACH (node, profile->nodes) {
     const ks_figures *is = &node->is;
     double cost = fmax(is->time, is->device_time);
@@ -98,6 +134,7 @@ void ks_snapshot_tables(ks_snapshot_state *s) {
       s->profile.run.window =
           ldexp(KS_FIRST_WINDOW_SECONDS, (int)(KS_GET(s->view.header->window_doublings) % 32));
   }
+  add_last_stack(&r);
   free(r.cells.at);
   add_own_rows(s);
   add_open_mpi_calls(s);

@@ -30,8 +30,8 @@ static void merge_values(const ks_table_shape *shape, ks_datum *total, const ks_
     ks_column_type type = shape->columns[column].type;
     if (type != KS_COLUMN_LABEL)
       total[column].value = ks_column_merged(type, total[column].value, more[column].value);
-    else if (total[column].text != more[column].text)
-      total[column].text = ks_intern("");
+    else if (*more[column].text && total[column].text != more[column].text)
+      total[column].text = *total[column].text ? ks_intern(KS_SEVERAL) : more[column].text;
   }
 }
 
@@ -69,13 +69,16 @@ static int64_t changed_key(ks_column_type type, int64_t key, const ks_key_change
   return moves ? moves[key] : key;
 }
 
-void ks_tables_merge(ks_tables *total, const ks_tables *more, ks_key_change change) {
+// `is_wanted` may have flags for the rows of some tables.
+static void merge_rows(ks_tables *total, const ks_tables *more, ks_key_change change,
+                       bool *const *is_wanted) {
   uint32_t *new_rows[KS_TABLE_COUNT] = {0};
   for (ks_table_id table = 0; table < KS_TABLE_COUNT; table++) {
     const ks_table_shape *shape = &ks_table_shapes[table];
     size_t count = ks_row_count(more, table);
     new_rows[table] = ks_zeroed(count, sizeof **new_rows);
     for (size_t index = 0; index < count; index++) {
+      if (is_wanted[table] && !is_wanted[table][index]) continue;
       ks_datum row[KS_MOST_COLUMNS];
       memcpy(row, ks_row_at(more, table, index), shape->width * sizeof *row);
       for (size_t column = 0; column < shape->key_count; column++)
@@ -85,6 +88,33 @@ void ks_tables_merge(ks_tables *total, const ks_tables *more, ks_key_change chan
     }
   }
   for (ks_table_id table = 0; table < KS_TABLE_COUNT; table++) free(new_rows[table]);
+}
+
+void ks_tables_merge(ks_tables *total, const ks_tables *more, ks_key_change change) {
+  merge_rows(total, more, change, (bool *[KS_TABLE_COUNT]){0});
+}
+
+// Rows refer only to earlier ones, so a walk backwards meets each after all that use it.
+void ks_tables_drop_unused(ks_tables *tables) {
+  bool *is_used[KS_TABLE_COUNT] = {
+      [KS_TABLE_stacks] = ks_zeroed(ks_row_count(tables, KS_TABLE_stacks), sizeof(bool)),
+      [KS_TABLE_locations] = ks_zeroed(ks_row_count(tables, KS_TABLE_locations), sizeof(bool))};
+  for (ks_table_id table = KS_TABLE_COUNT; table-- > 0;)
+    for (size_t index = ks_row_count(tables, table); index-- > 0;)
+      for (size_t column = 0;
+           column < ks_table_shapes[table].key_count && (!is_used[table] || is_used[table][index]);
+           column++) {
+        ks_column_type type = ks_table_shapes[table].columns[column].type;
+        int64_t key = ks_row_at(tables, table, index)[column].number;
+        if (ks_column_is_reference(type) && type != KS_COLUMN_NODE && key != KS_NO_ROW)
+          is_used[ks_table_behind(type)][key] = true;
+      }
+  ks_tables kept = {0};
+  merge_rows(&kept, tables, (ks_key_change){0}, is_used);
+  ks_tables_free(tables);
+  *tables = kept;
+  free(is_used[KS_TABLE_stacks]);
+  free(is_used[KS_TABLE_locations]);
 }
 
 void ks_tables_change_keys(ks_tables *tables, ks_key_change change) {

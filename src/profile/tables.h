@@ -69,6 +69,8 @@ void ks_tables_merge(ks_tables *total, const ks_tables *more, ks_key_change chan
 void ks_tables_change_keys(ks_tables *tables, ks_key_change change);
 // Applies each table's `most`, times `allowance`.
 void ks_tables_trim(ks_tables *tables, size_t allowance);
+// Drops the stacks and locations that nothing refers to.
+void ks_tables_drop_unused(ks_tables *tables);
 void ks_table_clear(ks_tables *tables, ks_table_id table);
 void ks_tables_free(ks_tables *tables);
 // Whether a key that came from outside is in range, for the row at `index` of a table.

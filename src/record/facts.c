@@ -24,3 +24,7 @@ void ks_recorder_set_outcome(ks_outcome outcome) { KS_SET(ks_recorder.header->ou
 ks_device_totals *ks_recorder_devices(void) { return &ks_recorder.header->devices; }
 
 ks_trace_progress *ks_recorder_trace_file(void) { return &ks_recorder.header->trace; }
+
+void ks_recorder_set_startup(double seconds) { KS_SET(ks_recorder.header->startup, seconds); }
+
+ks_last_stack *ks_recorder_last_stack(void) { return &ks_recorder.header->last_stack; }

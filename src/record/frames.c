@@ -62,6 +62,9 @@ static bool concerns_anyone(const ks_timer *timer) {
 static void open_frame(ks_event *event) {
   ks_timer *timer = event->timer;
   if (ks_is_kernel(timer->kind)) timer->skipped_by = first_to_refuse(timer->name);
+  if (!timer->skipped_by && !timer->is_transient &&
+      KS_GET(timer->calls) >= timer->next_sampled_call)
+    ks_recorder.site_sampler.frame(timer);
   if (concerns_anyone(timer)) {
     wait_at(KS_BEFORE_BEGIN, event);
     ks_notify_begin(event);

@@ -62,7 +62,7 @@ KS_INLINE ks_timer *ks_frame_try_begin(ks_thread *thread, ks_kind kind, uint32_t
                                        const char *label, const ks_route *route) {
   uint64_t now = ks_clock_counter(); // first, so that the comparison overlaps the slow read
   ks_timer *timer = ks_guessed_timer(thread, kind, ks_signature(kind, device), label, route);
-  if (!timer) return NULL;
+  if (!timer || !KS_LIKELY(KS_GET(timer->calls) < timer->next_sampled_call)) return NULL;
   ks_stack_push(thread, timer);
   KS_SET(timer->start, now);
   return timer;

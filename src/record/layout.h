@@ -39,6 +39,16 @@ typedef struct {
   char text[];
 } ks_name;
 
+// The latest call of a timer whose call site was taken. It stands for the calls since the one
+// before.
+typedef struct {
+  struct ks_call_sites_cell *site;
+  uint64_t calls_until; // the count of calls, with this one
+  uint64_t ticks_before;
+  double weight;
+  bool is_timed; // its duration has been added to the site
+} ks_sampled_call;
+
 // A node of one thread's call tree. It can be open only once at a time, so it is its own stack
 // frame.
 typedef struct ks_timer {
@@ -50,6 +60,7 @@ typedef struct ks_timer {
   _Atomic uint64_t start; // zero while closed
   _Atomic uint64_t calls, ticks, shortest, longest;
   _Atomic double squared_ticks;
+  uint64_t next_sampled_call; // whose call site is wanted, so that it leaves the hot path
   ks_kind kind;
   uint32_t salt;         // a hash of `number`
   uint32_t untracked;    // frames open directly inside this one that got no timer
@@ -71,6 +82,7 @@ typedef struct ks_timer {
   _Atomic uint64_t device_calls, device_nanoseconds, device_longest;
   uint64_t stopped_early; // when another thread stopped its clock, as OpenMP does for a worker
   struct ks_reading *readings;
+  ks_sampled_call sampled;
   uint64_t notes[]; // one for each listener, kept from begin to end
 } ks_timer;
 
@@ -110,6 +122,7 @@ typedef struct ks_site {
   const ks_timer *timer;
   const char *label;
   struct ks_site *likely_next; // to allocate
+  uint64_t sampled_blocks;     // how many had been allocated when the call site was last taken
   _Atomic uint64_t bytes, blocks, freed_bytes, freed_blocks;
   // What the site held at peak `peak_number`. If that is not the space's latest, the site has not
   // changed since the latest, so `bytes` and `blocks` are the answer. No peak copies the live set.
@@ -201,6 +214,13 @@ typedef struct {
   uint64_t inode;
 } ks_trace_progress;
 
+// Where the main thread was seen last.
+typedef struct {
+  _Atomic(const struct ks_stacks_cell *) stack;
+  _Atomic(const char *) state;
+  _Atomic uint64_t ticks;
+} ks_last_stack;
+
 typedef struct {
   _Atomic uint64_t magic; // written last
   uintptr_t base;
@@ -218,6 +238,8 @@ typedef struct {
   _Atomic bool has_outgrown_file;
   ks_trace_progress trace;
   _Atomic uint32_t window_doublings;
+  ks_last_stack last_stack;
+  _Atomic double startup; // the seconds from the start of the process to `origin`
   ks_list timers, spaces, sites, gauges, readings, series, metadata, settings, warnings, spools,
       tunings, origin_facts, cells;
 } ks_arena_header;

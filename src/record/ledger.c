@@ -197,9 +197,20 @@ static bool account(ks_timer *timer, ks_memory_event *event) {
   if (known) release(timer, known, &probe); // its release was never announced
   if (!site || !allocate(timer, site, event, hash)) return false;
   event->is_counted = true;
+  event->site = site;
   _Atomic uint64_t *step = &space->timeline[KS_GET(space->last_step)];
   if (KS_GET(space->live) > KS_GET(*step)) KS_SET(*step, KS_GET(space->live));
   return true;
+}
+
+// The first allocations, and then ever fewer, at uneven steps that no loop can fall in with.
+static uint64_t allocations_to_sample(ks_site *site) {
+  uint64_t made = KS_GET(site->blocks) + KS_GET(site->freed_blocks),
+           count = made - site->sampled_blocks;
+  if (KS_LIKELY(count * 8 <= site->sampled_blocks) || ks_hash_mix(made, 0) % KS_MIN(count, 4))
+    return 0;
+  site->sampled_blocks = made;
+  return count;
 }
 
 void ks_ledger_record(ks_thread *thread, ks_memory_event *event) {
@@ -209,7 +220,10 @@ void ks_ledger_record(ks_thread *thread, ks_memory_event *event) {
     event->live = KS_GET(latest_space->live);
     event->peak = KS_GET(latest_space->peak);
   }
+  uint64_t sampled =
+      event->site && ks_recorder.site_sampler.allocation ? allocations_to_sample(event->site) : 0;
   ks_spin_unlock(&lock);
+  if (sampled) ks_recorder.site_sampler.allocation(event->site, sampled, event->bytes);
   if (!recorded) ks_recorder_drop();
   KS_NOTIFY(memory, event);
 }

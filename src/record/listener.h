@@ -32,6 +32,7 @@ typedef struct {
   // Filled in by the ledger: the space after the event, and whether the event changed it.
   uint64_t live, peak;
   bool is_counted;
+  ks_site *site; // of an allocation that is counted
 } ks_memory_event;
 
 // One end of an MPI message, inside the frame of the call that sent or received it.
@@ -66,6 +67,14 @@ typedef struct {
   // path may call those itself.
   bool is_light;
 } ks_listener;
+
+// Takes the call sites of a few frames and allocations, on the program's thread.
+typedef struct {
+  // Before the frame's clock is read. Sets the timer's next_sampled_call.
+  void (*frame)(ks_timer *timer);
+  // For an allocation that stands for `count` of them.
+  void (*allocation)(const ks_site *site, uint64_t count, uint64_t bytes);
+} ks_site_sampler;
 
 // Decides which kernels are recorded and passed on.
 typedef struct ks_selector {

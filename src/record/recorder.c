@@ -116,6 +116,7 @@ static ks_timer *add_timer(ks_timer *parent, ks_kind kind, const char *label,
   timer->salt = (uint32_t)ks_hash_mix(timer->number, 0) % KS_GUESSES;
   timer->depth = parent ? parent->depth + 1 : 0;
   KS_SET(timer->shortest, UINT64_MAX);
+  timer->next_sampled_call = ks_recorder.site_sampler.frame ? 0 : UINT64_MAX;
   KS_RECORD_ITEM(timers, timer);
   return timer;
 }
@@ -241,6 +242,13 @@ ks_thread *ks_recorder_threads(void) {
   return first;
 }
 
+// Timers are never freed, so a frame that has just ended does no harm.
+__attribute__((no_sanitize("thread"))) const ks_timer *ks_top_of(const ks_thread *thread) {
+  const ks_timer *top = __atomic_load_n(&thread->top, __ATOMIC_ACQUIRE);
+  while (top->is_transient && top->parent) top = top->parent;
+  return top;
+}
+
 // The next new thread inherits the tree, so a program with a thread per task does not grow it.
 static void retire_thread(void *exiting) {
   ks_thread *thread = exiting;
@@ -292,6 +300,8 @@ void ks_recorder_select(ks_selector selector) {
     ks_recorder.selectors[at] = ks_recorder.selectors[at - 1];
   ks_recorder.selectors[at] = selector;
 }
+
+void ks_recorder_sample_sites(ks_site_sampler sampler) { ks_recorder.site_sampler = sampler; }
 
 size_t ks_recorder_listener_count(void) { return ks_recorder.listener_count; }
 size_t ks_recorder_selector_count(void) { return ks_recorder.selector_count; }

@@ -50,6 +50,7 @@ bool ks_recorder_open(ks_recorder_setup setup, ks_error *error);
 // may come later.
 bool ks_recorder_listen(ks_listener listener, ks_error *error);
 void ks_recorder_select(ks_selector selector);
+void ks_recorder_sample_sites(ks_site_sampler sampler);
 size_t ks_recorder_listener_count(void);
 size_t ks_recorder_selector_count(void);
 // Without `keeps_tree`, frames last only as long as they are open.
@@ -73,7 +74,10 @@ bool ks_recorder_add_backend(ks_backend backend); // true if it is new
 void ks_recorder_set_workers(uint32_t count);
 void ks_recorder_set_finalized(void);
 void ks_recorder_set_outcome(ks_outcome outcome);
-// Two parts of the header that the GPU's correlation and the tracer keep themselves.
+void ks_recorder_set_startup(double seconds);
+// Parts of the header that the sampler of stacks, the GPU's correlation and the tracer keep
+// themselves.
+ks_last_stack *ks_recorder_last_stack(void);
 ks_device_totals *ks_recorder_devices(void);
 ks_trace_progress *ks_recorder_trace_file(void);
 
@@ -82,6 +86,8 @@ ks_trace_progress *ks_recorder_trace_file(void);
 ks_thread *ks_recorder_thread(void);        // also brings ks_hot_thread up to date
 ks_thread *ks_recorder_active_thread(void); // the same, or NULL if the recorder is not active
 ks_thread *ks_recorder_threads(void);       // the first of all
+// The innermost frame of a thread that may be running, or its root. Safe in a signal handler.
+const ks_timer *ks_top_of(const ks_thread *thread);
 void *ks_recorder_take(size_t size);
 // Appends a finished item to one of the header's lists.
 #define KS_RECORD_ITEM(list, item)                                                                 \

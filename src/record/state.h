@@ -17,6 +17,7 @@ typedef struct {
   void (*on_first_sight)(const ks_timer *timer);
   // Waits for asynchronous work, just before a frame's clock is read.
   _Atomic(void (*)(ks_edge edge, const ks_event *event)) barrier;
+  ks_site_sampler site_sampler;
   ks_listener listeners[KS_MAX_LISTENERS];
   _Atomic size_t listener_count; // a tool that samples may be running while the next one starts
   ks_selector selectors[KS_MAX_SELECTORS];

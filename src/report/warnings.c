@@ -25,13 +25,24 @@ static void put_meter_warnings(ks_page *page) {
   ks_map_free(&told);
 }
 
+static void put_stack_warnings(ks_page *page) {
+  for (const ks_warning_info *info = ks_warnings; info < ks_warnings + KS_WARNING_COUNT; info++) {
+    if (info->topic != KS_ABOUT_STACKS) continue;
+    ks_strings names = {0};
+    KS_EACH (warning, page->profile->warnings)
+      if (strcmp(warning->code, info->code) == 0) KS_APPEND(names, ks_printable(warning->name));
+    if (names.count) ks_page_say(page, KS_PLAIN, "%s: %s", info->meaning, ks_join(&names, "; "));
+    free(names.at);
+  }
+}
+
 void ks_put_warnings(ks_page *page) {
+  put_stack_warnings(page);
   put_meter_warnings(page);
   size_t count = 0;
   KS_EACH (warning, page->profile->warnings) {
     const ks_warning_info *info = ks_warning_named(warning->code);
-    if (info->topic == KS_ABOUT_METER || info->topic == KS_ABOUT_RUN || count++ >= MOST_WARNINGS)
-      continue;
+    if (info->topic > KS_ABOUT_FAULT || count++ >= MOST_WARNINGS) continue;
     const char *name = ks_name_of(&page->names, &(ks_node){.name = warning->name});
     if (count == 1) ks_page_gap(page);
     ks_page_say(page, KS_ALARM, "Warning %s (%s time%s): %s%s%s", ks_printable(warning->code),

@@ -26,6 +26,11 @@ void ks_running_tools_start(const ks_chain *chain, const ks_options *options) {
     ks_say("no tool follows the filter or sampler, so nothing will be reported");
 }
 
+void ks_running_tools_after_start(const ks_options *options) {
+  KS_EACH (link, running)
+    if (link->tool && link->tool->after_start) link->tool->after_start(options);
+}
+
 bool ks_running_tools_need_tree(void) {
   KS_EACH (link, running)
     if (link->tool && !link->tool->needs_no_tree) return true;

@@ -97,6 +97,7 @@ static void start(void *unused) {
   bool keeps_tree = *options.output || ks_running_tools_need_tree();
   if (keeps_tree) ks_placement_start();
   ks_recorder_activate(keeps_tree);
+  ks_running_tools_after_start(&options);
 }
 
 bool ks_session_start(void) {

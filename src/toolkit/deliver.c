@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "job/part_files.h"
+#include "profile/resolve.h"
 #include "profile/save.h"
 #include "toolkit/tool.h"
 
@@ -26,7 +27,8 @@ static void print_each(const ks_profile *profile, const ks_options *options, boo
   free(tools.at);
 }
 
-void ks_print_reports(const ks_profile *profile, const ks_options *options) {
+void ks_print_reports(ks_profile *profile, const ks_options *options) {
+  ks_profile_resolve(profile);
   print_each(profile, options, false);
 }
 
@@ -34,7 +36,8 @@ void ks_print_own_reports(const ks_profile *profile, const ks_options *options) 
   print_each(profile, options, true);
 }
 
-bool ks_deliver(const ks_profile *profile, const ks_options *options) {
+bool ks_deliver(ks_profile *profile, const ks_options *options) {
+  ks_profile_resolve(profile);
   // Saving comes first, as a job that is being killed may have time for only one of the two.
   const char *path = options->output;
   ks_error error;

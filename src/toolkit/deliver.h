@@ -4,10 +4,10 @@
 #include "catalog/options.h"
 #include "profile/profile.h"
 
-// Saves the profile if an output is named, and prints the report of each chosen tool.
-// False if it could not be saved.
-bool ks_deliver(const ks_profile *profile, const ks_options *options);
-void ks_print_reports(const ks_profile *profile, const ks_options *options);
+// Resolves its stacks, saves the profile if an output is named, and prints the report of each
+// chosen tool. False if it could not be saved.
+bool ks_deliver(ks_profile *profile, const ks_options *options);
+void ks_print_reports(ks_profile *profile, const ks_options *options);
 // For one process's profile, before any merge.
 void ks_print_own_reports(const ks_profile *profile, const ks_options *options);
 // Whether anything would be done with a merged profile.

@@ -48,3 +48,43 @@ ks_tools ks_tools_of(const ks_options *options) {
   ks_tools_named(&tools, options->tools, &told_at_start);
   return tools;
 }
+
+static bool is_removed(const char *name, const ks_strings *words) {
+  KS_EACH (word, *words)
+    if (**word == '-' && ks_same_name(own_name_for(*word + 1), own_name_for(name))) return true;
+  return false;
+}
+
+static bool is_built(const char *name) {
+  for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
+    if (ks_same_name((*tool)->name, own_name_for(name))) return true;
+  return false;
+}
+
+// A typo after '-' stays in the list, to be refused like any other.
+const char *ks_tools_adjusted(const char *list, const char *fallback) {
+  ks_strings words = ks_split(list, ",; "), base = ks_split(fallback, ","), kept = {0};
+  KS_EACH (word, words)
+    if (!strchr("+-", **word)) base.count = 0;
+  if (*list && !words.count) base.count = 0;
+  KS_EACH (word, words)
+    if (**word != '-' || !is_built(*word + 1))
+      KS_APPEND(base, *word + (strchr("+-", **word) != NULL));
+  KS_EACH (name, base)
+    if (!is_built(*name) || !is_removed(*name, &words)) KS_APPEND(kept, *name);
+  const char *adjusted = kept.count ? ks_join(&kept, ",") : KS_NO_TOOLS;
+  free(words.at);
+  free(base.at);
+  free(kept.at);
+  return adjusted;
+}
+
+const char *ks_launcher_tools(void) {
+  ks_strings names = ks_split(KS_LAUNCHER_TOOLS, ","), built = {0};
+  KS_EACH (name, names)
+    if (is_built(*name)) KS_APPEND(built, *name);
+  const char *list = ks_join(&built, ",");
+  free(names.at);
+  free(built.at);
+  return list;
+}

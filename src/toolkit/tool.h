@@ -19,6 +19,8 @@ typedef struct {
   void (*prepare)(const ks_options *options, const ks_strings *libraries);
   // In each process, before the first event is recorded. A tool that fails is left out.
   bool (*start)(const ks_options *options, ks_error *error);
+  // On the same thread, once all tools have started and the recorder is active.
+  void (*after_start)(const ks_options *options);
   // Brings the recorder up to date, since a profile is about to be taken.
   void (*flush)(void);
   void (*stop)(void);
@@ -42,3 +44,7 @@ typedef KS_ARRAY(const ks_tool *) ks_tools;
 bool ks_tools_named(ks_tools *tools, const char *list, ks_error *error);
 // Those of options that have been checked.
 ks_tools ks_tools_of(const ks_options *options);
+// A list with its +NAME and -NAME worked in. If it has no plain name, they change `fallback`.
+const char *ks_tools_adjusted(const char *list, const char *fallback);
+// What kscope run runs if nothing is chosen, as far as it was built.
+const char *ks_launcher_tools(void);

@@ -68,9 +68,9 @@ static void add_libraries(ks_options *flags, const char *list) {
   KS_EACH (entry, entries)
     if (strcmp(ks_path_name(*entry), "libkscope_tune.so") == 0) // it works only as the first
       ks_options_put(flags, "tools",
-                     ks_format("%s,tune", flags->given[KS_OPTION_tools] || !tools || !*tools
-                                              ? flags->tools
-                                              : tools));
+                     ks_format("%s,+tune", flags->given[KS_OPTION_tools] || !tools || !*tools
+                                               ? flags->tools
+                                               : tools));
     else if (ks_preset_of(*entry) != &ks_presets[0])
       ks_options_put(flags, "with", strchr(*entry, '/') ? ks_path_absolute(*entry) : *entry);
   free(entries.at);
@@ -97,6 +97,7 @@ static bool settle(launch *job, const char *program, ks_error *error) {
   ks_options *options = &job->options;
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)
     if (job->flags.given[i]) ks_options_put(options, ks_option_table[i].field, job->flags.given[i]);
+  ks_options_put(options, "tools", ks_tools_adjusted(options->tools, ks_launcher_tools()));
   if (!check_tools(options, error) || !check_libraries(options, error)) return false;
 
   if (!*options->run_id) ks_options_put(options, "run-id", ks_job_run_id());

@@ -1,0 +1,157 @@
+#include "profile/resolve.h"
+
+#include "base/intern.h"
+#include "profile/resolved_frames.h"
+
+// A stack that holds less than this share of all samples loses its lines and its rare callers.
+#define LEAST_SHARE 2e-4
+
+// What a raw stack comes to, once the frames that are not the user's are folded.
+typedef struct {
+  uint32_t users;                  // the user's frames, in the new table
+  const ks_resolved_frame *callee; // what the last of them called
+  bool is_in_pool;                 // its thread was started by a threading runtime
+  bool is_idle, is_in_kscope;
+} folded;
+
+typedef struct {
+  ks_profile *profile;
+  ks_profile resolved; // only its tables
+  folded *stacks;
+} resolver;
+
+static uint32_t with_frame(ks_profile *profile, uint32_t caller, ks_locations_row location) {
+  return KS_ADD_ROW(profile, stacks, caller,
+                    ks_row_add(&profile->tables, KS_TABLE_locations, &location));
+}
+
+static void fold(resolver *r, folded *stack, const ks_resolved_frame *frame) {
+  bool has_no_user = stack->users == KS_NO_ROW;
+  if (stack->is_in_kscope) return;
+  switch (frame->owner) {
+    case KS_USER_CODE:
+      *stack = (folded){.users = with_frame(&r->resolved, stack->users, frame->location),
+                        .is_in_pool = stack->is_in_pool};
+      break;
+    case KS_THREAD_CODE:
+      stack->is_in_pool |= has_no_user;
+      stack->is_idle = true;
+      stack->callee = NULL;
+      break;
+    case KS_KOKKOS_CODE:
+      if (stack->is_idle || has_no_user) stack->callee = NULL;
+      stack->is_idle = false;
+      break;
+    case KS_LIBRARY_CODE:
+      if (!frame->is_inlined && !stack->is_idle && (!stack->callee || has_no_user))
+        stack->callee = frame;
+      break;
+    // The wrappers of MPI and of the heap lead on to a library, and the hooks to nothing.
+    case KS_KSCOPE_CODE: stack->is_in_kscope = !ks_owner_of_module(frame->location.module); break;
+  }
+}
+
+static void fold_stacks(resolver *r, const ks_resolved_frames *locations) {
+  KS_EACH_ROW (raw, r->profile, stacks) {
+    folded stack = raw->caller == KS_NO_ROW ? (folded){.users = KS_NO_ROW} : r->stacks[raw->caller];
+    if (raw->location != KS_NO_ROW)
+      KS_EACH (frame, locations[raw->location]) fold(r, &stack, frame);
+    r->stacks[raw - KS_ROW(r->profile, stacks, 0)] = stack;
+  }
+}
+
+static uint32_t with_callee(resolver *r, const folded *stack) {
+  if (!stack->callee) return stack->users;
+  return with_frame(&r->resolved, stack->users,
+                    (ks_locations_row){.function = stack->callee->location.function,
+                                       .module = stack->callee->location.module,
+                                       .is_library = true});
+}
+
+// Only a worker serves the main thread's frame. Any other thread is in no frame, unless in its own.
+static void classify(ks_samples_row *sample, const folded *stack) {
+  bool is_running = strcmp(sample->state, KS_RUNNING) == 0;
+  if (strcmp(sample->thread, KS_GUEST_THREAD) == 0) {
+    sample->thread = ks_intern(stack->is_in_pool ? KS_WORKER_THREAD : KS_OTHER_THREAD);
+    if (!stack->is_in_pool) sample->node = KS_NO_NODE;
+  } else if (stack->is_in_pool && strcmp(sample->thread, KS_OTHER_THREAD) == 0) {
+    sample->thread = ks_intern(KS_WORKER_THREAD);
+  }
+  if (is_running && stack->is_idle) sample->state = ks_intern(KS_IDLE);
+  if (is_running && stack->is_in_kscope) sample->state = ks_intern(KS_IN_KSCOPE);
+}
+
+// A call site ends at the user's line, and any other stack at what that line called.
+static void move_rows(resolver *r, ks_table_id table) {
+  const ks_table_shape *shape = &ks_table_shapes[table];
+  bool is_of_samples =
+      table == KS_TABLE_samples || table == KS_TABLE_last_stacks || table == KS_TABLE_stack_windows;
+  const folded none = {.users = KS_NO_ROW};
+  for (size_t index = 0; index < ks_row_count(&r->profile->tables, table); index++) {
+    ks_datum *row = ks_row_at(&r->profile->tables, table, index);
+    for (size_t column = 0; column < shape->key_count; column++) {
+      if (shape->columns[column].type != KS_COLUMN_STACK) continue;
+      const folded *stack =
+          row[column].number == KS_NO_ROW ? &none : &r->stacks[row[column].number];
+      if (table == KS_TABLE_samples) classify((ks_samples_row *)row, stack);
+      row[column].number = is_of_samples ? with_callee(r, stack) : stack->users;
+    }
+    ks_row_add(&r->resolved.tables, table, row);
+  }
+}
+
+static double *sampled_beneath(const ks_profile *profile, double *total) {
+  double *seconds = ks_zeroed(KS_ROW_COUNT(profile, stacks), sizeof *seconds);
+  KS_EACH_ROW (sample, profile, samples) {
+    *total += sample->seconds;
+    if (sample->stack != KS_NO_ROW) seconds[sample->stack] += sample->seconds;
+  }
+  for (size_t i = KS_ROW_COUNT(profile, stacks); i-- > 0;)
+    if (KS_ROW(profile, stacks, i)->caller != KS_NO_ROW)
+      seconds[KS_ROW(profile, stacks, i)->caller] += seconds[i];
+  return seconds;
+}
+
+// A rare stack keeps its innermost function, which goes straight beneath its nearest common caller.
+static void coarsen_rare_samples(ks_profile *profile) {
+  double total = 0, *seconds = sampled_beneath(profile, &total);
+  ks_profile old = {.tables.of[KS_TABLE_samples] = profile->tables.of[KS_TABLE_samples]};
+  memset(&profile->tables.of[KS_TABLE_samples], 0, sizeof *profile->tables.of);
+  KS_EACH_ROW (row, &old, samples) {
+    ks_samples_row sample = *row;
+    if (sample.stack != KS_NO_ROW && seconds[sample.stack] < LEAST_SHARE * total) {
+      ks_locations_row innermost =
+          *KS_ROW(profile, locations, KS_ROW(profile, stacks, sample.stack)->location);
+      innermost.line = 0;
+      while (sample.stack != KS_NO_ROW && seconds[sample.stack] < LEAST_SHARE * total)
+        sample.stack = KS_ROW(profile, stacks, sample.stack)->caller;
+      sample.stack = with_frame(profile, (uint32_t)sample.stack, innermost);
+    }
+    ks_row_add(&profile->tables, KS_TABLE_samples, &sample);
+  }
+  ks_tables_free(&old.tables);
+  free(seconds);
+}
+
+static bool has_addresses(const ks_profile *profile) {
+  KS_EACH_ROW (location, profile, locations)
+    if (!*location->function) return true;
+  return false;
+}
+
+void ks_profile_resolve(ks_profile *profile) {
+  if (!has_addresses(profile)) return;
+  ks_resolved_frames *locations = ks_resolve_locations(profile);
+  resolver r = {.profile = profile,
+                .stacks = ks_zeroed(KS_ROW_COUNT(profile, stacks), sizeof(folded))};
+  fold_stacks(&r, locations);
+  for (ks_table_id table = 0; table < KS_TABLE_COUNT; table++)
+    if (table != KS_TABLE_stacks && table != KS_TABLE_locations) move_rows(&r, table);
+  for (size_t i = 0; i < KS_ROW_COUNT(profile, locations); i++) free(locations[i].at);
+  free(locations);
+  free(r.stacks);
+  ks_tables_free(&profile->tables);
+  profile->tables = r.resolved.tables;
+  coarsen_rare_samples(profile);
+  ks_tables_drop_unused(&profile->tables);
+}

@@ -1,0 +1,9 @@
+// Turns the addresses in a profile's stacks into functions, files and lines. Ranks merge first, so
+// this happens once for a job, and the profile then reads the same without the program.
+#pragma once
+
+#include "profile/profile.h"
+
+// Only the user's frames stay, and beneath the last of them the library function that it called.
+// Does nothing to stacks that have been resolved.
+void ks_profile_resolve(ks_profile *profile);

@@ -1,0 +1,104 @@
+#include "profile/resolved_frames.h"
+
+#include "base/intern.h"
+#include "base/path.h"
+#include "symbols/dw_plugin.h"
+#include "symbols/function_name.h"
+#include "symbols/modules.h"
+
+typedef struct {
+  const ks_dw_plugin *dw;
+  ks_symbol_file *file; // NULL if it cannot be read
+  const char *name;
+  ks_owner owner;
+  ks_map function_names; // by the address of the file's own text
+  bool has_names, has_lines, has_users_code;
+} module;
+
+static bool is_same_build(const module *m, const ks_locations_row *raw) {
+  const unsigned char *id = NULL;
+  size_t size = m->dw->build_id(m->file, &id);
+  char identity[KS_IDENTITY_SIZE];
+  ks_module_identity(identity, raw->module, id, size);
+  return strcmp(identity, raw->build_id) == 0;
+}
+
+static const char *function_name(module *m, const char *symbol) {
+  size_t *known = ks_map_at(&m->function_names, (ks_key){.first = symbol});
+  if (!*known) *known = (uintptr_t)ks_function_name(symbol);
+  return (const char *)*known;
+}
+
+// Code in a library that names nothing is told by the library's name.
+static ks_resolved_frame frame_for(module *m, const ks_code_frame *code, bool is_inlined) {
+  ks_resolved_frame frame = {{.module = m->name}, m->owner, is_inlined};
+  if (!code->name || !*code->name) {
+    frame.location.function = m->owner == KS_USER_CODE
+                                  ? ks_format("%s+%#llx", m->name, (unsigned long long)code->entry)
+                                  : m->name;
+    m->has_users_code |= m->owner == KS_USER_CODE;
+    return frame;
+  }
+  frame.location.function = function_name(m, code->name);
+  if (frame.owner == KS_USER_CODE)
+    frame.owner = ks_owner_of_function(frame.location.function, code->file);
+  if (frame.owner != KS_USER_CODE) return frame;
+  frame.location.file = code->file ? ks_intern(code->file) : NULL;
+  frame.location.line = code->line;
+  m->has_users_code = m->has_names = true;
+  m->has_lines |= code->file != NULL;
+  return frame;
+}
+
+static ks_resolved_frames frames_at(module *m, uint64_t offset) {
+  ks_code_frame code[KS_DEEPEST_INLINING] = {{.entry = offset}};
+  size_t count = m->file ? m->dw->frames_at(m->file, offset, m->owner == KS_USER_CODE, code) : 1;
+  ks_resolved_frames frames = {0};
+  for (size_t i = count; i-- > 0;) KS_APPEND(frames, frame_for(m, &code[i], i + 1 < count));
+  return frames;
+}
+
+// Resolves every location that is in the same module as `first`.
+static void resolve_module(ks_profile *profile, const ks_dw_plugin *dw, size_t first,
+                           ks_resolved_frames *all, bool *is_done) {
+  const ks_locations_row *raw = KS_ROW(profile, locations, first);
+  module m = {.dw = dw,
+              .file = dw ? dw->open(raw->module) : NULL,
+              .name = ks_intern(ks_path_name(raw->module))};
+  m.owner = ks_owner_of_module(m.name);
+  bool is_rebuilt = dw && (!m.file || !is_same_build(&m, raw));
+  if (is_rebuilt && m.file) dw->close(m.file);
+  if (is_rebuilt) m.file = NULL;
+  for (size_t i = first; i < KS_ROW_COUNT(profile, locations); i++) {
+    const ks_locations_row *other = KS_ROW(profile, locations, i);
+    if (is_done[i] || other->module != raw->module || other->build_id != raw->build_id) continue;
+    all[i] = frames_at(&m, (uint64_t)other->offset);
+    is_done[i] = true;
+  }
+  if (m.file) dw->close(m.file);
+  ks_map_free(&m.function_names);
+  if (m.has_users_code && !m.has_lines)
+    ks_profile_warn(profile,
+                    is_rebuilt    ? KS_WARN_REBUILT
+                    : m.has_names ? KS_WARN_NO_LINES
+                                  : KS_WARN_NO_SYMBOLS,
+                    dw ? m.name : "kscope was built without elfutils", 1);
+}
+
+ks_resolved_frames *ks_resolve_locations(ks_profile *profile) {
+  size_t count = KS_ROW_COUNT(profile, locations);
+  ks_resolved_frames *all = ks_zeroed(count, sizeof *all);
+  bool *is_done = ks_zeroed(count, sizeof *is_done);
+  for (size_t i = 0; i < count; i++) {
+    const ks_locations_row *row = KS_ROW(profile, locations, i);
+    if ((is_done[i] = *row->function))
+      KS_APPEND(all[i],
+                (ks_resolved_frame){*row, row->is_library ? KS_LIBRARY_CODE : KS_USER_CODE, false});
+  }
+  ks_error told_by_doctor;
+  const ks_dw_plugin *dw = ks_plugin_open("dw", sizeof *dw, &told_by_doctor);
+  for (size_t i = 0; i < count; i++)
+    if (!is_done[i]) resolve_module(profile, dw, i, all, is_done);
+  free(is_done);
+  return all;
+}
