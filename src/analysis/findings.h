@@ -1,14 +1,9 @@
 // What is worth fixing in a run.
 #pragma once
+#include "analysis/code.h"
 #include "analysis/names.h"
 
 enum { KS_MOST_FINDINGS = 5 };
-
-// A place in the user's code. The function is NULL if none is known, and the file may be empty.
-typedef struct {
-  const char *function, *file;
-  int line;
-} ks_source_line;
 
 // Texts are printable.
 typedef struct {

@@ -36,6 +36,7 @@ const ks_field ks_run_fields[] = {
     FIELD(ks_run, threads, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_run, workers, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_run, cores, KS_OPTIONAL, KS_MERGE_MAX),
+    FIELD(ks_run, node_memory, KS_OPTIONAL, KS_MERGE_MAX),
     FIELD(ks_run, rss_sum, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_run, device_busy, KS_OPTIONAL, KS_MERGE_SUM),
     FIELD(ks_run, device_span, KS_OPTIONAL, KS_MERGE_SUM),

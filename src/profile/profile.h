@@ -127,7 +127,7 @@ typedef struct {
   uint32_t backends; // a bit for each ks_backend
   double date, elapsed, elapsed_sum;
   double threads, workers; // the most on any rank: those that called Kokkos, and OpenMP's
-  double cores, rss_sum;
+  double cores, node_memory, rss_sum;
   double device_busy, device_span; // seconds with work, and in all, over every GPU of every rank
   double device_launches, device_unresolved;
   double startup,

@@ -1,6 +1,7 @@
 #include "profile/resolve.h"
 
 #include "base/intern.h"
+#include "base/text.h"
 #include "profile/resolved_frames.h"
 
 // A stack that holds less than this share of all samples loses its lines and its rare callers.
@@ -10,7 +11,9 @@
 typedef struct {
   uint32_t users;                  // the user's frames, in the new table
   const ks_resolved_frame *callee; // what the last of them called
-  bool is_in_pool;                 // its thread was started by a threading runtime
+  uint32_t launch; // the user's frames as far as Kokkos, if Kokkos has called back; else KS_NO_ROW
+  bool is_in_kokkos;
+  bool is_in_pool; // its thread was started by a threading runtime
   bool is_idle, is_in_kscope;
 } folded;
 
@@ -31,6 +34,8 @@ static void fold(resolver *r, folded *stack, const ks_resolved_frame *frame) {
   switch (frame->owner) {
     case KS_USER_CODE:
       *stack = (folded){.users = with_frame(&r->resolved, stack->users, frame->location),
+                        .launch = stack->is_in_kokkos && stack->launch == KS_NO_ROW ? stack->users
+                                                                                    : stack->launch,
                         .is_in_pool = stack->is_in_pool};
       break;
     case KS_THREAD_CODE:
@@ -41,6 +46,7 @@ static void fold(resolver *r, folded *stack, const ks_resolved_frame *frame) {
     case KS_KOKKOS_CODE:
       if (stack->is_idle || has_no_user) stack->callee = NULL;
       stack->is_idle = false;
+      stack->is_in_kokkos |= ks_starts_with(frame->location.function, "Kokkos::");
       break;
     case KS_LIBRARY_CODE:
       if (!frame->is_inlined && !stack->is_idle && (!stack->callee || has_no_user))
@@ -53,7 +59,8 @@ static void fold(resolver *r, folded *stack, const ks_resolved_frame *frame) {
 
 static void fold_stacks(resolver *r, const ks_resolved_frames *locations) {
   KS_EACH_ROW (raw, r->profile, stacks) {
-    folded stack = raw->caller == KS_NO_ROW ? (folded){.users = KS_NO_ROW} : r->stacks[raw->caller];
+    folded stack = raw->caller == KS_NO_ROW ? (folded){.users = KS_NO_ROW, .launch = KS_NO_ROW}
+                                            : r->stacks[raw->caller];
     if (raw->location != KS_NO_ROW)
       KS_EACH (frame, locations[raw->location]) fold(r, &stack, frame);
     r->stacks[raw - KS_ROW(r->profile, stacks, 0)] = stack;
@@ -86,7 +93,7 @@ static void move_rows(resolver *r, ks_table_id table) {
   const ks_table_shape *shape = &ks_table_shapes[table];
   bool is_of_samples =
       table == KS_TABLE_samples || table == KS_TABLE_last_stacks || table == KS_TABLE_stack_windows;
-  const folded none = {.users = KS_NO_ROW};
+  const folded none = {.users = KS_NO_ROW, .launch = KS_NO_ROW};
   for (size_t index = 0; index < ks_row_count(&r->profile->tables, table); index++) {
     ks_datum *row = ks_row_at(&r->profile->tables, table, index);
     for (size_t column = 0; column < shape->key_count; column++) {
@@ -98,6 +105,22 @@ static void move_rows(resolver *r, ks_table_id table) {
     }
     ks_row_add(&r->resolved.tables, table, row);
   }
+}
+
+// Without lines there are no inlined frames either, and a kernel's body may pass for its caller.
+static void add_sampled_sites(resolver *r) {
+  ks_part *parts = ks_profile_parts(r->profile);
+  KS_EACH_ROW (sample, r->profile, samples) {
+    if (sample->stack == KS_NO_ROW || sample->node == KS_NO_NODE ||
+        parts[sample->node] == KS_PART_HOST || strcmp(sample->thread, KS_MAIN_THREAD) != 0)
+      continue;
+    const folded *stack = &r->stacks[sample->stack];
+    uint32_t site = stack->launch == KS_NO_ROW ? stack->users : stack->launch;
+    if (site != KS_NO_ROW &&
+        KS_ROW(&r->resolved, locations, KS_ROW(&r->resolved, stacks, site)->location)->line)
+      KS_ADD_ROW(&r->resolved, call_sites, sample->node, site, .sampled = sample->seconds);
+  }
+  free(parts);
 }
 
 static double *sampled_beneath(const ks_profile *profile, double *total) {
@@ -145,6 +168,7 @@ void ks_profile_resolve(ks_profile *profile) {
   resolver r = {.profile = profile,
                 .stacks = ks_zeroed(KS_ROW_COUNT(profile, stacks), sizeof(folded))};
   fold_stacks(&r, locations);
+  add_sampled_sites(&r);
   for (ks_table_id table = 0; table < KS_TABLE_COUNT; table++)
     if (table != KS_TABLE_stacks && table != KS_TABLE_locations) move_rows(&r, table);
   for (size_t i = 0; i < KS_ROW_COUNT(profile, locations); i++) free(locations[i].at);
@@ -154,4 +178,14 @@ void ks_profile_resolve(ks_profile *profile) {
   profile->tables = r.resolved.tables;
   coarsen_rare_samples(profile);
   ks_tables_drop_unused(&profile->tables);
+}
+
+void ks_profile_resolve_only(ks_profile *profile, ks_table_id kept) {
+  for (ks_table_id table = 0; table < KS_TABLE_COUNT; table++)
+    for (size_t column = 0; column < ks_table_shapes[table].key_count; column++)
+      if (table != kept && table != KS_TABLE_stacks &&
+          ks_table_shapes[table].columns[column].type == KS_COLUMN_STACK)
+        ks_table_clear(&profile->tables, table);
+  ks_tables_drop_unused(&profile->tables);
+  ks_profile_resolve(profile);
 }

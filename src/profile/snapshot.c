@@ -193,6 +193,7 @@ static void read_run(ks_snapshot_state *s, double end_date) {
                             .threads = KS_GET(header->threads),
                             .workers = KS_GET(header->workers),
                             .cores = header->cores,
+                            .node_memory = (double)header->node_memory,
                             .startup = fmax(KS_GET(header->startup), 0)};
 }
 

@@ -225,6 +225,7 @@ typedef struct {
   _Atomic uint64_t magic; // written last
   uintptr_t base;
   int32_t pid, cores;
+  uint64_t node_memory;
   ks_moment origin;
   const char *program;
   _Atomic int32_t rank, world_size;

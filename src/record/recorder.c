@@ -277,6 +277,7 @@ bool ks_recorder_open(ks_recorder_setup setup, ks_error *error) {
   header->base = (uintptr_t)arena.base;
   header->pid = getpid();
   header->cores = (int32_t)sysconf(_SC_NPROCESSORS_ONLN);
+  header->node_memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
   header->origin = setup.origin;
   header->program = ks_recorder_text(setup.program);
   KS_SET(header->world_size, 1);

@@ -1,6 +1,7 @@
 // The top of a report: what ran, and how it ended.
 #include "report/parts.h"
 
+#include "analysis/code.h"
 #include "analysis/cost.h"
 #include "analysis/open_calls.h"
 #include "base/intern.h"
@@ -106,14 +107,17 @@ void ks_put_ending(ks_page *page) {
   size_t stacks = 0;
   KS_EACH (node, profile->nodes) {
     if (node->is.running == 0 || stacks++ >= MOST_STACKS) continue;
-    ks_page_say(page, KS_ALARM, "Running%s%s: %s", ks_on_rank(page, (int)node->is.running_rank),
+    ks_source_line site = ks_call_site_of(profile, ks_index_of(profile, node));
+    ks_page_say(page, KS_ALARM, "Running%s%s: %s%s", ks_on_rank(page, (int)node->is.running_rank),
                 node->is.running > 1 ? ks_format(" (and in %.0f more)", node->is.running - 1) : "",
-                ks_path_of(&page->names, ks_index_of(profile, node), " > "));
+                ks_path_of(&page->names, ks_index_of(profile, node), " > "),
+                site.function ? ks_format(", from %s", ks_line_text(site)) : "");
     const char *peers = ks_awaited_peers(profile, ks_index_of(profile, node));
     if (*peers) ks_page_say(page, KS_ALARM, "  where %s", peers);
   }
   if (stacks > MOST_STACKS)
     ks_page_say(page, KS_PLAIN, "and in %zu more places", stacks - MOST_STACKS);
+  ks_put_last_stacks(page);
 }
 
 static void put_gpu_summary(ks_page *page) {

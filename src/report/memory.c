@@ -1,6 +1,7 @@
 // The memory part of a report: each space's peak and leftovers, and the regions that allocate.
 #include "report/parts.h"
 
+#include "analysis/code.h"
 #include "analysis/holders.h"
 #include "base/intern.h"
 #include "base/printable.h"
@@ -18,6 +19,11 @@ static const char *place_of(ks_page *page, uint32_t node) {
   return node == KS_NO_NODE ? "" : ks_format(" in %s", ks_path_of(&page->names, node, " > "));
 }
 
+static const char *site_of(const ks_page *page, const ks_holder *holder) {
+  ks_source_line site = ks_allocation_site_of(page->profile, holder->name);
+  return site.function ? ks_format(" at %s", ks_line_text(site)) : "";
+}
+
 static void put_holders(ks_page *page, const ks_holders *holders, double whole) {
   static const ks_column columns[] = {{"share", 0}, {"bytes", 0}, {0}};
   ks_grid grid = {.columns = columns};
@@ -30,7 +36,9 @@ static void put_holders(ks_page *page, const ks_holders *holders, double whole) 
     const char *blocks = holder->count > 1 ? ks_format(" x%s", ks_count(holder->count).text) : "";
     const char *name = ks_printable(ks_label_or_placeholder(holder->name));
     KS_GRID_ROW(&grid,
-                ((ks_grid_row){0, name, ks_format("%s%s", blocks, place_of(page, holder->node))}),
+                ((ks_grid_row){0, name,
+                               ks_format("%s%s%s", blocks, place_of(page, holder->node),
+                                         site_of(page, holder))}),
                 ks_percent(holder->bytes, whole), ks_bytes(holder->bytes));
   }
   size_t others = holders->count - grid.rows.count;
@@ -92,16 +100,39 @@ static void put_regions(ks_page *page) {
   free(regions.at);
 }
 
+static void put_peak_rss(ks_page *page) {
+  const ks_profile *profile = page->profile;
+  if (profile->run.rss.ranks)
+    ks_page_say(page, KS_PLAIN, "Process peak RSS: %s%s", ks_bytes(profile->run.rss.max).text,
+                ks_on_rank(page, profile->run.rss.max_rank));
+}
+
 void ks_put_memory(ks_page *page) {
   const ks_profile *profile = page->profile;
   bool saw_the_end = !ks_profile_has_warning(profile, KS_WARN_MPI_FINALIZED_FIRST);
   put_regions(page);
   if (profile->spaces.count || profile->run.rss.ranks) ks_page_gap(page);
   KS_EACH (space, profile->spaces) put_space(page, space, saw_the_end);
-  if (profile->run.rss.ranks)
-    ks_page_say(page, KS_PLAIN, "Process peak RSS: %s%s", ks_bytes(profile->run.rss.max).text,
-                ks_on_rank(page, profile->run.rss.max_rank));
+  put_peak_rss(page);
   if (!saw_the_end)
     ks_page_say(page, KS_FAINT,
                 "MPI was finalized before Kokkos, so the profile ends there and lists no leaks.");
+}
+
+void ks_put_memory_in_brief(ks_page *page) {
+  const ks_profile *profile = page->profile;
+  ks_page_gap(page);
+  KS_EACH (space, profile->spaces) {
+    ks_holders holders = ks_holders_by_label(&space->at_peak, profile);
+    if (holders.count)
+      ks_page_say(page, KS_PLAIN, "%s: peak %s%s, %s of it '%s'%s", ks_printable(space->name),
+                  ks_bytes(space->peak).text, ks_on_rank(page, space->peak_rank),
+                  ks_percent(holders.at->bytes, space->peak).text,
+                  ks_printable(ks_label_or_placeholder(holders.at->name)),
+                  site_of(page, holders.at));
+    free(holders.at);
+    if (!ks_profile_has_warning(profile, KS_WARN_MPI_FINALIZED_FIRST) && profile->run.complete)
+      put_left_live(page, space);
+  }
+  put_peak_rss(page);
 }

@@ -10,12 +10,17 @@
 // What ran, and how it ended if it ended early.
 void ks_put_heading(ks_page *page);
 void ks_put_run_in_brief(ks_page *page, const char *lead);
+void ks_put_account(ks_page *page);
+void ks_put_costliest(ks_page *page);
+void ks_put_changes(ks_page *page);
+void ks_put_last_stacks(ks_page *page);
 void ks_put_steps(ks_page *page);
 void ks_put_findings(ks_page *page);
 void ks_put_ending(ks_page *page);
 void ks_put_warnings(ks_page *page);
 void ks_put_tuning(ks_page *page);
 void ks_put_memory(ks_page *page);
+void ks_put_memory_in_brief(ks_page *page);
 // `tree` is the page's profile or one derived from it.
 void ks_put_measures(ks_page *page, const ks_profile *tree);
 void ks_put_tree(ks_page *page, const ks_profile *tree, const char *title, bool is_inverted);

@@ -10,6 +10,7 @@ typedef struct {
   size_t rows;      // of a tree; 0 for all
   size_t width;     // 0 for no limit
   bool color, full_names;
+  bool is_brief;     // neither rows nor a threshold were asked for
   const char *per;   // the label of a step, or NULL
   const char *table; // for csv, or NULL
 } ks_style;

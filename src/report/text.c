@@ -1,6 +1,7 @@
 // The default report: everything that matters, on one screen.
 #include "report/parts.h"
 
+#include "analysis/account.h"
 #include "analysis/copies.h"
 #include "analysis/cost.h"
 #include "analysis/invert.h"
@@ -10,7 +11,7 @@
 
 #include <stdio.h>
 
-enum { TOP_KERNELS = 5, MOST_INSTANTS = 4 };
+enum { TOP_KERNELS = 5, MOST_INSTANTS = 4, BRIEF_TREE_ROWS = 10 };
 
 static void note_name(const ks_node *node, void *names) {
   ks_map_at(names, (ks_key){.first = node->name});
@@ -74,20 +75,63 @@ static void put_instants(ks_page *page, const ks_profile *flat) {
   free(items.at);
 }
 
-void ks_report_text(ks_buffer *out, const ks_profile *profile, const ks_style *style) {
+static void put_tree_and_memory(ks_page *page, const ks_profile *flat) {
+  ks_put_tree(page, page->profile, "Call tree", false);
+  put_instants(page, flat);
+  put_top_kernels(page, flat);
+  put_copies(page, flat);
+  ks_put_measures(page, page->profile);
+  ks_put_tuning(page);
+  ks_put_memory(page);
+}
+
+// A flat list would only repeat the costliest things.
+static bool has_structure(const ks_profile *profile) {
+  KS_EACH (node, profile->nodes)
+    if (ks_kinds[node->kind].part == KS_PART_HOST && !ks_kind_is(node->kind, KS_IS_WORK) &&
+        node->is.time > 0.05 * profile->run.elapsed_sum)
+      return true;
+  return false;
+}
+
+static void put_in_brief(ks_page *page, const ks_profile *flat) {
+  ks_style shorter = *page->style;
+  const ks_style *asked = page->style;
+  shorter.rows = BRIEF_TREE_ROWS;
+  page->style = &shorter;
+  if (has_structure(page->profile)) ks_put_tree(page, page->profile, "Call tree", false);
+  page->style = asked;
+  put_instants(page, flat);
+  ks_put_measures(page, page->profile);
+  ks_put_tuning(page);
+  ks_put_memory_in_brief(page);
+}
+
+static void put_report(ks_buffer *out, const ks_profile *profile, const ks_style *style,
+                       bool has_account) {
   ks_page page = ks_page_open(out, profile, style);
   ks_profile flat = ks_flattened(profile);
   ks_put_heading(&page);
-  ks_put_tree(&page, profile, "Call tree", false);
-  put_instants(&page, &flat);
-  put_top_kernels(&page, &flat);
-  put_copies(&page, &flat);
-  ks_put_measures(&page, profile);
-  ks_put_tuning(&page);
-  ks_put_memory(&page);
+  if (has_account) {
+    ks_put_account(&page);
+    ks_put_costliest(&page);
+    ks_put_changes(&page);
+  }
+  if (has_account && style->is_brief)
+    put_in_brief(&page, &flat);
+  else
+    put_tree_and_memory(&page, &flat);
   ks_put_steps(&page);
   ks_put_warnings(&page);
   ks_put_findings(&page);
   ks_profile_free(&flat);
   ks_page_close(&page);
+}
+
+void ks_report_text(ks_buffer *out, const ks_profile *profile, const ks_style *style) {
+  put_report(out, profile, style, ks_was_sampled(profile));
+}
+
+void ks_report_tree(ks_buffer *out, const ks_profile *profile, const ks_style *style) {
+  put_report(out, profile, style, false);
 }

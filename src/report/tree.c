@@ -8,8 +8,9 @@
 #include <stdio.h>
 
 ks_grid_row ks_row_for(ks_page *page, const ks_node *node, size_t depth) {
-  const char *note =
-      node->kind == KS_REGION ? "" : ks_format(" [%s]", ks_printable(node->kind_name));
+  const char *note = node->kind == KS_REGION || node->kind == KS_FUNCTION
+                         ? ""
+                         : ks_format(" [%s]", ks_printable(node->kind_name));
   if (node->kind == KS_FENCE && page->profile->run.timing == KS_TIMING_DEVICE) note = " [waiting]";
   if (node->is.open && !page->profile->run.complete) note = ks_format("%s (open)", note);
   return (ks_grid_row){2 * depth, ks_name_of(&page->names, node), note};
@@ -40,11 +41,13 @@ void ks_put_tree(ks_page *page, const ks_profile *tree, const char *title, bool 
   ks_grid grid = {.title = title, .columns = columns};
   KS_EACH (row, outline.rows) {
     const ks_node *node = row->node;
+    bool is_function = node->kind == KS_FUNCTION; // whose calls are not counted
     KS_GRID_ROW(&grid, ks_row_for(page, node, row->depth), ks_run_share(page, ks_cost(node)),
                 ks_device_cell(page, node), ks_host_cell(page, node, node->is.time),
                 is_inverted ? KS_BLANK : ks_host_cell(page, node, node->is.self),
-                ks_count(node->is.calls), ks_seconds(ks_mean_cost(node)),
-                is_inverted ? KS_BLANK : imbalance_of(page, node));
+                is_function ? KS_BLANK : ks_count(node->is.calls),
+                is_function ? KS_BLANK : ks_seconds(ks_mean_cost(node)),
+                tree != page->profile ? KS_BLANK : imbalance_of(page, node));
   }
   ks_page_gap(page);
   ks_page_put_grid(page, &grid);

@@ -27,7 +27,8 @@ static size_t operator_length(const char *text) {
     return 0;
   const char *sign = text + length;
   if (*sign == ' ') return length + strcspn(sign, "(<");
-  return length + (*sign == '(' ? 2 : strspn(sign, "<>=!+-*/%&|^~[],"));
+  if (*sign == '<') return length + KS_MIN(strspn(sign, "<"), 2); // template arguments may follow
+  return length + (*sign == '(' ? 2 : strspn(sign, ">=!+-*/%&|^~[],"));
 }
 
 static const char *bare(const char *text) {

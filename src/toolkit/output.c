@@ -30,8 +30,8 @@ static bool terminal_has_color(int descriptor) {
 }
 
 ks_style ks_style_for(const ks_options *options, ks_layout *layout, int descriptor) {
-  bool fits_one_screen = layout == ks_report_text && !options->given[KS_OPTION_threshold] &&
-                         !options->given[KS_OPTION_rows];
+  bool fits_one_screen = (layout == ks_report_text || layout == ks_report_tree) &&
+                         !options->given[KS_OPTION_threshold] && !options->given[KS_OPTION_rows];
   return (ks_style){.threshold = options->threshold,
                     .rows = fits_one_screen ? ONE_SCREEN_OF_ROWS : (size_t)options->rows,
                     .width = options->given[KS_OPTION_width] ? (size_t)options->width
@@ -39,6 +39,7 @@ ks_style ks_style_for(const ks_options *options, ks_layout *layout, int descript
                     .color = options->color == KS_COLOR_AUTO ? terminal_has_color(descriptor)
                                                              : options->color == KS_COLOR_ALWAYS,
                     .full_names = options->full_names,
+                    .is_brief = fits_one_screen,
                     .per = options->per,
                     .table = options->table};
 }

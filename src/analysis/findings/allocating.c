@@ -1,20 +1,15 @@
-// Views that cost time or memory by the way that they are made.
+// Views that cost time by the way that they are made.
 #include "analysis/findings/finders.h"
 
 #include "analysis/cost.h"
 #include "analysis/holders.h"
 #include "base/intern.h"
-#include "base/printable.h"
 #include "base/text.h"
 #include "base/units.h"
 
 #include <string.h>
 
-enum { MANY_ALLOCATIONS = 20, LONGEST_LABEL = 60 };
-static const char *shown(const char *label) {
-  return ks_text_elided(ks_printable(label), LONGEST_LABEL);
-}
-
+enum { MANY_ALLOCATIONS = 20 };
 // The View that a kernel fills with zeros, or NULL.
 static const char *view_filled_by(const ks_node *node) {
   static const char prefix[] = "Kokkos::View::initialization [";
@@ -26,9 +21,13 @@ static const char *view_filled_by(const ks_node *node) {
              : NULL;
 }
 
-static bool is_churned(const ks_profile *profile, const ks_holder *holder) {
-  return ks_per_rank(profile, holder->count) >= MANY_ALLOCATIONS &&
-         !ks_is_kokkos_buffer(holder->name);
+// Views that were mostly alive together were hoarded, and not made again and again.
+static bool is_churned(const ks_profile *profile, const ks_space *space, const ks_holder *holder) {
+  double made = ks_per_rank(profile, holder->count), together = 0;
+  if (made < MANY_ALLOCATIONS || ks_is_kokkos_buffer(holder->name)) return false;
+  KS_EACH (live, space->at_peak)
+    if (live->name == holder->name && live->node == holder->node) together += live->count;
+  return made > 2 * together;
 }
 
 // To each label that is made and freed again and again, its holder with the most bytes.
@@ -36,7 +35,7 @@ static ks_map churned_labels(const ks_profile *profile) {
   ks_map labels = {0};
   KS_EACH (space, profile->spaces)
     KS_EACH (holder, space->remade) {
-      if (!is_churned(profile, holder)) continue;
+      if (!is_churned(profile, space, holder)) continue;
       size_t *known = ks_map_at(&labels, (ks_key){.first = holder->name});
       if (!*known || holder->bytes > ((const ks_holder *)*known)->bytes) *known = (uintptr_t)holder;
     }
@@ -74,7 +73,7 @@ ks_finding ks_find_churn(ks_names *names) {
   double count = 0, bytes = 0;
   KS_EACH (space, profile->spaces)
     KS_EACH (holder, space->remade) {
-      if (!is_churned(profile, holder)) continue;
+      if (!is_churned(profile, space, holder)) continue;
       count += holder->count;
       bytes += holder->bytes;
       lost.seconds += cost_of_making(profile, space, holder);
@@ -85,10 +84,11 @@ ks_finding ks_find_churn(ks_names *names) {
   ks_finding found = ks_finding_about(profile, &lost);
   if (!worst) return found;
   found.node = worst->node;
+  found.site = ks_allocation_site_of(profile, worst->name);
   found.title = "Views are allocated and freed in a loop";
   found.evidence = ks_format(
       "'%s' is made %s times%s, %s each time. In all %s such allocations take %s.",
-      shown(worst->name), ks_count(worst->count).text, ks_where(names, worst->node),
+      ks_shown_label(worst->name), ks_count(worst->count).text, ks_where(names, worst->node),
       ks_bytes(worst->bytes / worst->count).text, ks_count(count).text, ks_bytes(bytes).text);
   found.cure =
       "Allocate them once outside the loop, and use Kokkos::realloc only when they must grow.";
@@ -103,57 +103,10 @@ ks_finding ks_find_zero_fill(ks_names *names) {
   found.evidence =
       ks_format("That happens %s time%s, and takes longest for '%s'%s: %s.",
                 ks_count(fills.calls).text, ks_plural(fills.calls),
-                shown(view_filled_by(fills.worst)), ks_where(names, fills.worst->parent),
+                ks_shown_label(view_filled_by(fills.worst)), ks_where(names, fills.worst->parent),
                 ks_seconds(ks_per_rank(names->profile, fills.most)).text);
   found.cure = "If a kernel overwrites the View anyway, allocate it with "
                "Kokkos::view_alloc(Kokkos::WithoutInitializing, label). On the host, "
                "the page faults of the first touch move to that kernel.";
-  return found;
-}
-
-static ks_finding about_memory(double bytes, const ks_space *space, uint32_t node) {
-  return (ks_finding){
-      .bytes = bytes, .share = KS_MIN(ks_ratio(bytes, space->peak), 1), .node = node};
-}
-
-ks_finding ks_find_resize(ks_names *names) {
-  ks_finding found = {0};
-  KS_EACH (space, names->profile->spaces)
-    KS_EACH (old, space->replaced_at_peak) {
-      if (old->bytes <= found.bytes || ks_is_kokkos_buffer(old->name)) continue;
-      found = about_memory(old->bytes, space, old->node);
-      found.title = "The memory peak holds two copies of a View";
-      found.evidence = ks_format(
-          "%s reached its peak of %s%s while the old '%s' of %s was alive beside the new one.",
-          shown(space->name), ks_bytes(space->peak).text, ks_where(names, old->node),
-          shown(old->name), ks_bytes(old->bytes).text);
-      found.cure = "If the contents are not needed, use Kokkos::realloc, which frees first. "
-                   "Otherwise allocate the final size at once.";
-    }
-  return found;
-}
-
-ks_finding ks_find_leaks(ks_names *names) {
-  const ks_profile *profile = names->profile;
-  ks_finding found = {0};
-  KS_EACH (space, profile->spaces) {
-    const ks_holder *largest = NULL;
-    double bytes = 0, count = 0;
-    KS_EACH (holder, space->left_live) {
-      if (ks_is_kokkos_buffer(holder->name)) continue;
-      bytes += holder->bytes;
-      count += holder->count;
-      if (!largest || holder->bytes > largest->bytes) largest = holder;
-    }
-    if (!largest || !profile->run.complete || ks_per_rank(profile, bytes) <= found.bytes) continue;
-    found = about_memory(ks_per_rank(profile, bytes), space, largest->node);
-    found.title = "Views are never freed";
-    found.evidence = ks_format(
-        "%s allocation%s in %s outlive%s Kokkos::finalize, above all '%s', made%s.",
-        ks_count(count).text, ks_plural(count), shown(space->name), count == 1 ? "s" : "",
-        shown(largest->name),
-        largest->node == KS_NO_NODE ? " outside all regions" : ks_where(names, largest->node));
-    found.cure = "Delete what owns them, or end their scope before Kokkos::finalize.";
-  }
   return found;
 }

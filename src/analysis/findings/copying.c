@@ -46,24 +46,32 @@ static ks_route reversed(ks_route way) {
   return (ks_route){way.from_space, way.from_label, way.to_space, way.to_label};
 }
 
+static ks_map calls_by_route(const ks_profile *profile) {
+  ks_map calls = {0};
+  KS_EACH (node, profile->nodes)
+    if (node->route.to_space && !is_small(node))
+      *ks_map_at(&calls, key_of(node->route)) += (size_t)node->is.calls;
+  return calls;
+}
+
+static bool is_frequent(const ks_profile *profile, ks_map *calls, ks_route way) {
+  return ks_per_rank(profile, (double)*ks_map_at(calls, key_of(way))) >= MANY_TRIPS;
+}
+
+static bool is_to_itself(const ks_route *way) {
+  return way->to_space == way->from_space && way->to_label == way->from_label;
+}
+
 ks_finding ks_find_round_trips(ks_names *names) {
   const ks_profile *profile = names->profile;
-  ks_map calls = {0};
-  KS_EACH (node, profile->nodes) {
-    const ks_route *way = &node->route;
-    if (way->to_space && !is_small(node))
-      *ks_map_at(&calls, key_of(*way)) += (size_t)node->is.calls;
-  }
+  ks_map calls = calls_by_route(profile);
   ks_loss copies = {0};
   double bytes = 0;
   KS_EACH (node, profile->nodes) {
     const ks_route *way = &node->route;
-    if (!way->to_space || is_small(node) ||
-        (way->to_space == way->from_space && way->to_label == way->from_label))
+    if (!way->to_space || is_small(node) || is_to_itself(way) ||
+        !is_frequent(profile, &calls, *way) || !is_frequent(profile, &calls, reversed(*way)))
       continue;
-    size_t there = *ks_map_at(&calls, key_of(*way));
-    size_t back = *ks_map_at(&calls, key_of(reversed(*way)));
-    if (ks_per_rank(profile, (double)KS_MIN(there, back)) < MANY_TRIPS) continue;
     ks_loss_add(&copies, node, loss_of(node, profile));
     bytes += node->is.bytes;
   }
@@ -76,5 +84,34 @@ ks_finding ks_find_round_trips(ks_names *names) {
                 ks_count(copies.calls).text, ks_bytes(bytes).text, ks_quoted(names, copies.worst));
   found.cure = "Do the work between the two copies where the data lives, copy only what changed, "
                "or swap the Views.";
+  return found;
+}
+
+// A copy with one that goes back is a round trip, and a fill has no source.
+ks_finding ks_find_repeated_copy(ks_names *names) {
+  const ks_profile *profile = names->profile;
+  ks_map calls = calls_by_route(profile);
+  ks_loss copies = {0};
+  KS_EACH (node, profile->nodes) {
+    const ks_route *way = &node->route;
+    if (!way->to_space || is_small(node) || ks_is_scalar_label(way->from_label) ||
+        !is_frequent(profile, &calls, *way))
+      continue;
+    if (!is_frequent(profile, &calls, reversed(*way)))
+      ks_loss_add(&copies, node, loss_of(node, profile));
+  }
+  ks_map_free(&calls);
+  if (!copies.worst) return (ks_finding){0};
+  const ks_node *worst = copies.worst;
+  ks_finding found = ks_finding_about(profile, &(ks_loss){copies.most, .worst = worst});
+  found.title = "The same View is copied again and again";
+  found.evidence =
+      ks_format("%s is copied %s times, %s each, and never back.", ks_quoted(names, worst),
+                ks_count(worst->is.calls).text, ks_bytes(worst->is.bytes / worst->is.calls).text);
+  found.cure =
+      worst->route.to_space == worst->route.from_space
+          ? "Swap the two Views in place of copying, or copy only when the source has changed."
+          : "Copy only when the source has changed and the copy is read, and only the part that is "
+            "needed.";
   return found;
 }

@@ -17,8 +17,12 @@ typedef struct {
 void ks_loss_add(ks_loss *loss, const ks_node *node, double seconds);
 // With the time at stake and the place filled in.
 ks_finding ks_finding_about(const ks_profile *profile, const ks_loss *loss);
+ks_finding ks_finding_of_seconds(const ks_profile *profile, double seconds); // of the mean rank
+// For a loss that is known from samples: whether it is large enough to be more than their noise.
+bool ks_stands_out(const ks_profile *profile, double seconds);
 // " in PATH" of a node, or nothing for KS_NO_NODE.
 const char *ks_where(ks_names *names, uint32_t node);
+const char *ks_shown_label(const char *label); // of a View or a space
 // Of a node, and where it is.
 const char *ks_quoted(ks_names *names, const ks_node *node);
 

@@ -4,7 +4,7 @@
 #include "base/spelling.h"
 #include "base/units.h"
 
-enum { LONGEST_NAME = 70 };
+enum { LONGEST_NAME = 70, LONGEST_LABEL = 60 };
 // Below any of these, fixing a fault would not be noticed.
 #define LEAST_SHARE 0.05
 #define LEAST_SECONDS 0.01
@@ -32,10 +32,24 @@ ks_finding ks_finding_about(const ks_profile *profile, const ks_loss *loss) {
                       .node = loss->worst ? ks_index_of(profile, loss->worst) : KS_NO_NODE};
 }
 
+ks_finding ks_finding_of_seconds(const ks_profile *profile, double seconds) {
+  return ks_finding_about(profile, &(ks_loss){.seconds = seconds * profile->ranks.count});
+}
+
+bool ks_stands_out(const ks_profile *profile, double seconds) {
+  const double least_share = 0.1, least_seconds = 0.04;
+  return seconds >= least_seconds &&
+         seconds >= least_share * ks_per_rank(profile, profile->run.elapsed_sum);
+}
+
 const char *ks_where(ks_names *names, uint32_t node) {
   return node == KS_NO_NODE
              ? ""
              : ks_format(" in %s", ks_text_elided(ks_path_of(names, node, " > "), LONGEST_NAME));
+}
+
+const char *ks_shown_label(const char *label) {
+  return ks_text_elided(ks_printable(label), LONGEST_LABEL);
 }
 
 const char *ks_quoted(ks_names *names, const ks_node *node) {
@@ -79,7 +93,9 @@ ks_findings ks_findings_of(ks_names *names) {
     if (!one.code) one.code = finders[i].code;
     one.is_upper_bound |= one.gain == 0;
     if (one.gain == 0) one.gain = one.seconds;
-    if (matters(&one)) KS_APPEND(found, one);
+    if (!matters(&one)) continue;
+    if (!one.site.function && one.bytes == 0) one.site = ks_call_site_of(names->profile, one.node);
+    KS_APPEND(found, one);
   }
   absorb_symptoms(&found);
   KS_SORT(found, by_priority);

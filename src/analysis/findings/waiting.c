@@ -1,6 +1,7 @@
 // Time in which the cores or the GPU do no useful work.
 #include "analysis/findings/finders.h"
 
+#include "analysis/account.h"
 #include "analysis/cost.h"
 #include "base/intern.h"
 #include "base/units.h"
@@ -18,7 +19,7 @@ static double gpu_idle_time(const ks_run *run) {
          ks_ratio(fmax(run->device_span - run->device_busy, 0), run->device_span);
 }
 
-// Serial has no launch to speak of.
+// On the Serial back end a launch is a plain call, so no kernel is too short.
 static bool is_short(const ks_node *node, const ks_run *run) {
   double mean = ks_mean_cost(node);
   if (ks_costs_device_time(node))
@@ -91,7 +92,7 @@ ks_finding ks_find_idle_gpu(ks_names *names) {
 ks_finding ks_find_time_outside(ks_names *names) {
   const ks_profile *profile = names->profile;
   if (profile->run.device_span > 0 || profile->run.timing == KS_TIMING_LAUNCH ||
-      ks_profile_skips_kernels(profile))
+      ks_profile_skips_kernels(profile) || ks_was_sampled(profile))
     return (ks_finding){0};
   const char *where;
   ks_loss code = host_code_of(names, &where);
@@ -101,8 +102,8 @@ ks_finding ks_find_time_outside(ks_names *names) {
   found.evidence =
       ks_format("Kernels take %s of the run. The largest part of the rest is %s.",
                 ks_percent(ks_kernel_cost(profile), profile->run.elapsed_sum).text, where);
-  found.cure = "Add regions there to tell set-up, I/O and MPI apart, then turn its serial loops "
-               "into kernels.";
+  found.cure =
+      "Run it under kscope run with its default tools, which name the functions and lines.";
   return found;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/run/parts.h"
 #include "job/part_files.h"
 #include "profile/load.h"
+#include "profile/resolve.h"
 #include "profile/save.h"
 #include "profile/snapshot.h"
 #include "toolkit/deliver.h"
@@ -38,6 +39,8 @@ bool ks_rescue_arena(const ks_live_arena *arena, double end_date, bool is_last_w
                      const char **path) {
   if (end_date > 0) ks_spools_rescue(arena->view, end_date); // its process is gone
   ks_profile profile = ks_live_arena_profile(arena, end_date);
+  // While the program runs, SIGKILL may be a moment away, and kscope report can resolve them later.
+  if (end_date > 0 && !ks_profile_is_partial(&profile)) ks_profile_resolve(&profile);
   bool saved = save(&profile, &arena->options, path);
   if (is_last_word && !profile.run.complete) ks_print_own_reports(&profile, &arena->options);
   ks_profile_free(&profile);
@@ -99,6 +102,7 @@ static void amend(const ks_live_arena *arena, const ks_child_end *end) {
     ks_profile own = ks_live_arena_profile(arena, end->date);
     ks_profile_warn(&own, KS_WARN_SIGNAL, signal_name(end->signal), 1);
     ks_print_own_reports(&own, &arena->options);
+    ks_profile_resolve(&own);
     own.run.world_size = 1; // the other ranks are not missing
     ks_say("rank %d died after MPI_Finalize, where the profile ends", ks_ranks_first(&own.ranks));
     ks_print_layout(STDERR_FILENO, ks_report_notices, &own, &arena->options);

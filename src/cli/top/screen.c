@@ -153,6 +153,10 @@ static void put_parts(ks_page *page, const ks_status *now, const ks_status *befo
                       size_t height) {
   ks_buffer *out = page->out, rest = {0};
   page->out = &rest;
+  if (most.has_warnings && KS_ROW_COUNT(page->profile, last_stacks)) {
+    ks_page_gap(page);
+    ks_put_last_stacks(page);
+  }
   put_kernels(page, now, before, most.kernels);
   put_memory(page, now, most.holders);
   if (most.has_warnings) ks_put_warnings(page);

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "job/live.h"
 #include "profile/merge.h"
+#include "profile/resolve.h"
 
 static void add_process(ks_status *status, const ks_live_arena *arena) {
   ks_profile own = ks_live_arena_profile(arena, 0);
@@ -31,6 +32,7 @@ ks_status ks_status_of(const char *folder) {
     if (ks_process_is_running(arena->view.header->pid)) add_process(&status, arena);
   ks_live_arenas_close(&arenas);
   ks_stacks_sort(&status.stacks);
+  ks_profile_resolve_only(&status.profile, KS_TABLE_last_stacks);
   status.flat = ks_flattened(&status.profile);
   return status;
 }

@@ -4,6 +4,7 @@
 #include "analysis/copies.h"
 #include "analysis/findings.h"
 #include "analysis/invert.h"
+#include "base/intern.h"
 #include "base/json.h"
 #include "report/parts.h"
 
@@ -14,7 +15,11 @@ static void put_findings(ks_page *page) {
   KS_EACH (finding, findings) {
     ks_html_open_item(out);
     ks_html_text(out, "title", finding->title);
-    ks_html_text(out, "evidence", finding->evidence);
+    ks_html_text(
+        out, "evidence",
+        finding->site.function
+            ? ks_format("In %s. %s", ks_function_and_line(finding->site), finding->evidence)
+            : finding->evidence);
     ks_html_text(out, "cure", finding->cure);
     ks_json_number_member(out, "seconds", finding->seconds);
     ks_json_number_member(out, "bytes", finding->bytes);

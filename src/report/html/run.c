@@ -1,6 +1,8 @@
 // What the page says about a run as a whole, in the text report's own words.
 #include "report/html/data.h"
 
+#include "analysis/account.h"
+#include "analysis/code_tree.h"
 #include "analysis/cost.h"
 #include "base/json.h"
 #include "report/parts.h"
@@ -75,5 +77,7 @@ void ks_html_put_run(ks_page *page) {
     ks_put(out, "}");
   }
   ks_put(out, "]");
-  ks_html_put_nodes(page, "tree", profile);
+  ks_profile whole = ks_was_sampled(profile) ? ks_with_host_code(profile) : ks_profile_empty();
+  ks_html_put_nodes(page, "tree", whole.nodes.count ? &whole : profile);
+  ks_profile_free(&whole);
 }
