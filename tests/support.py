@@ -32,6 +32,7 @@ PLUGINS_NEED = {
     "rocm_smi": "ROCm SMI",
     "rocprofiler": "KSCOPE_ENABLE_ROCPROFILER",
     "xpti": "KSCOPE_ENABLE_XPTI",
+    "unwind": "libunwind",
     "zlib": "zlib",
 }
 
@@ -162,6 +163,9 @@ class Session:
         stream = stream if isinstance(stream, Path) else write_stream(stream)
         return self.execute(self.replayer, self.libraries(libraries), stream, repeats, **options)
 
+    def answers(self, *paths):
+        return strict_json(self("report", *(paths or ["p.json"]), "--format", "answers").stdout)
+
     def timeline(self, *traces):
         """The events of the traces, by way of Chrome's format."""
         self("timeline", *(traces or ["t.trace"]), "-o", "timeline.json")
@@ -175,6 +179,18 @@ class Session:
         value = self.libraries(libraries)
         both = {"KOKKOS_TOOLS_LIBS": value, "KOKKOS_PROFILE_LIBRARY": value}
         return self.execute(*words, env=both | (env or {}), **options)
+
+
+def marked_line(source, mark):
+    """The number of the line of a test program whose comment is "line: MARK"."""
+    lines = (ROOT / "tests/programs" / source).read_text().splitlines()
+    (number,) = (i + 1 for i, line in enumerate(lines) if line.endswith(f"line: {mark}"))
+    return number
+
+
+def named(items, name, key="name"):
+    (found,) = (item for item in items if item[key] == name)
+    return found
 
 
 def said(done):

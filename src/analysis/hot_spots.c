@@ -143,7 +143,9 @@ ks_hot_spots ks_hot_lines_of(const ks_profile *profile, const ks_node *like) {
   double count = 0, all = 0;
   KS_EACH_ROW (sample, profile, samples) {
     if (!is_like(profile, sample->node, like) || !ks_sample_is(sample, KS_RUNNING)) continue;
-    ks_spot_add(&tally, sample->stack, sample->seconds);
+    ks_source_line line = ks_line_of_stack(profile, sample->stack);
+    if (line.line || (line.file && !*line.file))
+      ks_spot_add(&tally, sample->stack, sample->seconds);
     count += sample->count;
     all += sample->seconds;
   }

@@ -126,8 +126,9 @@ static void add_sampled_sites(resolver *r) {
 static double *sampled_beneath(const ks_profile *profile, double *total) {
   double *seconds = ks_zeroed(KS_ROW_COUNT(profile, stacks), sizeof *seconds);
   KS_EACH_ROW (sample, profile, samples) {
+    if (sample->stack == KS_NO_ROW) continue;
     *total += sample->seconds;
-    if (sample->stack != KS_NO_ROW) seconds[sample->stack] += sample->seconds;
+    seconds[sample->stack] += sample->seconds;
   }
   for (size_t i = KS_ROW_COUNT(profile, stacks); i-- > 0;)
     if (KS_ROW(profile, stacks, i)->caller != KS_NO_ROW)
@@ -135,21 +136,29 @@ static double *sampled_beneath(const ks_profile *profile, double *total) {
   return seconds;
 }
 
-// A rare stack keeps its innermost function, which goes straight beneath its nearest common caller.
+// A rare stack loses the library's function. If it is still rare, its innermost function loses its
+// line and goes straight beneath its nearest common caller.
+static int64_t coarsened(ks_profile *profile, int64_t stack, const double *seconds, double least) {
+  if (stack == KS_NO_ROW || seconds[stack] >= least) return stack;
+  const ks_stacks_row *last = KS_ROW(profile, stacks, stack);
+  if (KS_ROW(profile, locations, last->location)->is_library && last->caller != KS_NO_ROW)
+    stack = last->caller;
+  if (seconds[stack] >= least) return stack;
+  ks_locations_row innermost =
+      *KS_ROW(profile, locations, KS_ROW(profile, stacks, stack)->location);
+  innermost.line = 0;
+  while (stack != KS_NO_ROW && seconds[stack] < least)
+    stack = KS_ROW(profile, stacks, stack)->caller;
+  return with_frame(profile, (uint32_t)stack, innermost);
+}
+
 static void coarsen_rare_samples(ks_profile *profile) {
   double total = 0, *seconds = sampled_beneath(profile, &total);
   ks_profile old = {.tables.of[KS_TABLE_samples] = profile->tables.of[KS_TABLE_samples]};
   memset(&profile->tables.of[KS_TABLE_samples], 0, sizeof *profile->tables.of);
   KS_EACH_ROW (row, &old, samples) {
     ks_samples_row sample = *row;
-    if (sample.stack != KS_NO_ROW && seconds[sample.stack] < LEAST_SHARE * total) {
-      ks_locations_row innermost =
-          *KS_ROW(profile, locations, KS_ROW(profile, stacks, sample.stack)->location);
-      innermost.line = 0;
-      while (sample.stack != KS_NO_ROW && seconds[sample.stack] < LEAST_SHARE * total)
-        sample.stack = KS_ROW(profile, stacks, sample.stack)->caller;
-      sample.stack = with_frame(profile, (uint32_t)sample.stack, innermost);
-    }
+    sample.stack = coarsened(profile, sample.stack, seconds, LEAST_SHARE * total);
     ks_row_add(&profile->tables, KS_TABLE_samples, &sample);
   }
   ks_tables_free(&old.tables);

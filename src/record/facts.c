@@ -19,7 +19,10 @@ void ks_recorder_set_finalized(void) {
   KS_SET(ks_recorder.header->finalize_date, ks_clock_moment().date);
 }
 
-void ks_recorder_set_outcome(ks_outcome outcome) { KS_SET(ks_recorder.header->outcome, outcome); }
+void ks_recorder_set_outcome(ks_outcome outcome) {
+  KS_SET(ks_recorder.header->outcome_date, ks_clock_moment().date);
+  KS_SET(ks_recorder.header->outcome, outcome);
+}
 
 ks_device_totals *ks_recorder_devices(void) { return &ks_recorder.header->devices; }
 

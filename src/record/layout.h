@@ -236,6 +236,7 @@ typedef struct {
   ks_device_totals devices;
   _Atomic double finalize_date; // zero until Kokkos finalizes
   _Atomic ks_outcome outcome;
+  _Atomic double outcome_date;
   _Atomic bool has_outgrown_file;
   ks_trace_progress trace;
   _Atomic uint32_t window_doublings;

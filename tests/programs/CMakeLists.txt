@@ -44,6 +44,7 @@ add_subdirectory(runtimes)
 add_subdirectory(forwarding)
 add_subdirectory(checks)
 add_subdirectory(gpu)
+add_subdirectory(stacks)
 add_subdirectory(placement)
 
 if(NOT TARGET kscope_kokkos)

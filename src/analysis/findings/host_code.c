@@ -5,7 +5,7 @@
 #include "base/intern.h"
 #include "base/text.h"
 
-typedef enum { COMPUTING, INPUT_OUTPUT, ALLOCATING, SLEEPING, WAITING } activity;
+typedef enum { COMPUTING, INPUT_OUTPUT, ALLOCATING, SLEEPING, WAITING, IN_MPI } activity;
 
 static bool has_any(const char *name, const char *words) {
   for (const char *end; name && (end = strchr(words, ' ')); words = end + 1)
@@ -16,6 +16,7 @@ static bool has_any(const char *name, const char *words) {
 // By the library function that the user's code called.
 static activity activity_of(const ks_profile *profile, const ks_samples_row *sample) {
   const char *callee = ks_callee_of_stack(profile, sample->stack);
+  if (has_any(callee, "MPI_ mpi_ ")) return IN_MPI; // as in MPI_Finalize, which no change to the program helps
   if (has_any(callee, "sleep pause ")) return SLEEPING;
   if (has_any(callee,
               "pthread_ sem_ mutex condition_variable thread:: future futex waitpid system "))

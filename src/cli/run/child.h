@@ -5,6 +5,7 @@
 
 typedef struct {
   bool started;
+  int pid;
   int status; // as a shell reports it
   int signal; // that killed it, or 0
   double date, peak_rss;

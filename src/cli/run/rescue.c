@@ -11,6 +11,8 @@
 #include "toolkit/deliver.h"
 #include "toolkit/output.h"
 #include "tools/trace/spool.h"
+#include "base/units.h"
+#include "base/spelling.h"
 
 #include <signal.h>
 #include <string.h>
@@ -124,6 +126,22 @@ static void amend(const ks_live_arena *arena, const ks_child_end *end) {
   ks_profile_free(&saved);
 }
 
+// The profile was saved before the program shut down, which only its launcher sees.
+static void add_shutdown(const ks_live_arena *arena, const ks_child_end *end) {
+  const double least_seconds = 0.25, least_share = 0.02;
+  const ks_arena_header *header = arena->view.header;
+  double delivered = KS_GET(header->outcome_date), seconds = end->date - delivered;
+  if (KS_GET(header->rank) != 0 || !ks_list_has(arena->options.tools, "stacks") || header->pid != end->pid || seconds < least_seconds || seconds < least_share * (delivered - header->origin.date)) return;
+  const char *path = arena->options.output;
+  ks_profile saved;
+  ks_error error;
+  if (!arena->options.quiet) ks_say("after its profile ended, the program took another %s to shut down", ks_seconds(seconds).text);
+  if (ks_file_is_stream(path) || !ks_profile_load(&saved, path, &error)) return;
+  saved.run.shutdown = seconds;
+  if (saved.run_id == arena->options.run_id && saved.run.pid == header->pid && !ks_profile_save(&saved, &path, &error)) ks_say("%s", error.text);
+  ks_profile_free(&saved);
+}
+
 bool ks_rescue_after_program(const ks_live *live, const ks_child_end *end) {
   int lock = ks_live_lock(live->folder);
   ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
@@ -134,6 +152,7 @@ bool ks_rescue_after_program(const ks_live *live, const ks_child_end *end) {
     if (ks_live_arena_outcome(arena) == KS_DELIVERED && world_size_of(arena) > 1 &&
         KS_GET(arena->view.header->finalize_date) == 0)
       amend(arena, end);
+    if (ks_live_arena_outcome(arena) == KS_DELIVERED) add_shutdown(arena, end);
     if (ks_live_arena_outcome(arena) != KS_DELIVERED && world_size_of(arena) > 1) rank = arena;
   }
   // The lock makes ranks that fail together wait for the report, since their exit would end the
