@@ -53,7 +53,9 @@ def disagreement(estimated: list[dict[str, float]], timed: list[dict[str, float]
         )
         return ours / theirs - 1
 
-    large = [label for label, time in timed[0].items() if time > SIGNIFICANT * sum(timed[0].values())]
+    large = [
+        label for label, time in timed[0].items() if time > SIGNIFICANT * sum(timed[0].values())
+    ]
     worst = max((error([label]) for label in large), key=abs, default=0)
     return f"in all {error(list(timed[0])):+.1%}, of the worst large label {worst:+.1%}"
 

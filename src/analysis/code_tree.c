@@ -1,5 +1,6 @@
 #include "analysis/code_tree.h"
 
+#include "analysis/account.h"
 #include "analysis/code.h"
 #include "analysis/invert.h"
 #include "base/intern.h"
@@ -110,7 +111,7 @@ ks_profile ks_with_host_code(const ks_profile *profile) {
     b.tree.nodes.at[index] = *node;
   }
   KS_EACH (value, profile->values) ks_profile_set_value(&b.tree, *value);
-  add_host_code(&b, true);
+  if (ks_was_sampled(profile)) add_host_code(&b, true);
   free(b.parts);
   return b.tree;
 }

@@ -18,8 +18,10 @@ void ks_json_string(ks_buffer *out, const char *text) {
     ks_put_bytes(out, pending, text - pending);
     if (length && (code == '"' || code == '\\'))
       ks_printf(out, "\\%c", (char)code);
+    else if (length)
+      ks_printf(out, "\\u%04x", code);
     else
-      ks_printf(out, "\\u%04x", length ? code : 0xfffd);
+      ks_put(out, "\uFFFD");
     pending = ++text;
   }
   ks_put_bytes(out, pending, text - pending);

@@ -261,6 +261,7 @@ static void retire_thread(void *exiting) {
   ks_own_work++;
   ks_frames_close_all(thread);
   ks_own_work--;
+  thread->stack_end = 0;
   ks_this_thread = NULL;
   ks_hot_thread = &idle_thread;
   pthread_mutex_lock(&lock);

@@ -13,6 +13,8 @@
 enum { KS_GUESSES = 1 << 12 };
 
 struct ks_thread {
+  uintptr_t stack_start,
+      stack_end;    // of the system's thread that has it now, once they are asked for
   ks_timer *top;    // the innermost open frame, or the thread's root
   uint32_t history; // the salts of the last three timers that began
   uint32_t repairs; // frames that were ended for it

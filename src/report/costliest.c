@@ -11,10 +11,14 @@ enum { USUAL_ROWS = 10, MOST_LINES = 3 };
 
 static void add_detail(ks_grid *grid, const char *lead, const ks_hot_spots *spots) {
   ks_strings items = {0};
-  for (size_t i = 0; i < KS_MIN(spots->count, MOST_LINES) && spots->at[i].seconds >= DETAILED_SHARE; i++) {
+  for (size_t i = 0; i < KS_MIN(spots->count, MOST_LINES) && spots->at[i].seconds >= DETAILED_SHARE;
+       i++) {
     const ks_hot_spot *spot = &spots->at[i];
     bool is_in_same_file = i > 0 && spot->line.line && spot->line.file == spot[-1].line.file;
-    KS_APPEND(items, ks_format("%.0f%% %s%s", 100 * spot->seconds, is_in_same_file ? ks_format("line %d", spot->line.line) : ks_line_text(spot->line), spot->callee ? ks_format(" (%s)", spot->callee) : ""));
+    KS_APPEND(items, ks_format("%.0f%% %s%s", 100 * spot->seconds,
+                               is_in_same_file ? ks_format("line %d", spot->line.line)
+                                               : ks_line_text(spot->line),
+                               spot->callee ? ks_format(" (%s)", spot->callee) : ""));
   }
   if (items.count)
     KS_GRID_ROW(grid, ((ks_grid_row){2, "", ks_format("%s %s", lead, ks_join(&items, ", "))}),

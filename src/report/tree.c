@@ -44,7 +44,9 @@ void ks_put_tree(ks_page *page, const ks_profile *tree, const char *title, bool 
     bool is_function = node->kind == KS_FUNCTION; // whose calls are not counted
     KS_GRID_ROW(&grid, ks_row_for(page, node, row->depth), ks_run_share(page, ks_cost(node)),
                 ks_device_cell(page, node), ks_host_cell(page, node, node->is.time),
-                is_inverted || (is_function && node->is.self == 0) ? KS_BLANK : ks_host_cell(page, node, node->is.self),
+                is_inverted || (is_function && node->is.self == 0)
+                    ? KS_BLANK
+                    : ks_host_cell(page, node, node->is.self),
                 is_function ? KS_BLANK : ks_count(node->is.calls),
                 is_function ? KS_BLANK : ks_seconds(ks_mean_cost(node)),
                 tree != page->profile ? KS_BLANK : imbalance_of(page, node));

@@ -119,7 +119,7 @@ ks_options ks_settings_settle(ks_chain *chain) {
   read_options(&options, ks_chain_has_foreign(&following) || getenv(KS_FLAG_PREFIX "WITH") ||
                              getenv(KS_VARIABLE_PREFIX "WITH"));
   if (*options.live_prefix && !chosen_tools && strcmp(start.tools, ks_presets[0].tools) == 0)
-    start.tools = ks_launcher_tools();
+    start.tools = ks_launcher_tools(&options);
   ks_options_put(&options, "tools", ks_tools_adjusted(options.tools, start.tools));
   build_chain(chain, &options, start.tools, &following);
   free(following.at);

@@ -79,10 +79,12 @@ const char *ks_tools_adjusted(const char *list, const char *fallback) {
   return adjusted;
 }
 
-const char *ks_launcher_tools(void) {
+// Meters count the whole process, and so would count the sampler's thread too.
+const char *ks_launcher_tools(const ks_options *options) {
   ks_strings names = ks_split(KS_LAUNCHER_TOOLS, ","), built = {0};
   KS_EACH (name, names)
-    if (is_built(*name)) KS_APPEND(built, *name);
+    if (is_built(*name) && !(options->given[KS_OPTION_meters] && strcmp(*name, "stacks") == 0))
+      KS_APPEND(built, *name);
   const char *list = ks_join(&built, ",");
   free(names.at);
   free(built.at);

@@ -47,4 +47,4 @@ ks_tools ks_tools_of(const ks_options *options);
 // A list with its +NAME and -NAME worked in. If it has no plain name, they change `fallback`.
 const char *ks_tools_adjusted(const char *list, const char *fallback);
 // What kscope run runs if nothing is chosen, as far as it was built.
-const char *ks_launcher_tools(void);
+const char *ks_launcher_tools(const ks_options *options);

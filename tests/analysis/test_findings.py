@@ -62,12 +62,17 @@ CASES = {
     "Many small copies": (
         "8 B each",
         ([WORK, copy("a", "b", 10**5, 8)], {}),
-        ([WORK, copy("a", "b", 10**5, MB)], {}),
+        ([WORK, copy("a", "b", 10**5, MB, 0.3)], {}),
     ),
     "Data goes back and forth": (
         "200 MB",
         ([WORK, copy("a", "b", 100, MB, 1), copy("b", "a", 100, MB, 1)], {}),
+        ([WORK, copy("a", "b", 1, MB, 1), copy("b", "a", 1, MB, 1)], {}),
+    ),
+    "The same View is copied again and again": (
+        "copied 100 times, 1.00 MB each, and never back",
         ([WORK, copy("a", "b", 100, MB, 1), copy("b", "a", 1, MB, 1)], {}),
+        ([WORK, copy("a", "b", 100, MB, 0.1)], {}),
     ),
     "The host waits in fences": (
         "'wait'",
@@ -137,13 +142,13 @@ def test_large_gpu_allocations_count_as_far_as_time_was_lost(ks, own_time, is_fo
 
 
 def test_a_resize_at_the_peak(ks):
-    old, new = (64, 4 * MB, "particles"), (128, 6 * MB, "particles")
+    old, new = (64, 40 * MB, "particles"), (128, 60 * MB, "particles")
     resize = view("alloc", *old) + view("alloc", *new) + view("free", *old) + view("free", *new)
     found = found_in(ks, resize)
-    assert "holds two copies of a View: 4.00 MB, 40.0% of the peak" in found
+    assert "holds two copies of a View: 40.0 MB, 40.0% of the peak" in found
     realloc = view("alloc", *old) + view("free", *old) + view("alloc", *new) + view("free", *new)
     assert not found_in(ks, realloc)
-    assert not found_in(ks, resize + view("alloc", 8, 99 * MB, "x") + view("free", 8, 99 * MB, "x"))
+    assert not found_in(ks, resize + view("alloc", 8, 990 * MB, "x") + view("free", 8, 990 * MB, "x"))
     twins = view("alloc", *old) + view("alloc", 128, *old[1:]) + view("free", 128, *old[1:])
     assert not found_in(ks, twins + view("free", *old))
 

@@ -25,8 +25,8 @@ OURS += [UNOPTIMIZED, BOUNDS, DEBUG]
 def all_findings(ks, path="p.json"):
     """Each title with its text, in the report's order."""
     listed = ks("report", path).stdout.partition("\nFindings\n")[2]
-    texts = (" ".join(item.split()) for item in re.split(r"^\d\. ", listed, flags=re.M)[1:])
-    return {text.split(":")[0]: text for text in texts}
+    items = re.split(r"^\d\. ", listed, flags=re.M)[1:]
+    return {re.split("[:\n]", item)[0]: " ".join(item.split()) for item in items}
 
 
 def findings(ks, path="p.json"):

@@ -73,7 +73,7 @@ def program_of(launcher):
 
 def test_a_snapshot_says_where_the_job_hangs(ks, start):
     run_id = fresh_run_id()
-    job = start(*replaying(ks, STUCK, "--run-id", run_id))
+    job = start(*replaying(ks, STUCK, "--run-id", run_id, "--tools=profile"))
     (arena,) = live_folders(run_id)[0].glob("*.arena")
     before = arena.read_bytes()
     for words in ["--once", job.pid], [program_of(job)]:

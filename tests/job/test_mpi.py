@@ -160,7 +160,8 @@ def test_a_tpetra_and_belos_solve_on_two_ranks(ks, monkeypatch):
     program = ks.program("belos_solve", "Debian's Tpetra and Belos, and a build without sanitizers")
     done = ks.run(mpi.launcher, "-np", 2, program)
     iterations, profile = int(done.stdout.split()[0]), Profile()
-    assert (profile["ranks"], profile["complete"], profile["warnings"]) == (2, True, [])
+    assert (profile["ranks"], profile["complete"]) == (2, True)
+    assert {code for code, _ in profile.warnings()} <= {"no-lines"}  # Debian strips its libraries
     in_solve = [
         n for n, path in zip(profile["nodes"], profile.paths, strict=True) if path[0] == "solve"
     ]

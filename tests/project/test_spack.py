@@ -1,5 +1,6 @@
 """The Spack recipe, run with stand-ins for Spack."""
 
+import platform
 import re
 import runpy
 import sys
@@ -53,10 +54,11 @@ def recipe(ks, monkeypatch):
 
 
 # What Spack would install, as far as CMake looks.
-STAND_IN_FILES = """cuda/include/cuda.h cuda/include/cupti.h cuda/lib64/libcupti.so
+STAND_IN_FILES = f"""cuda/include/cuda.h cuda/include/cupti.h cuda/lib64/libcupti.so
     cuda/include/nvml.h cuda/lib64/stubs/libnvidia-ml.so cuda/include/nvtx3/nvToolsExt.h
     rest/include/pcre2.h rest/lib/libpcre2-8.so rest/include/zlib.h rest/lib/libz.so
     rest/include/elfutils/libdwfl.h rest/lib/libdw.so rest/include/otf2/otf2.h rest/lib/libotf2.so
+    rest/include/elfutils/libdw.h rest/include/libunwind.h rest/lib/libunwind-{platform.machine()}.so
     rest/include/papi.h rest/lib/libpapi.so rest/lib/libcaliper.so
     rest/include/rocm_smi/rocm_smi.h rest/lib/librocm_smi64.so rest/include/camp/camp.hpp
     rest/include/RAJA/config.hpp rest/include/RAJA/util/PluginStrategy.hpp"""
@@ -91,7 +93,7 @@ def test_each_spack_variant_switches_the_part_that_it_describes(ks, recipe):
         assert f"  on   {parts[option]}\n" in with_all
 
     cache = Path("b/CMakeCache.txt").read_text()
-    assert f"KSCOPE_CUPTI_LIBRARY:FILEPATH={cuda}/" in cache
+    assert f"KSCOPE_CUPTI_INCLUDE:PATH={cuda}/" in cache
     assert re.search(r"\+\+2[0a] .*raja\.library", Path("b/compile_commands.json").read_text())
     # Only these may come from outside Spack, since they need at most a compiler's header.
     unasked = set(re.findall(r"KSCOPE_ENABLE_(\w+):\w+=AUTO", cache))

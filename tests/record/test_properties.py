@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter, defaultdict, namedtuple
 from pathlib import Path
 
@@ -172,15 +173,26 @@ def facts(profile):
             return item["space"]
         return (raw_name(item), paths[item["node"]]) if isinstance(item, dict) else index
 
+    def stack_of(index):
+        if index is None:
+            return ()
+        row = profile.table("stacks")[index]
+        place = row["location"]
+        return (*stack_of(row["caller"]), place is None or str(profile.table("locations")[place]))
+
     def by_keys(name):
+        references = {"node": paths.get, "stack": stack_of}
+        keys = ("rank", "node", "stack", "thread", "state", "label")
         return {
-            (row["rank"], paths[row.get("node")]): row | {"node": None}
+            tuple(references.get(key, str)(row[key]) for key in keys if key in row): {
+                column: value for column, value in row.items() if column not in references
+            }
             for row in profile.table(name)
         }
 
-    return dict(
-        beneath((), profile | {"tables": {name: by_keys(name) for name in profile["tables"]}})
-    )
+    # Windows are approximate by design, and the rows of these two are known by their place.
+    exact = [name for name in profile["tables"] if not re.search("windows|^stacks|locations", name)]
+    return dict(beneath((), profile | {"tables": {name: by_keys(name) for name in exact}}))
 
 
 @pytest.mark.parametrize("seed", range(3))

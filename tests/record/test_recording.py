@@ -169,7 +169,7 @@ def test_real_kokkos(ks, timing):
     assert profile.node("whole")["kind"] == "section"
     assert {"a", "b"} <= {holder["name"] for holder in profile.space("Host")["at_peak"]}
     assert not any("Tool" in node["name"] for node in profile["nodes"])
-    assert "scalar fill -> Host" in done.stderr
+    assert "scalar fill -> Host" in ks("report", "p.json", "--format=tree").stdout
     assert "left live" not in done.stderr
     assert "deprecated" not in done.stderr
 
@@ -214,7 +214,7 @@ def test_the_example_shows_its_planted_inefficiency(ks):
     iterations = int(done.stdout.split()[0])
     assert Profile().node("solve", "dot")["calls"] == 3 * iterations
     assert Profile().node("solve", "precondition")["allocations"] >= iterations
-    assert "scaled residual in solve > precondition" in done.stderr
+    assert "scaled residual in solve > precondition" in ks("report", "p.json", "--format=tree").stdout
 
 
 def test_a_device_kernel_that_could_not_be_fenced_is_named(ks):

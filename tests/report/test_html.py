@@ -224,7 +224,7 @@ def test_labels_stay_text(ks, page):
     kernels = "".join(f"for\t1\t{label}\n/for\n" for label in ODD_LABELS + markup)
     stream = Path("odd.events").resolve()
     stream.write_text(kernels, errors="surrogateescape")
-    ks.replay(stream)
+    ks.replay(stream, "--tools=profile")
     page.open("p.json")
     assert sorted(page.names()) == sorted(f"{name} for" for name in ODD_SHOWN + markup)
 

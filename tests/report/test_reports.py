@@ -255,4 +255,4 @@ def test_only_kokkos_own_words_are_abbreviated(ks):
 def test_a_label_from_several_regions_is_placed_round_them_all(ks):
     inner = "region|{0};alloc|Host|{0}|1000|tmp;/region;"
     report = ks.replay("region|outer;" + inner.format(1) + inner.format(2) + "/region").stderr
-    assert "2.00 kB  tmp x2 in outer\n" in report
+    assert "2.00 kB  tmp x2 in outer at replay.c:" in report

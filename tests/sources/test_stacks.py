@@ -23,7 +23,9 @@ def play(ks):
     ks.plugin("dw")
 
     def run(scene, *flags, **options):
-        run.report = ks.run(*flags, ks.program("stacks/code_scenes"), *scene.split(), **options).stderr
+        run.report = ks.run(
+            *flags, ks.program("stacks/code_scenes"), *scene.split(), **options
+        ).stderr
         return ks.answers()
 
     return run
@@ -69,7 +71,10 @@ def test_a_sleep_gets_the_function_that_slept(play):
     answers = play("sleep")
     assert answers["account"]["blocked"] > 0.25
     found = finding(answers, "sleep")
-    assert (found["sites"][0]["function"], found["sites"][0]["line"]) == ("sim::rest", line("sleep"))
+    assert (found["sites"][0]["function"], found["sites"][0]["line"]) == (
+        "sim::rest",
+        line("sleep"),
+    )
 
 
 def test_a_lock_gets_its_line_and_its_holder_is_sampled_too(ks, play):
@@ -101,7 +106,9 @@ def test_views_that_pile_up_are_not_called_churn(play):
 
 
 def test_a_healthy_run_gets_no_finding_of_its_own_making(play):
-    assert {found["code"] for found in play("healthy", env={"OMP_NUM_THREADS": 1})["findings"]} <= {"descheduled"}
+    assert {found["code"] for found in play("healthy", env={"OMP_NUM_THREADS": 1})["findings"]} <= {
+        "descheduled"
+    }
 
 
 def test_start_up_and_shutdown_stand_beside_the_account(play):
@@ -167,8 +174,18 @@ def test_a_typo_after_a_sign_is_refused_and_the_library_alone_samples_nothing(ks
 @pytest.mark.parametrize("clock", ["timer", "perf"])
 @pytest.mark.parametrize(
     "scene",
-    "system-calls loader fork own-sigprof resets-handlers small-stack fiber sigwait descriptors "
-    "short-threads".split(),
+    [
+        "system-calls",
+        "loader",
+        "fork",
+        "own-sigprof",
+        "resets-handlers",
+        "small-stack",
+        "fiber",
+        "sigwait",
+        "descriptors",
+        "short-threads",
+    ],
 )
 def test_the_program_is_never_disturbed(ks, scene, clock):
     if ks.sanitizers and scene in ("small-stack", "fiber", "resets-handlers"):

@@ -19,7 +19,18 @@ def build(ks):
     library = ks.build / "lib"
 
     def compile_(*flags, compiler="cc", source=SOURCES / "plain.c"):
-        ks.execute(installed(compiler), "-O2", *flags, source, "-o", "app", f"-L{library}", "-lkscope", f"-Wl,-rpath,{library}", "-ldl")
+        ks.execute(
+            installed(compiler),
+            "-O2",
+            *flags,
+            source,
+            "-o",
+            "app",
+            f"-L{library}",
+            "-lkscope",
+            f"-Wl,-rpath,{library}",
+            "-ldl",
+        )
         return "./app"
 
     return compile_
@@ -33,7 +44,19 @@ def hottest(ks):
 INLINED = ("inlined", "plain.c", marked_line("stacks/plain.c", "inlined"))
 
 
-@pytest.mark.parametrize("flags", ["-g", "-g1", "-g -gdwarf-4", "-g -gz", "-g -gsplit-dwarf", "-g -no-pie", "-g -Wl,--build-id=none", "-g -flto"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-g",
+        "-g1",
+        "-g -gdwarf-4",
+        "-g -gz",
+        "-g -gsplit-dwarf",
+        "-g -no-pie",
+        "-g -Wl,--build-id=none",
+        "-g -flto",
+    ],
+)
 def test_debug_information_of_any_form(ks, build, flags):
     assert "with -g" not in ks.run(build(*flags.split())).stderr
     assert hottest(ks) == INLINED
@@ -62,7 +85,11 @@ def test_without_debug_information_there_are_names_and_one_hint(ks, build):
 
 
 def test_a_stripped_program_gets_its_functions_offsets(ks, build):
-    start = next(int(row.split()[0], 16) for row in ks.execute("nm", build()).stdout.splitlines() if row.endswith(" outer"))
+    start = next(
+        int(row.split()[0], 16)
+        for row in ks.execute("nm", build()).stdout.splitlines()
+        if row.endswith(" outer")
+    )
     ks.execute("strip", "app")
     assert "No symbols could be read" in ks.run("./app").stderr
     assert hottest(ks)[0] == f"app+{start:#x}"
@@ -88,7 +115,9 @@ def test_a_profile_reads_the_same_without_its_program(ks, build):
 def test_libraries_that_come_and_go_at_one_address(ks, build):
     for name in ("first", "second"):
         Path(f"{name}.c").write_text((SOURCES / "opened_late.c").read_text())
-        ks.execute("cc", "-O2", "-g", "-shared", "-fPIC", f"-I{SOURCES}", f"{name}.c", "-o", f"{name}.so")
+        ks.execute(
+            "cc", "-O2", "-g", "-shared", "-fPIC", f"-I{SOURCES}", f"{name}.c", "-o", f"{name}.so"
+        )
     ks.run(build("-g"), "./first.so", "./second.so")
     seconds = {"first.c": 0, "second.c": 0}
     for row in csv_rows(ks("report", "p.json", "--table", "samples").stdout):
@@ -126,11 +155,17 @@ hooks.kokkosp_profile_event(b"start")
 ctypes.CDLL("{ks.program("stacks/libopened_late.so")}").work_in_library(ctypes.c_double(0.15))
 hooks.kokkosp_finalize_library()"""
     ks.run(sys.executable, "-c", script)
-    assert hottest(ks) == ("work_in_library", "opened_late.c", marked_line("stacks/opened_late.c", "library"))
+    assert hottest(ks) == (
+        "work_in_library",
+        "opened_late.c",
+        marked_line("stacks/opened_late.c", "library"),
+    )
 
 
 def test_openmp_workers_serve_the_kernel_and_their_idling_is_not_work(ks, build):
-    ks.run(build("-g", "-fopenmp"), "uneven", env={"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "active"})
+    ks.run(
+        build("-g", "-fopenmp"), "uneven", env={"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "active"}
+    )
     profile = Profile()
     seconds = {"running": 0, "idle": 0}
     for row in profile.table("samples"):

@@ -19,7 +19,8 @@ TEST(a_name_keeps_only_its_scopes) {
       {"ns::View<int>::operator=<ns::Pair<int> >", "ns::View::operator="},
       {"run::{lambda}::operator()", "run::lambda"},
   };
-  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) assert_string_equal(ks_function_name(cases[i][0]), cases[i][1]);
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+    assert_string_equal(ks_function_name(cases[i][0]), cases[i][1]);
 }
 
 RUN_TESTS(T(a_name_keeps_only_its_scopes))

@@ -16,7 +16,8 @@ static bool has_any(const char *name, const char *words) {
 // By the library function that the user's code called.
 static activity activity_of(const ks_profile *profile, const ks_samples_row *sample) {
   const char *callee = ks_callee_of_stack(profile, sample->stack);
-  if (has_any(callee, "MPI_ mpi_ ")) return IN_MPI; // as in MPI_Finalize, which no change to the program helps
+  if (has_any(callee, "MPI_ mpi_ "))
+    return IN_MPI; // as in MPI_Finalize, which no change to the program helps
   if (has_any(callee, "sleep pause ")) return SLEEPING;
   if (has_any(callee,
               "pthread_ sem_ mutex condition_variable thread:: future futex waitpid system "))

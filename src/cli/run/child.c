@@ -65,7 +65,8 @@ static ks_child_end wait_for(pid_t child, const ks_child_watcher *watcher) {
   }
   ks_group_signal_stop(&group);
   int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  return (ks_child_end){.started = true, .pid = child,
+  return (ks_child_end){.started = true,
+                        .pid = child,
                         .status = signal ? 128 + signal : WEXITSTATUS(status),
                         .signal = signal,
                         .date = ks_clock_moment().date,

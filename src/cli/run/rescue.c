@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/spelling.h"
+#include "base/units.h"
 #include "cli/run/parts.h"
 #include "job/part_files.h"
 #include "profile/load.h"
@@ -11,8 +13,6 @@
 #include "toolkit/deliver.h"
 #include "toolkit/output.h"
 #include "tools/trace/spool.h"
-#include "base/units.h"
-#include "base/spelling.h"
 
 #include <signal.h>
 #include <string.h>
@@ -131,14 +131,21 @@ static void add_shutdown(const ks_live_arena *arena, const ks_child_end *end) {
   const double least_seconds = 0.25, least_share = 0.02;
   const ks_arena_header *header = arena->view.header;
   double delivered = KS_GET(header->outcome_date), seconds = end->date - delivered;
-  if (KS_GET(header->rank) != 0 || !ks_list_has(arena->options.tools, "stacks") || header->pid != end->pid || seconds < least_seconds || seconds < least_share * (delivered - header->origin.date)) return;
+  if (KS_GET(header->rank) != 0 || !ks_list_has(arena->options.tools, "stacks") ||
+      header->pid != end->pid || seconds < least_seconds ||
+      seconds < least_share * (delivered - header->origin.date))
+    return;
   const char *path = arena->options.output;
   ks_profile saved;
   ks_error error;
-  if (!arena->options.quiet) ks_say("after its profile ended, the program took another %s to shut down", ks_seconds(seconds).text);
+  if (!arena->options.quiet)
+    ks_say("after its profile ended, the program took another %s to shut down",
+           ks_seconds(seconds).text);
   if (ks_file_is_stream(path) || !ks_profile_load(&saved, path, &error)) return;
   saved.run.shutdown = seconds;
-  if (saved.run_id == arena->options.run_id && saved.run.pid == header->pid && !ks_profile_save(&saved, &path, &error)) ks_say("%s", error.text);
+  if (saved.run_id == arena->options.run_id && saved.run.pid == header->pid &&
+      !ks_profile_save(&saved, &path, &error))
+    ks_say("%s", error.text);
   ks_profile_free(&saved);
 }
 

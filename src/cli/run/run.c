@@ -97,7 +97,7 @@ static bool settle(launch *job, const char *program, ks_error *error) {
   ks_options *options = &job->options;
   for (size_t i = 0; i < KS_OPTION_COUNT; i++)
     if (job->flags.given[i]) ks_options_put(options, ks_option_table[i].field, job->flags.given[i]);
-  ks_options_put(options, "tools", ks_tools_adjusted(options->tools, ks_launcher_tools()));
+  ks_options_put(options, "tools", ks_tools_adjusted(options->tools, ks_launcher_tools(options)));
   if (!check_tools(options, error) || !check_libraries(options, error)) return false;
 
   if (!*options->run_id) ks_options_put(options, "run-id", ks_job_run_id());

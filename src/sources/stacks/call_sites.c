@@ -15,12 +15,19 @@ enum { SPACING = 8, BUDGET_DIVISOR = 1000, FIRST_BUDGET_TICKS = 3000000 };
 static bool is_on;
 static _Atomic uint64_t spent_ticks;
 
+static ks_extent own_stack(void) {
+  ks_thread *thread = ks_this_thread;
+  if (thread && thread->stack_end) return (ks_extent){thread->stack_start, thread->stack_end};
+  ks_extent stack = ks_own_stack();
+  if (thread) thread->stack_start = stack.start, thread->stack_end = stack.end;
+  return stack;
+}
+
 KS_NOINLINE const ks_stacks_cell *ks_stack_here(void) {
-  static _Thread_local ks_extent stack;
   if (!is_on) return NULL;
   int program_errno = errno;
   ks_own_work++;
-  if (!stack.end) stack = ks_own_stack();
+  ks_extent stack = own_stack();
   uintptr_t addresses[KS_DEEPEST_STACK];
   ks_registers here = ks_registers_here();
   uintptr_t end =

@@ -75,6 +75,12 @@ bool ks_sample_handler_install(void) {
   return is_intact || sigaction(KS_SAMPLE_SIGNAL, &own, NULL) == 0;
 }
 
+void ks_sample_handler_remove(void) {
+  struct sigaction present;
+  sigaction(KS_SAMPLE_SIGNAL, NULL, &present);
+  if (present.sa_sigaction == handle) signal(KS_SAMPLE_SIGNAL, SIG_DFL);
+}
+
 bool ks_queue_take(ks_sampled_thread *thread, ks_raw_sample *sample) {
   size_t read = KS_GET(thread->read), size = HEAD_WORDS;
   if (read == KS_ACQUIRE(thread->written)) return false;

@@ -31,4 +31,5 @@ extern ks_sampled_thread ks_sampled_threads[KS_MOST_SAMPLED_THREADS];
 
 // False if the program has a handler of its own for the signal. Called first on the main thread.
 bool ks_sample_handler_install(void);
+void ks_sample_handler_remove(void);
 bool ks_queue_take(ks_sampled_thread *thread, ks_raw_sample *sample);

@@ -36,7 +36,9 @@ static void arm(ks_sampled_thread *thread) {
   KS_SET(thread->cpu_at_sample, ks_clock_read(ks_task_clock(task)));
   KS_PUBLISH(thread->task, task);
   if (thread->stack.end - thread->stack.start >= SMALLEST_STACK) ks_alarm_set(&thread->alarm, task);
-  if (!thread->alarm.is_set && ks_task_status_of(task).exists)
+  // A thread that is just starting or ending seems to have no stack.
+  if (!thread->alarm.is_set && KS_GET(thread->cpu_at_sample) > SILENCE_IN_NANOSECONDS &&
+      ks_task_status_of(task).exists)
     pass_over(thread, "a thread's stack is small or its own, or a limit on timers was reached");
 }
 
@@ -139,13 +141,14 @@ bool ks_sampler_start(const ks_options *options, ks_error *error) {
   ks_sampled_thread *main_thread = add_if_new((pid_t)syscall(SYS_gettid));
   main_thread->stack = ks_own_stack();
   look_at(main_thread);
-  if (!main_thread->alarm.is_set && !main_thread->is_passed_over)
+  if (blocks_signal(ks_task_status_of(KS_GET(main_thread->task))))
     ks_recorder_warn(KS_WARN_NOT_SAMPLED, "a thread blocked SIGURG");
   return true;
 }
 
-// The handler stays, for a signal that is on its way.
+// A signal that is still on its way does no harm, since SIGURG is ignored by default.
 void ks_sampler_stop(void) {
   is_on = false;
   EACH_THREAD (thread) ks_alarm_cancel(&thread->alarm);
+  ks_sample_handler_remove();
 }

@@ -10,4 +10,6 @@ static inline double cpu_seconds(void) {
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-#define BURN(seconds) for (double until = cpu_seconds() + (seconds); cpu_seconds() < until;) for (volatile int turn = 0; turn < 50000;) turn = turn + 1
+#define BURN(seconds)                                                                              \
+  for (double until = cpu_seconds() + (seconds); cpu_seconds() < until;)                           \
+    for (volatile int turn = 0; turn < 50000;) turn = turn + 1

@@ -88,7 +88,7 @@ APART void hoard() {
 }
 
 APART void crash() {
-  BURN(0.05); // line: before crash
+  BURN(0.05);                                // line: before crash
   *static_cast<volatile int *>(nullptr) = 0; // NOLINT; line: crash
 }
 
@@ -106,7 +106,10 @@ void healthy() {
 
 int main(int count, char **words) {
   using namespace sim;
-  const std::map<std::string, void (*)()> scenes = {{"mixed", host_and_kernels}, {"sleep", rest}, {"lock", contend}, {"dump", dump}, {"quick", quick_calls}, {"hoard", hoard}, {"crash", crash}, {"hang", hang}, {"healthy", healthy}};
+  const std::map<std::string, void (*)()> scenes = {
+      {"mixed", host_and_kernels}, {"sleep", rest},  {"lock", contend}, {"dump", dump},
+      {"quick", quick_calls},      {"hoard", hoard}, {"crash", crash},  {"hang", hang},
+      {"healthy", healthy}};
   {
     Kokkos::ScopeGuard guard(count, words);
     if (count > 1) scenes.at(words[1])();

@@ -38,6 +38,9 @@ int main(int count, char **words) {
   kokkosp_profile_event("start");
   if (count == 1) outer();
   for (int i = 1; i < count; i++)
-    if (strcmp(words[i], "uneven") == 0) uneven_kernel(); else use_library(words[i]);
+    if (strcmp(words[i], "uneven") == 0)
+      uneven_kernel();
+    else
+      use_library(words[i]);
   kokkosp_finalize_library();
 }

@@ -110,7 +110,8 @@ void *fills_stack(void *) {
   pthread_attr_getstack(&own, &start, &size);
   pthread_attr_destroy(&own);
   cpu_seconds();
-  auto *filler = static_cast<volatile char *>(__builtin_alloca(static_cast<char *>(__builtin_frame_address(0)) - static_cast<char *>(start) - 1024));
+  auto *filler = static_cast<volatile char *>(__builtin_alloca(
+      static_cast<char *>(__builtin_frame_address(0)) - static_cast<char *>(start) - 1024));
   filler[0] = 1;
   BURN(SPAN);
   return nullptr;
@@ -121,7 +122,8 @@ void small_stack() {
   pthread_t thread;
   pthread_attr_init(&small);
   pthread_attr_setstacksize(&small, 32 << 10);
-  faults += pthread_create(&thread, &small, fills_stack, nullptr) != 0 || pthread_join(thread, nullptr) != 0;
+  faults += pthread_create(&thread, &small, fills_stack, nullptr) != 0 ||
+            pthread_join(thread, nullptr) != 0;
 }
 
 void fiber() {
@@ -130,7 +132,8 @@ void fiber() {
   getcontext(&away);
   away.uc_stack = {stack, 0, sizeof stack};
   away.uc_link = &home;
-  makecontext(&away, [] { BURN(SPAN); }, 0);
+  makecontext(
+      &away, [] { BURN(SPAN); }, 0);
   swapcontext(&home, &away);
 }
 
@@ -154,20 +157,44 @@ void counts_on_descriptors() {
   faults += open("/dev/null", O_RDONLY) != STDIN_FILENO;
 }
 
-void short_threads() { std::thread([] { BURN(0.002); }).join(); BURN(0.002); }
+void short_threads() {
+  std::thread([] { BURN(0.002); }).join();
+  BURN(0.002);
+}
 } // namespace
 
 int main(int count, char **words) {
   const std::map<std::string, void (*)()> scenes = {
-      {"system-calls", [] { together({short_sleeps, short_sleeps, keeps_errno}); }},
-      {"loader", [] { together({throws, opens_library, allocates}); }},
-      {"fork", [] { together({forks, allocates}); }},
+      {"system-calls",
+       [] {
+         together({short_sleeps, short_sleeps, keeps_errno});
+       }},
+      {"loader",
+       [] {
+         together({throws, opens_library, allocates});
+       }},
+      {"fork",
+       [] {
+         together({forks, allocates});
+       }},
       {"own-sigprof", own_sigprof},
       {"resets-handlers", resets_handlers},
-      {"own-sigurg", [] { signal(SIGURG, counts), usleep(100000); BURN(SPAN); }},
-      {"small-stack", [] { small_stack(); BURN(SPAN / 4); }},
+      {"own-sigurg",
+       [] {
+         signal(SIGURG, counts), usleep(100000);
+         BURN(SPAN);
+       }},
+      {"small-stack",
+       [] {
+         small_stack();
+         BURN(SPAN / 4);
+       }},
       {"fiber", fiber},
-      {"sigwait", [] { waits_for_signals(); BURN(SPAN / 4); }},
+      {"sigwait",
+       [] {
+         waits_for_signals();
+         BURN(SPAN / 4);
+       }},
       {"descriptors", [] { repeat(counts_on_descriptors); }},
       {"short-threads", [] { repeat(short_threads); }}};
   kernel();

@@ -8,6 +8,8 @@ PARTS = {
     "pcre2": (True, "The kernel filter", "pcre2"),
     "zlib": (True, "Compressed timelines", "zlib-api"),
     "dw": (True, "Source lines for addresses", "elfutils"),
+    "units": (True, "The compiler's flags of unoptimized kernels", "elfutils"),
+    "unwind": (True, "Call stacks", "libunwind"),
     "otf2": (False, "OTF2 timelines", "otf2@3:"),
     "papi": (False, "The PAPI connector", "papi@6: +shared"),
     "cupti": (False, "CUDA device timing and cuda-api", "cuda@12:"),
@@ -18,7 +20,7 @@ PARTS = {
     "caliper": (False, "The library behind --with caliper", "caliper +shared +kokkos"),
 }
 # Left to itself, CMake would take these from the system, where Spack does not track them.
-WITHOUT_VARIANT = ("ITT", "EVENTS", "UNITS", "SYSTEMTAP", "APEX")
+WITHOUT_VARIANT = ("ITT", "EVENTS", "SYSTEMTAP", "APEX")
 
 
 class Kscope(CMakePackage):
