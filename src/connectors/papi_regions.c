@@ -1,5 +1,7 @@
 #include "connectors/papi_regions.h"
 
+#include "base/alloc.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -13,7 +15,7 @@ typedef struct {
 static const ks_papi_plugin *papi;
 static _Atomic bool has_failed, has_been_too_deep, is_exiting;
 static pthread_key_t thread_exit_key;
-static _Thread_local region stack[MOST_NESTED];
+static _Thread_local region *stack; // on the heap, since thread-local storage is scarce
 static _Thread_local size_t depth;
 
 static void end_innermost(void) { papi->end(stack[--depth].name); }
@@ -22,7 +24,11 @@ void ks_papi_end_all(void) {
   while (depth > 0) end_innermost();
 }
 
-static void at_thread_exit(void *unused) { ks_papi_end_all(); }
+static void at_thread_exit(void *unused) {
+  ks_papi_end_all();
+  free(stack);
+  stack = NULL;
+}
 
 static void at_exit(void) {
   KS_SET(is_exiting, true);
@@ -52,6 +58,7 @@ void ks_papi_begin(const void *owner, const char *name) {
       ks_say("PAPI nests only %d regions; deeper ones count towards the last", MOST_NESTED);
     return;
   }
+  if (!stack) pthread_setspecific(thread_exit_key, stack = ks_zeroed(MOST_NESTED, sizeof *stack));
   int code = papi->begin(name);
   if (code != 0) {
     tell_failure(code);
@@ -59,7 +66,6 @@ void ks_papi_begin(const void *owner, const char *name) {
   }
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, watch_exit);
-  if (depth == 0) pthread_setspecific(thread_exit_key, stack);
   stack[depth++] = (region){owner, name};
 }
 

@@ -47,7 +47,7 @@ ks_owner ks_owner_of_function(const char *name, const char *file) {
   if (owner != KS_USER_CODE || !file) return owner;
   if (ks_starts_with(ks_path_name(file), "Kokkos_")) return KS_KOKKOS_CODE;
   bool is_system = strstr(file, "/include/c++/") || strstr(file, "-gnu/bits/") ||
-                   strstr(file, "/include/bits/") || strstr(file, "/lib/gcc/") ||
-                   strstr(file, "/lib/clang/");
+                   strstr(file, "-gnu/c++/") || strstr(file, "/include/bits/") ||
+                   strstr(file, "/lib/gcc/") || strstr(file, "/lib/clang/");
   return is_system ? KS_LIBRARY_CODE : KS_USER_CODE;
 }

@@ -62,17 +62,18 @@ static void handle(int signal, siginfo_t *info, void *context) {
   errno = program_errno;
 }
 
-bool ks_sample_handler_install(void) {
+ks_handler_state ks_sample_handler_install(void) {
   if (!main_thread) main_thread = ks_this_thread;
   struct sigaction present, own = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_RESTART};
   sigfillset(&own.sa_mask); // a handler of the program's might never return to this one
   sigaction(KS_SAMPLE_SIGNAL, NULL, &present);
   if (present.sa_handler != SIG_DFL && present.sa_handler != SIG_IGN &&
       present.sa_sigaction != handle)
-    return false;
+    return KS_HANDLER_TAKEN;
   // A program that saves and restores its handlers with signal() drops the flags.
-  bool is_intact = present.sa_sigaction == handle && present.sa_flags & SA_SIGINFO;
-  return is_intact || sigaction(KS_SAMPLE_SIGNAL, &own, NULL) == 0;
+  if (present.sa_sigaction == handle && present.sa_flags & SA_SIGINFO) return KS_HANDLER_INTACT;
+  sigaction(KS_SAMPLE_SIGNAL, &own, NULL);
+  return KS_HANDLER_NEW;
 }
 
 void ks_sample_handler_remove(void) {

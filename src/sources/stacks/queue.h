@@ -29,7 +29,9 @@ typedef struct {
 // The first is the main thread.
 extern ks_sampled_thread ks_sampled_threads[KS_MOST_SAMPLED_THREADS];
 
-// False if the program has a handler of its own for the signal. Called first on the main thread.
-bool ks_sample_handler_install(void);
+typedef enum { KS_HANDLER_INTACT, KS_HANDLER_NEW, KS_HANDLER_TAKEN } ks_handler_state;
+
+// It leaves a handler of the program's in place.
+ks_handler_state ks_sample_handler_install(void);
 void ks_sample_handler_remove(void);
 bool ks_queue_take(ks_sampled_thread *thread, ks_raw_sample *sample);

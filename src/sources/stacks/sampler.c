@@ -101,7 +101,12 @@ void ks_sampler_tend(void) {
   static unsigned ticks;
   static nlink_t known_links;
   if (!is_on) return;
-  if (!ks_sample_handler_install()) {
+  ks_handler_state handler = ks_sample_handler_install();
+  if (handler == KS_HANDLER_NEW) { // Linux parks a timer whose signal was ignored
+    EACH_THREAD (thread) ks_alarm_cancel(&thread->alarm);
+    ticks = 0;
+  }
+  if (handler == KS_HANDLER_TAKEN) {
     ks_sampler_stop();
     ks_recorder_warn(KS_WARN_NOT_SAMPLED, "the program took SIGURG for itself");
     return;
@@ -137,7 +142,7 @@ bool ks_sampler_start(const ks_options *options, ks_error *error) {
   if (present.sa_handler != SIG_DFL && present.sa_handler != SIG_IGN)
     return KS_FAIL(error, "the program has a handler of its own for SIGURG");
   if (!ks_alarms_choose(options, error)) return false;
-  is_on = ks_sample_handler_install();
+  is_on = ks_sample_handler_install() != KS_HANDLER_TAKEN;
   ks_sampled_thread *main_thread = add_if_new((pid_t)syscall(SYS_gettid));
   main_thread->stack = ks_own_stack();
   look_at(main_thread);
