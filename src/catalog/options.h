@@ -90,7 +90,7 @@ bool ks_options_read_variables(ks_options *options, const char *prefix);
 // Each is KEY=VALUE.
 ks_strings ks_options_tags(const ks_options *options);
 
-#define KS_LAUNCHER_TOOLS "profile,stacks"
+#define KS_LAUNCHER_TOOLS "profile,stacks,mpi"
 // A list of no tools, since an option's value cannot be empty.
 #define KS_NO_TOOLS ","
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/path.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "catalog/help.h"
 #include "connectors/foreign/foreign.h"
@@ -79,10 +80,13 @@ static void read_options(ks_options *options, bool shares_arguments) {
   ks_options_read_variables(options, KS_FLAG_PREFIX);
 }
 
-static void add_loaded_sources(ks_chain *chain, int sequence) {
+// What the launcher loads by default is no sign that the user wants it.
+static void add_loaded_sources(ks_chain *chain, const ks_options *options, int sequence) {
+  const char *unasked = *options->live_prefix ? KS_LAUNCHER_TOOLS : "";
   ks_error is_not_loaded;
   for (const ks_tool *const *tool = ks_all_tools; *tool; tool++)
-    if ((*tool)->source && ks_source_check_loaded((*tool)->source, &is_not_loaded))
+    if ((*tool)->source && !ks_list_has(unasked, (*tool)->name) &&
+        ks_source_check_loaded((*tool)->source, &is_not_loaded))
       ks_chain_add(chain, (ks_chain_link){.tool = *tool, .sequence = sequence});
 }
 
@@ -94,7 +98,7 @@ static void build_chain(ks_chain *chain, const ks_options *options, const char *
   ks_chain_add_tools(chain, options->tools, first);
   // A job should not run for nothing because the only tool that it names has a typo.
   if (chain->count == selectors) ks_chain_add_tools(chain, default_tools, first);
-  add_loaded_sources(chain, first);
+  add_loaded_sources(chain, options, first);
   KS_EACH (link, *following) ks_chain_add(chain, *link);
   ks_chain_add_libraries(chain, options->with);
   ks_chain_add_tools(chain, ks_options_implied_tools(options, KS_GOES_LAST), first);

@@ -1,9 +1,12 @@
 #include "toolkit/tool.h"
 
+#include "base/installation.h"
 #include "base/intern.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "catalog/presets.h"
+
+#include <unistd.h>
 
 const ks_tool *const ks_all_tools[] = {
 #define KS_TOOL(identifier) &ks_tool_##identifier,
@@ -79,11 +82,33 @@ const char *ks_tools_adjusted(const char *list, const char *fallback) {
   return adjusted;
 }
 
+bool ks_tool_check_source(const ks_tool *tool, ks_error *error) {
+  if (!tool->source) return true;
+  const char *path = ks_installed_library(tool->source->library);
+  if (access(path, R_OK) != 0)
+    return KS_FAIL(error, "%s is off: kscope was built without %s", tool->name,
+                   tool->source->library);
+  return !strpbrk(path, ": ") || KS_FAIL(error, "%s cannot name %s, which has a ':' or a space",
+                                         tool->source->variable, path);
+}
+
+// A tool that nobody asked for is left out in silence if its library cannot be, or was not, loaded.
+static bool can_be_default(const char *name, const ks_options *options) {
+  ks_tools named = {0};
+  ks_error why_not;
+  const ks_tool *tool = ks_tools_named(&named, name, &why_not) ? named.at[0] : NULL;
+  free(named.at);
+  if (!tool || !tool->source) return tool;
+  return *options->live_prefix ? ks_source_check_loaded(tool->source, &why_not)
+                               : ks_tool_check_source(tool, &why_not);
+}
+
 // Meters count the whole process, and so would count the sampler's thread too.
 const char *ks_launcher_tools(const ks_options *options) {
   ks_strings names = ks_split(KS_LAUNCHER_TOOLS, ","), built = {0};
   KS_EACH (name, names)
-    if (is_built(*name) && !(options->given[KS_OPTION_meters] && strcmp(*name, "stacks") == 0))
+    if (can_be_default(*name, options) &&
+        !(options->given[KS_OPTION_meters] && strcmp(*name, "stacks") == 0))
       KS_APPEND(built, *name);
   const char *list = ks_join(&built, ",");
   free(names.at);

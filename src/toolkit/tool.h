@@ -42,6 +42,8 @@ typedef KS_ARRAY(const ks_tool *) ks_tools;
 
 // The tools that a list names, each once. False if a name is unknown; the others are still chosen.
 bool ks_tools_named(ks_tools *tools, const char *list, ks_error *error);
+// Whether the launcher can load the tool's own library, if it has one.
+bool ks_tool_check_source(const ks_tool *tool, ks_error *error);
 // Those of options that have been checked.
 ks_tools ks_tools_of(const ks_options *options);
 // A list with its +NAME and -NAME worked in. If it has no plain name, they change `fallback`.

@@ -15,12 +15,11 @@ from pathlib import Path
 
 import pytest
 from mpi_support import VARIABLES
-from support import ROOT, Profile, frames_of, installed, said, until, write_profile
+from support import ROOT, Profile, csv_rows, frames_of, installed, said, until, write_profile
 from timeline_support import otf2_print, perfetto_events
 
 SOURCES = ROOT / "tests/programs/mpi"
 COMPILERS = ["mpicc.openmpi", "mpicc.mpich", *os.environ.get("MORE_MPIS", "").split(":")]
-TOOLS = ("--tools", "profile,mpi")
 # For each step of calls.c, the calls and the bytes sent of both ranks together.
 EXPECTED = {
     "blocking": {
@@ -66,7 +65,7 @@ def compiled(folder, compiler, source, *flags):
     system_compilers = {"OMPI_CC": "cc", "MPICH_CC": "cc", "I_MPI_CC": "cc"} | {
         name: "gfortran" for name in ("OMPI_FC", "MPICH_FC", "I_MPI_F90")
     }
-    words = [compiler, "-D_GNU_SOURCE", "-w", SOURCES / source, *flags, "-o", path]
+    words = [compiler, "-D_GNU_SOURCE", "-w", "-g", SOURCES / source, *flags, "-o", path]
     subprocess.run(words, check=True, env=system_compilers | os.environ)
     return path
 
@@ -91,7 +90,7 @@ class Library:
     def run(self, *words, **options):
         return self.ks.execute(*self.job(*words), **options)
 
-    def play(self, *steps, flags=TOOLS, **options):
+    def play(self, *steps, flags=(), **options):
         return self.run(*flags, self.build("calls.c", "-pthread", "-ldl"), *steps, **options)
 
 
@@ -170,7 +169,8 @@ def test_every_pattern_has_exact_calls_and_bytes(each):
     assert {step: calls_in(profile, step) for step in EXPECTED} == EXPECTED
     assert calls_in(profile) == {}, "kscope's own merge"
     assert profile["complete"]
-    assert (profile["ranks"], profile["warnings"]) == (2, [])
+    assert profile["ranks"] == 2
+    assert {code for code, _ in profile.warnings()} <= {"no-lines", "no-symbols"}
     assert len(said(done)) == 2
     check_tables(profile)
 
@@ -188,7 +188,7 @@ def test_fortran_has_the_names_of_c_in_all_three_bindings(each):
         pytest.skip("MPICH has no Fortran bindings for the standard ABI")
     installed("gfortran")
     flags = ("-ffree-line-length-none", "-fallow-argument-mismatch")
-    each.run(*TOOLS, each.build("bindings.F90", *flags, compiler=each.beside("mpif90")))
+    each.run(each.build("bindings.F90", *flags, compiler=each.beside("mpif90")))
     assert calls_in(Profile()) == {
         "Irecv": (6, 0),
         "Send": (6, 96),
@@ -204,7 +204,7 @@ def test_mpi4py_keeps_its_library_to_itself(library_of, ks):
     if ks.execute("/usr/bin/python3", "-c", "import mpi4py", status=None).returncode:
         pytest.skip("python3-mpi4py is not installed")
     script = "from mpi4py import MPI; MPI.COMM_WORLD.Bcast(bytearray(12))"
-    library_of("mpicc.openmpi").run(*TOOLS, "/usr/bin/python3", "-c", script)
+    library_of("mpicc.openmpi").run("/usr/bin/python3", "-c", script)
     assert calls_in(Profile()) == {"Bcast": (2, 12)}
 
 
@@ -213,7 +213,7 @@ def test_another_tool_sees_the_same_calls(mpich, place):
     tool = compiled(mpich.folder, mpich.compiler, "other_tool.c", "-shared", "-fPIC", "-ldl")
     order = f"{tool}:$LD_PRELOAD" if place == "before" else f"$LD_PRELOAD:{tool}"
     script = f'LD_PRELOAD={order} exec "$@"'
-    done = mpich.play("blocking", "blocking", flags=(*TOOLS, "sh", "-c", script, "sh"))
+    done = mpich.play("blocking", "blocking", flags=("sh", "-c", script, "sh"))
     assert done.stdout == 2 * "the other tool saw 6 sends\n"
     assert sum(n["calls"] for n in Profile()["nodes"] if n["name"] == "MPI_Send") == 6
     # The other tool's own call, which comes before kscope's MPI_Finalize only if that tool does.
@@ -230,7 +230,7 @@ def plain(ks, tmp_path_factory):
 
 @pytest.mark.parametrize("flags", [("-pie", "-Wl,-z,now"), ("-fPIC", "-no-pie")])
 def test_a_serial_program_that_looks_for_mpi_finds_none(ks, plain, flags):
-    done = ks.run(*TOOLS, plain("optional.c", *flags, "-ldl"), "KOKKOS_TOOLS_LIBS")
+    done = ks.run(plain("optional.c", *flags, "-ldl"), "KOKKOS_TOOLS_LIBS")
     assert done.stdout == "sum 0, not found by dlsym\n"
     assert "mpi is off" not in done.stderr
 
@@ -239,7 +239,7 @@ def test_a_serial_program_that_looks_for_mpi_finds_none(ks, plain, flags):
 def test_a_stub_runs_as_before_with_one_line(ks, plain, linkage):
     stub = plain("stub.c", "-shared", "-fPIC") if linkage == "shared" else SOURCES / "stub.c"
     program = plain("optional.c", "-Wl,--no-as-needed", stub, "-ldl")
-    done = ks.run(*TOOLS, program, "KOKKOS_TOOLS_LIBS")
+    done = ks.run(program, "KOKKOS_TOOLS_LIBS")
     assert done.stdout == ks.execute(program).stdout
     assert done.stdout.startswith("sum 11111")
     (line,) = (line for line in said(done) if "mpi is off" in line)
@@ -255,7 +255,7 @@ def test_a_sanitized_program_runs_behind_a_script(ks, plain, flag, script):
     program = plain("optional.c", "-fsanitize=address", flag, "-Wl,--no-as-needed", stub, "-ldl")
     # GCC's sanitizers fail to start, now and then, where the kernel randomises many address bits.
     fixed = ("setarch", "-R") if shutil.which("setarch") else ()
-    done = ks.run(*TOOLS, *fixed, "sh", "-c", script, "sh", program, "KOKKOS_TOOLS_LIBS")
+    done = ks.run(*fixed, "sh", "-c", script, "sh", program, "KOKKOS_TOOLS_LIBS")
     assert done.stdout == "sum 11111, found by dlsym\n"
     assert [line for line in said(done) if "mpi is off" in line] == [
         "kscope: mpi is off: the program was built with a sanitizer"
@@ -264,7 +264,7 @@ def test_a_sanitized_program_runs_behind_a_script(ks, plain, flag, script):
 
 def test_kokkos_alone_starts_kscope(mpich, ks):
     steps = ("mpi", "barrier", "kokkos", "barrier", "work", "/kokkos", "barrier", "/mpi")
-    done = mpich.run(*TOOLS, ks.program("ranks_mpich"), *steps)
+    done = mpich.run(ks.program("ranks_mpich"), *steps)
     assert calls_in(Profile()) == {"Barrier": (2, 0)}
     assert len(said(done)) == 2
 
@@ -316,7 +316,7 @@ def test_timelines_join_each_send_to_its_receive(each, ks):
 
 
 def test_top_and_the_crash_report_name_the_call_and_its_peer(mpich, ks):
-    words = mpich.job(*TOOLS, mpich.build("calls.c", "-pthread", "-ldl"), "stuck")
+    words = mpich.job(mpich.build("calls.c", "-pthread", "-ldl"), "stuck")
     with subprocess.Popen(
         map(str, words), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as job:
@@ -326,7 +326,7 @@ def test_top_and_the_crash_report_name_the_call_and_its_peer(mpich, ks):
             Path("end").touch()
         report = job.communicate(timeout=60)[1].decode()
     assert re.search(r"MPI_Wait.*\n +where rank 1 waits for rank 0\n", screen)
-    assert "Running on rank 1: stuck > MPI_Wait\n  where rank 1 waits for rank 0\n" in report
+    assert re.search("on rank 1: stuck > MPI_Wait.*\n  where rank 1 waits for rank 0\n", report)
 
 
 def test_what_stands_in_for_other_tools_shows_no_mpi(mpich, ks):
@@ -359,3 +359,15 @@ def test_budgets_mean_mpi_only_where_they_say_so(ks, budget, status):
     write_profile("p.json", [*solve, (None, "region", "halo", 1, 1, 0), (3, *call)])
     Path("budgets.txt").write_text(budget + "\n")
     ks("assert", "p.json", "budgets.txt", status=status)
+
+
+def test_it_can_be_turned_off_after_the_launcher_has_loaded_it(mpich):
+    mpich.play("blocking", flags=("env", "KSCOPE_TOOLS=-mpi"))
+    assert Profile().calls() == {"blocking": 2}
+
+
+def test_each_call_site_has_its_own_stack(mpich, ks):
+    ks.plugin("dw")
+    mpich.play("requests")
+    rows = csv_rows(ks("report", "p.json", "--table", "mpi_calls").stdout)
+    assert len({row["stack"] for row in rows if row["name"] == "MPI_Irecv"} - {""}) >= 3

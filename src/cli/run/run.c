@@ -25,24 +25,14 @@ typedef struct {
   ks_live live;
 } launch;
 
-static bool check_source(const ks_tool *tool, ks_error *error) {
-  if (!tool->source) return true;
-  const char *path = ks_installed_library(tool->source->library);
-  if (access(path, R_OK) != 0)
-    return KS_FAIL(error, "%s is off: kscope was built without %s", tool->name,
-                   tool->source->library);
-  return !strpbrk(path, ": ") || KS_FAIL(error, "%s cannot name %s, which has a ':' or a space",
-                                         tool->source->variable, path);
-}
-
 static bool check_tools(const ks_options *options, ks_error *error) {
   ks_tools tools = {0};
   bool good = ks_tools_named(&tools, options->tools, error) && ks_format_for(options, error) &&
               ks_tools_named(&tools, ks_options_implied_tools(options, KS_GOES_FIRST), error) &&
               ks_tools_named(&tools, ks_options_implied_tools(options, KS_GOES_LAST), error);
   KS_EACH (tool, tools)
-    good =
-        good && check_source(*tool, error) && (!(*tool)->check || (*tool)->check(options, error));
+    good = good && ks_tool_check_source(*tool, error) &&
+           (!(*tool)->check || (*tool)->check(options, error));
   free(tools.at);
   return good;
 }

@@ -7,6 +7,7 @@ typedef struct {
   ks_mpi_abi abi;
   int rank;
   bool is_multithreaded;
+  bool is_wanted; // the tool has been started
   // Each changes when a handle of its kind is freed, so that remembered answers lapse. Never zero.
   _Atomic uint32_t type_epoch, rank_epoch;
 } ks_mpi_state;

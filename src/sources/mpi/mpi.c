@@ -76,6 +76,7 @@ static bool has_mpi_linked_in(void) {
 }
 
 static bool start(const ks_options *options, ks_error *error) {
+  ks_mpi_is.is_wanted = true;
   return !ks_is_first_rank() || !has_mpi_linked_in() ||
          KS_FAIL(error, "the program's MPI is a stub or is linked statically");
 }

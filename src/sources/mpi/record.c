@@ -113,7 +113,7 @@ static bool open_generally(const ks_mpi_shape *shape, ks_mpi_call *call, ks_thre
 static KS_NOINLINE ks_mpi_ender *begin_generally(const ks_mpi_shape *shape, ks_mpi_call *call,
                                                  ks_mpi_ender *end) {
   call->site = NULL;
-  bool is_active = ks_recorder_is_active();
+  bool is_active = ks_recorder_is_active() && ks_mpi_is.is_wanted;
   if (is_active && is_nested(ks_this_thread, call)) return NULL;
   ks_thread *thread = is_active ? ks_source_enter() : NULL;
   bool is_open = thread && open_generally(shape, call, thread);
