@@ -17,3 +17,6 @@ enum { KS_LARGE_COPY = 1 << 18 };
 
 // A shorter kernel shares too many of its counter samples with its neighbours.
 #define KS_SHORTEST_COUNTED 45e-6
+
+// The metadata of a run in which gpu-counters sampled.
+#define KS_COUNTERS_KEY "kscope gpu-counters"

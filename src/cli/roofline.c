@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "cli/verbs.h"
 #include "job/inputs.h"
+#include "roofline/gpu.h"
 #include "roofline/show.h"
 #include "roofline/store.h"
 #include "toolkit/fresh_name.h"
@@ -39,7 +40,7 @@ static int show(ks_roofline *roofline, const ks_options *flags) {
   ks_ceilings_origin origin = flags->remeasure ? KS_MEASURED : KS_STORED_OR_MEASURED;
   ks_error error;
   if ((profile && !find_kernels(roofline, flags, &style, &error)) ||
-      !ks_ceilings_get(&roofline->ceilings, origin, &error))
+      !(ks_roofline_choose_gpu(roofline) || ks_ceilings_get(&roofline->ceilings, origin, &error)))
     return ks_refuse(&error);
   if (profile) ks_roofline_place_kernels(roofline, flags->nodes);
   ks_buffer text = {0};

@@ -98,7 +98,10 @@ static double allowed_share(void) {
 
 static bool open_source(void) {
   ks_error error;
-  if (source->open(device, &error)) return true;
+  if (source->open(device, &error)) {
+    ks_recorder_set_metadata(KS_COUNTERS_KEY, "sampled in bursts");
+    return true;
+  }
   ks_recorder_warn(KS_WARN_GPU_COUNTERS_OFF, error.text);
   if (ks_is_first_rank()) ks_say("gpu-counters is off: %s", error.text);
   return false;

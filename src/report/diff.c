@@ -2,6 +2,7 @@
 #include "report/diff.h"
 
 #include "base/intern.h"
+#include "report/gpu.h"
 #include "report/parts.h"
 
 #include <math.h>
@@ -103,6 +104,7 @@ void ks_report_diff(ks_buffer *out, const ks_diff *diff, const ks_style *style) 
   ks_put_run_in_brief(&before, "Before:");
   ks_put_run_in_brief(&after, "After: ");
   put_changes(&after, diff);
+  ks_put_gpu_changes(&after, diff);
   put_memory(&after, diff);
   ks_page_close(&before);
   ks_page_close(&after);

@@ -8,6 +8,7 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "profile/origin.h"
+#include "report/gpu.h"
 #include "symbols/demangle.h"
 
 #include <string.h>
@@ -130,6 +131,7 @@ static void put_gpu_summary(ks_page *page) {
                 ks_percent(busy, run->device_span).text,
                 ks_percent(run->device_span - busy, run->device_span).text,
                 ks_run_share(page, waiting).text);
+  ks_put_gpu_estimates(page);
   if (run->device_unresolved > 0)
     ks_page_say(page, KS_ALARM, "%s of %s launches were left unresolved, and have no GPU time",
                 ks_count(run->device_unresolved).text, ks_count(run->device_launches).text);

@@ -8,6 +8,7 @@
 #include "base/intern.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "report/gpu.h"
 
 #include <stdio.h>
 
@@ -121,6 +122,7 @@ static void put_report(ks_buffer *out, const ks_profile *profile, const ks_style
     put_in_brief(&page, &flat);
   else
     put_tree_and_memory(&page, &flat);
+  ks_put_gpu_details(&page);
   ks_put_steps(&page);
   ks_put_warnings(&page);
   ks_put_findings(&page);

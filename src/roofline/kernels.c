@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/printable.h"
 #include "base/spelling.h"
+#include "roofline/gpu.h"
 
 #include <math.h>
 
@@ -15,6 +16,7 @@ enum { CACHE_LINE = 64, LONGEST_QUOTE = 200 };
 typedef struct {
   ks_profile flat;
   ks_names names;
+  ks_gpu_labels on_gpu;
   const ks_declaration **declarations; // for each flat node
 } labels;
 
@@ -101,8 +103,11 @@ static void add_label(ks_roofline *roofline, labels *all, uint32_t index) {
     kernel.bytes = declared->bytes * node->is.calls;
   }
   // The CPU's counters say nothing about the work on a GPU.
-  if (declared || (ks_is_any_kernel(node->kind) && !kernel.is_on_gpu &&
-                   take_counters(&kernel, &all->flat, index)))
+  bool is_counted = kernel.is_on_gpu &&
+                    ks_roofline_take_gpu_counters(&kernel, node, &all->on_gpu, roofline->profile);
+  if (declared || is_counted ||
+      (ks_is_any_kernel(node->kind) && !kernel.is_on_gpu &&
+       take_counters(&kernel, &all->flat, index)))
     KS_APPEND(roofline->kernels, kernel);
   else
     roofline->without_figures += ks_is_any_kernel(node->kind);
@@ -116,7 +121,8 @@ static int by_time(const void *a, const void *b) {
 bool ks_roofline_find_kernels(ks_roofline *roofline, const ks_work *work, const ks_style *style,
                               ks_error *error) {
   labels all = {.flat = ks_flattened(roofline->profile),
-                .names = ks_names_of(roofline->profile, style->full_names)};
+                .names = ks_names_of(roofline->profile, style->full_names),
+                .on_gpu = ks_gpu_labels_of(roofline->profile)};
   all.declarations = ks_zeroed(all.flat.nodes.count, sizeof *all.declarations);
   bool all_match = attach_all(&all, work, error);
   for (uint32_t i = 0; i < all.flat.nodes.count; i++) add_label(roofline, &all, i);
@@ -125,6 +131,7 @@ bool ks_roofline_find_kernels(ks_roofline *roofline, const ks_work *work, const 
     roofline->hidden = roofline->kernels.count - style->rows;
     roofline->kernels.count = style->rows;
   }
+  free(all.on_gpu.at);
   free(all.declarations);
   ks_names_free(&all.names);
   ks_profile_free(&all.flat);
@@ -163,10 +170,12 @@ static double guessed_nodes(const ks_roofline *roofline) {
 void ks_roofline_place_kernels(ks_roofline *roofline, double nodes) {
   roofline->are_nodes_guessed = nodes == 0;
   roofline->nodes = nodes > 0 ? nodes : guessed_nodes(roofline);
+  if (roofline->gpus > 0) roofline->nodes = roofline->gpus;
   KS_EACH (kernel, roofline->kernels) {
     kernel->flops /= roofline->nodes;
     kernel->single_flops /= roofline->nodes;
     kernel->bytes /= roofline->nodes;
-    if (!kernel->is_on_gpu && kernel->seconds > 0) choose_roof(kernel, &roofline->ceilings);
+    if (kernel->is_on_gpu == (roofline->gpus > 0) && kernel->seconds > 0)
+      choose_roof(kernel, &roofline->ceilings);
   }
 }

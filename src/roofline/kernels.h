@@ -14,7 +14,7 @@ typedef struct {
   bool is_declared, is_on_gpu;
   double flops, single_flops, bytes; // for one node of the job; `flops` has both precisions
   double seconds;                    // of the slowest rank; zero if only launches were timed
-  const char *roof;                  // NULL on a GPU
+  const char *roof;                  // NULL if the ceilings are another processor's
   double share;                      // of that roof
 } ks_roofline_kernel;
 
@@ -26,6 +26,7 @@ typedef struct {
   size_t without_figures;
   double nodes; // that the job ran on
   bool are_nodes_guessed;
+  double gpus; // that the job ran on, if the ceilings are theirs; else zero
 } ks_roofline;
 
 // False if a declared label matches nothing; the others are still found.

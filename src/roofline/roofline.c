@@ -1,5 +1,6 @@
 // roofline: the tables and the plot of `kscope roofline`, at the end of a job.
 #include "base/path.h"
+#include "roofline/gpu.h"
 #include "roofline/show.h"
 #include "roofline/store.h"
 #include "toolkit/fresh_name.h"
@@ -31,7 +32,9 @@ static bool show(ks_roofline *roofline, const ks_options *options, const ks_styl
                  ks_error *error) {
   const ks_profile *profile = roofline->profile;
   if (!roofline->kernels.count) return KS_FAIL(error, KS_ROOFLINE_REMEDY);
-  if (!ks_ceilings_get(&roofline->ceilings, origin_for(&profile->run), error)) return false;
+  if (!ks_roofline_choose_gpu(roofline) &&
+      !ks_ceilings_get(&roofline->ceilings, origin_for(&profile->run), error))
+    return false;
   ks_roofline_place_kernels(roofline, options->nodes);
   ks_buffer text = {0};
   ks_put(&text, "\n");

@@ -7,7 +7,7 @@
 
 #define KS_ROOFLINE_REMEDY                                                                         \
   "no kernel has flops and bytes; declare them with --work FILE, in lines of FLOPS BYTES LABEL "   \
-  "for one call, or count them with --meters roofline"
+  "for one call, or count them with --meters roofline or, on a GPU, --tools +gpu-counters"
 
 ks_style ks_roofline_style(const ks_options *options, int descriptor);
 // Only the ceilings, if there is no profile.

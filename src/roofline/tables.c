@@ -34,7 +34,7 @@ static void put_ceilings(ks_page *page, const ks_ceilings *ceilings) {
     ks_bandwidth level = ceilings->levels[i];
     KS_GRID_ROW(&grid, ((ks_grid_row){.name = ks_level_name(ceilings, i), .note = ""}), KS_BLANK,
                 giga(level.rate), ks_roofline_figure(ceilings->peaks[KS_FP64] / level.rate),
-                ks_bytes(level.working_set));
+                level.working_set > 0 ? ks_bytes(level.working_set) : KS_BLANK);
   }
   ks_page_put_grid(page, &grid);
 }
