@@ -1,6 +1,5 @@
 #include "analysis/gpu_labels.h"
 
-#include "base/units.h"
 #include "catalog/gpu_words.h"
 
 #include <math.h>
@@ -25,6 +24,10 @@ const char *ks_gpu_verdict_text(ks_gpu_verdict verdict) {
                                       "too little parallelism",
                                       "latency-bound"};
   return texts[verdict];
+}
+
+bool ks_has_gpu_counters(const ks_profile *profile) {
+  return ks_profile_metadata(profile, KS_COUNTERS_KEY);
 }
 
 ks_gpu_devices_row ks_main_gpu(const ks_profile *profile) {

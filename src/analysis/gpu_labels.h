@@ -1,6 +1,7 @@
 // Each label's kernels on the GPU: their shape, and what the counters say of them.
 #pragma once
 
+#include "base/units.h"
 #include "profile/profile.h"
 
 typedef enum {
@@ -36,11 +37,15 @@ ks_gpu_labels ks_gpu_labels_of(const ks_profile *profile);
 static inline bool ks_is_counted(const ks_gpu_label *label) {
   return label->verdict > KS_TOO_SHORT;
 }
+static inline double ks_traffic_of_launch(const ks_gpu_label *label) {
+  return label->bandwidth * ks_ratio(label->shape.seconds, label->shape.calls);
+}
 // Local memory in a kernel whose registers were not capped holds arrays or a stack instead.
 static inline bool ks_spills(const ks_gpu_label *label) {
   return label->shape.local > 0 && label->shape.at_register_cap;
 }
 
+bool ks_has_gpu_counters(const ks_profile *profile);
 // The kind of GPU that most ranks had. All its figures are zero if none is known.
 ks_gpu_devices_row ks_main_gpu(const ks_profile *profile);
 // The Kokkos kernel or copy that a node's GPU work belongs to, or else the node.

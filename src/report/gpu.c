@@ -5,7 +5,6 @@
 #include "base/intern.h"
 #include "base/printable.h"
 #include "base/text.h"
-#include "catalog/gpu_words.h"
 #include "report/parts.h"
 
 enum { MOST_ROWS = 5 };
@@ -72,9 +71,7 @@ static void put_shapes(ks_page *page, const ks_gpu_labels *labels) {
 static void put_counters(ks_page *page, const ks_gpu_labels *labels) {
   static const ks_column columns[] = {{"DRAM", 2},     {"bandwidth", 1}, {"of peak", 0},
                                       {"achieved", 0}, {"verdict", 0},   {0}};
-  if (!KS_ROW_COUNT(page->profile, gpu_counters) &&
-      !ks_profile_metadata(page->profile, KS_COUNTERS_KEY))
-    return;
+  if (!ks_has_gpu_counters(page->profile)) return;
   ks_grid grid = {.title = "Counters, for one launch", .columns = columns};
   KS_EACH (label, *labels) {
     if (!is_shown(page, &grid, label->seconds)) continue;
@@ -82,7 +79,7 @@ static void put_counters(ks_page *page, const ks_gpu_labels *labels) {
     ks_figure verdict = ks_word(ks_gpu_verdict_text(label->verdict));
     if (ks_is_counted(label))
       KS_GRID_ROW(&grid, row,
-                  ks_bytes(label->bandwidth * ks_ratio(label->shape.seconds, label->shape.calls)),
+                  ks_bytes(ks_traffic_of_launch(label)),
                   rate_of(label->bandwidth, 1), ks_percent(label->bandwidth_share, 1),
                   ks_percent(label->achieved_occupancy, 1), verdict);
     else

@@ -39,3 +39,6 @@ endforeach()
 # As a HIP program does, this one links the library that loads the SDK.
 target_link_options(hip_script PRIVATE LINKER:--no-as-needed)
 target_link_libraries(hip_script PRIVATE made_up_register)
+add_executable(gpu_model gpu_model.c)
+kscope_c_target(gpu_model)
+target_link_libraries(gpu_model PRIVATE kscope ${CMAKE_DL_LIBS})
