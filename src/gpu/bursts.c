@@ -19,8 +19,8 @@ enum {
 
 // The standard error that is allowed for a site's total, or for a small site, for this share of all
 // the GPU's time.
-#define TOLERANCE 0.006
-#define SMALL_SHARE 0.04
+#define TOLERANCE 0.009
+#define SMALL_SHARE 0.05
 #define LONGEST_LATENCY 30e3
 #define LONGEST_SPACING 2e3
 
@@ -122,13 +122,14 @@ static void close_segment(ks_burst_site *site) {
   memset(&site->segment, 0, sizeof site->segment);
 }
 
-// Timing one in `stride` of n operations gives their total a variance of n * stride * variance.
+// Timing a share f of n operations gives their total a variance of n * variance * (1 / f - 1).
 static uint32_t skip_chance_of(const ks_burst_site *site) {
   if (site->is_mixed || site->samples < LEAST_SAMPLES || site->mean > KS_GET(longest_estimated))
     return 0;
   double all = (double)KS_GET(ks_recorder_devices()->busy_nanoseconds);
   double error = TOLERANCE * fmax(site->calls * site->mean, SMALL_SHARE * all);
-  double timed_share = site->calls * site->variance / (error * error + 1);
+  double timed_share =
+      site->calls * site->variance / (site->calls * site->variance + error * error + 1);
   return timed_share * SWITCH_COST > 1 ? 0 : (uint32_t)((1 - timed_share) * (UINT32_MAX - 1));
 }
 

@@ -204,6 +204,7 @@ static void settle_all(bool is_last) {
   }
   if (is_last) ks_idle_add(&(ks_gpu_call){.from = s.now.nanoseconds});
   ks_idle_place_samples();
+  if (!is_last) ks_launches_prepare();
 }
 
 void ks_device_settle(bool is_last) {

@@ -2,6 +2,9 @@
 
 #include "base/spinlock.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 static ks_spinlock lock;
 static ks_launch ring[KS_REMEMBERED_LAUNCHES];
 // Positions count on through each round.
@@ -96,6 +99,18 @@ size_t ks_launches_to_settle(ks_launch *copies, size_t most, bool is_last) {
     copies[count++] = *launch_at(position);
   ks_spin_unlock(&lock);
   return count;
+}
+
+// The ring's pages are mapped as it fills, and a fault costs the launching thread dozens of
+// launches.
+void ks_launches_prepare(void) {
+  enum { POPULATE_WRITE = 23 }; // Linux 5.14; before, the launching thread pays
+  static uint64_t prepared;
+  ks_spin_lock(&lock);
+  uint64_t first = prepared, end = prepared = KS_MIN(16 * launch_count, KS_REMEMBERED_LAUNCHES - 1);
+  ks_spin_unlock(&lock);
+  uintptr_t start = (uintptr_t)&ring[first] & -(uintptr_t)getpagesize();
+  if (end > first) madvise((void *)start, (uintptr_t)&ring[end] - start, POPULATE_WRITE);
 }
 
 void ks_launches_settled(size_t count, size_t resolved) {

@@ -20,6 +20,8 @@ typedef struct {
 } ks_launch;
 
 void ks_launches_add(const ks_launch *launch);
+// Off the launching thread, so that the next launches find their memory mapped.
+void ks_launches_prepare(void);
 // If it finds the launch, the caller may change it until ks_launches_release.
 ks_launch *ks_launches_hold(uint64_t correlation);
 void ks_launches_release(void);
