@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-// Shares of a peak. Even a plain copy reaches only about 90% of the nominal bandwidth.
-#define NEAR_BANDWIDTH 0.7
+// Shares of a peak. Simple kernels that stream through memory reach 65% to 90% of the bandwidth.
+#define NEAR_BANDWIDTH 0.6
 #define NEAR_ISSUE_RATE 0.6
-#define NOTABLE_TRAFFIC 0.25
+#define NOTABLE_TRAFFIC 0.1
 #define FEW_WARPS 0.25
 #define LEAST_COUNTED 100e-6
 // A warp that reads neighbouring doubles touches 8 sectors, and neighbouring complex numbers 16.

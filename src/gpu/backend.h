@@ -31,7 +31,7 @@ typedef struct {
   // On the thread that has just made the first allocation of unified memory.
   void (*expect_migrations)(void);
   void (*migration)(const ks_gpu_migration *migration);
-  // NULL unless they are wanted. Called once, with the device that the program uses.
+  // NULL unless they are wanted. Called from `start`, with the program's device.
   void (*sample_counters)(const ks_gpu_counter_source *source, uint32_t device);
   // On the program's threads.
   void (*launch)(uint64_t correlation, bool is_expected);

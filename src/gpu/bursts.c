@@ -10,7 +10,7 @@ enum {
   BURST = 96, // operations
   MEAN_PAUSE = 3000,
   // Switching records on and off costs as much as this many of them.
-  SWITCH_COST = 4,
+  SWITCH_COST = 6,
   COLD_SAMPLES = 2, // a kernel's first runs fill caches
   LEAST_SAMPLES = 24,
   LONGEST_SEGMENT = 32,
@@ -130,7 +130,8 @@ static uint32_t skip_chance_of(const ks_burst_site *site) {
   double error = TOLERANCE * fmax(site->calls * site->mean, SMALL_SHARE * all);
   double timed_share =
       site->calls * site->variance / (site->calls * site->variance + error * error + 1);
-  return timed_share * SWITCH_COST > 1 ? 0 : (uint32_t)((1 - timed_share) * (UINT32_MAX - 1));
+  double beside_bursts = fmax(timed_share - (double)BURST / (BURST + MEAN_PAUSE), 0);
+  return beside_bursts * SWITCH_COST > 1 ? 0 : (uint32_t)((1 - beside_bursts) * (UINT32_MAX - 1));
 }
 
 // A wait in the queue only ever adds to a delay, so the low values are the true ones.

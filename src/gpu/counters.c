@@ -22,7 +22,7 @@ typedef struct {
 static bool is_wanted;
 static const ks_gpu_counter_source *source;
 static uint32_t device;
-static enum { CLOSED, OPEN, FAILED } state;
+static bool is_open;
 static ks_ticker sampler;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -110,8 +110,7 @@ static bool open_source(void) {
 static void take_burst(void) {
   static burst latest;
   static double next_start;
-  if (state == CLOSED) state = open_source() ? OPEN : FAILED;
-  if (state != OPEN || ks_clock_seconds() < next_start) return;
+  if (ks_clock_seconds() < next_start) return;
   double began = ks_clock_seconds();
   uint64_t used_before = ks_clock_read(CLOCK_THREAD_CPUTIME_ID);
   latest.count = source->take_burst(latest.samples, ks_bursts_hold);
@@ -125,6 +124,7 @@ static void take_burst(void) {
 static void sample_counters(const ks_gpu_counter_source *offered, uint32_t used_device) {
   source = offered;
   device = used_device;
+  if (!(is_open = open_source())) return;
   ks_recent_kernels_keep();
   ks_bursts_limit(KS_SHORTEST_COUNTED * 0.8);
   ks_error error;
@@ -138,8 +138,8 @@ void ks_counters_configure(ks_gpu_client *client) {
 
 void ks_counters_stop(void) {
   ks_ticker_stop(&sampler);
-  if (state == OPEN) source->close();
-  state = FAILED;
+  if (is_open) source->close();
+  is_open = false;
   ks_counters_settle(true);
 }
 

@@ -40,7 +40,7 @@ typedef struct {
 
 enum { KS_BURST_SAMPLES = 1024 };
 
-// All three run on kscope's own thread.
+// Bursts are taken on kscope's own thread.
 typedef struct {
   bool (*open)(uint32_t device, ks_error *error);
   // Samples for some milliseconds, between the two calls of `running`. Returns how many it took.

@@ -8,11 +8,10 @@ enum { MOST_DRIVER_CALLS = 2048 };
 
 typedef enum {
   OTHER,
-  // These four show their size, so the core may let them go without a record.
+  // These three show their size, so the core may let them go without a record.
   KERNEL,
   CONFIGURED_KERNEL,
   COPY,
-  FILL,
   OTHER_LAUNCH,
   OTHER_TRANSFER,
   ALLOCATION,
@@ -41,8 +40,8 @@ static const struct {
     {"cuMemcpyHtoDAsync_v2", COPY},
     {"cuMemcpyDtoHAsync_v2", COPY},
     {"cuMemcpyDtoDAsync_v2", COPY},
-    {"cuMemsetD8_v2", FILL},
-    {"cuMemsetD8Async_", FILL},
+    {"cuMemsetD8_v2", COPY},
+    {"cuMemsetD8Async_", COPY},
     {"cuMemcpy", OTHER_TRANSFER},
     {"cuMemset", OTHER_TRANSFER},
     {"cuMemAllocManaged", MANAGED_ALLOCATION},
@@ -95,9 +94,9 @@ static kernel_launch kernel_of(call_role role, const void *parameters) {
   return configured->config ? LAUNCH_OF(configured->f, configured->config) : (kernel_launch){0};
 }
 
-// All the copies and fills that have these roles take their size in bytes as the third word.
+// All the copies and fills that have this role take their size in bytes as the third word.
 static ks_gpu_operation operation_of(call_role role, CUpti_CallbackId id, const void *parameters) {
-  if (role == COPY || role == FILL) {
+  if (role == COPY) {
     const cuMemcpy_params *copy = parameters;
     return (ks_gpu_operation){.kind = KS_GPU_COPY, .function = id, .size = copy->ByteCount};
   }
@@ -106,14 +105,6 @@ static ks_gpu_operation operation_of(call_role role, CUpti_CallbackId id, const 
   return (ks_gpu_operation){.kind = KS_GPU_KERNEL,
                             .function = ks_hash_mix((uintptr_t)kernel.function, shape),
                             .size = kernel.blocks};
-}
-
-static void start_counters(CUcontext context) {
-  static atomic_flag have_started = ATOMIC_FLAG_INIT;
-  uint32_t device;
-  if (ks_cuda.client->sample_counters && context && !atomic_flag_test_and_set(&have_started) &&
-      ks_cuda.cuptiGetDeviceId(context, &device) == CUPTI_SUCCESS)
-    ks_cuda.client->sample_counters(&ks_cuda_counters, device);
 }
 
 // Records are switched for the whole process, so only while one thread makes all the launches.
@@ -128,11 +119,11 @@ static bool is_only_launcher(void) {
 static void begin_work(call_role role, CUpti_CallbackId id, const CUpti_CallbackData *call,
                        uint64_t correlation) {
   bool is_kernel = role == KERNEL || role == CONFIGURED_KERNEL;
-  if (is_only_launcher() && role <= FILL) {
+  if (is_only_launcher() && role <= COPY) {
     ks_gpu_operation operation = operation_of(role, id, call->functionParams);
     operation.correlation = correlation;
-    ks_cuda_switch which = is_kernel ? KS_KERNELS : role == COPY ? KS_COPIES : KS_FILLS;
-    ks_cuda_switch_records(which, ks_cuda.client->offer(&operation));
+    ks_cuda_switch_records(is_kernel ? KS_KERNELS : KS_TRANSFERS,
+                           ks_cuda.client->offer(&operation));
     return;
   }
   for (ks_cuda_switch which = 0; which < KS_SWITCH_COUNT; which++)
@@ -159,7 +150,6 @@ static void leave(call_role role, const CUpti_CallbackData *call) {
     if (failed) ks_cuda.client->launch_failed(correlation);
     if (!failed && is_kernel)
       ks_cuda_note_function(kernel_of(role, call->functionParams).function, call);
-    if (!failed) start_counters(call->context);
   } else if (role <= MANAGED_ALLOCATION) {
     if (role == MANAGED_ALLOCATION && !failed) ks_cuda_record_migrations();
     ks_cuda.client->returned(correlation, failed);

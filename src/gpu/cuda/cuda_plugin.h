@@ -16,7 +16,7 @@
   X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityConfigureUnifiedMemoryCounter)
 #define KS_DRIVER_FUNCTIONS(X)                                                                     \
   X(cuDriverGetVersion) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
-  X(cuDeviceGetPCIBusId) X(cuFuncGetAttribute)
+  X(cuDeviceGetPCIBusId) X(cuFuncGetAttribute) X(cuCtxGetDevice)
 // clang-format on
 #define KS_POINTER_TO(function) __typeof__(function) *function;
 
@@ -50,7 +50,7 @@ bool ks_cuda_watch_calls(ks_error *error);
 uint64_t ks_cuda_widened(uint32_t correlation);
 
 // records.plugin.c: activity records.
-typedef enum { KS_KERNELS, KS_COPIES, KS_FILLS, KS_SWITCH_COUNT } ks_cuda_switch;
+typedef enum { KS_KERNELS, KS_TRANSFERS, KS_SWITCH_COUNT } ks_cuda_switch;
 bool ks_cuda_start_records(ks_error *error);
 void ks_cuda_switch_records(ks_cuda_switch which, bool is_on);
 // For good: none is switched off again.

@@ -16,6 +16,14 @@ static void compare_clocks(void) {
   }
 }
 
+// Now, before the first kernel: the count of resident warps goes up and down from zero, and so is
+// wrong for good if it is set up while a kernel runs.
+static void offer_counters(void) {
+  CUdevice device = 0;
+  ks_cuda.cuCtxGetDevice(&device);
+  ks_cuda.client->sample_counters(&ks_cuda_counters, (uint32_t)device);
+}
+
 // Subscribing comes first, since only it fails when another profiler is there.
 static bool start(const ks_gpu_client *client, ks_error *error) {
   ks_cuda.client = client;
@@ -24,9 +32,12 @@ static bool start(const ks_gpu_client *client, ks_error *error) {
                           error))
     return false;
   compare_clocks();
-  if (ks_cuda_start_records(error) && ks_cuda_watch_calls(error)) return true;
-  stop();
-  return false;
+  if (!ks_cuda_start_records(error) || !ks_cuda_watch_calls(error)) {
+    stop();
+    return false;
+  }
+  if (client->sample_counters) offer_counters();
+  return true;
 }
 
 KS_EXPORT const ks_gpu_backend kscope_plugin_cupti = {

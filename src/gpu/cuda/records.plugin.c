@@ -9,8 +9,8 @@
 // crash.
 enum { BUFFER_BYTES = 128 << 10, MOST_BUFFERS = 512 };
 
-static const CUpti_ActivityKind switched[KS_SWITCH_COUNT] = {
-    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
+static const CUpti_ActivityKind transfers[] = {
+    CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
 
 static _Atomic bool is_on[KS_SWITCH_COUNT], records_everything, has_stopped, records_migrations;
 static _Atomic int buffers_out;
@@ -95,9 +95,7 @@ static void report(const CUpti_Activity *record) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: report_kernel((const void *)record); break;
     case CUPTI_ACTIVITY_KIND_MEMCPY: report_copy((const void *)record); break;
     case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER: report_migration((const void *)record); break;
-    case CUPTI_ACTIVITY_KIND_MEMCPY2: // its call looks like any other copy's, so none may go
-                                      // untimed
-      records_everything = true;
+    case CUPTI_ACTIVITY_KIND_MEMCPY2:
       ks_cuda.client->work(&WORK_OF(peer_copy, KS_GPU_COPY, "Memcpy PtoP", peer_copy->bytes), NULL);
       break;
     case CUPTI_ACTIVITY_KIND_MEMSET:
@@ -132,28 +130,34 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
   report_dropped(context, stream);
 }
 
-static bool enable(CUpti_ActivityKind kind, ks_error *error) {
-  return ks_cupti_succeeded(ks_cuda.cuptiActivityEnable(kind), error);
+// Switching one kind of transfer off silences the others too, so they go together.
+static CUptiResult apply(ks_cuda_switch which, CUptiResult (*change)(CUpti_ActivityKind)) {
+  if (which == KS_KERNELS) return change(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  CUptiResult result = CUPTI_SUCCESS;
+  for (size_t i = 0; i < KS_COUNT(transfers) && result == CUPTI_SUCCESS; i++)
+    result = change(transfers[i]);
+  return result;
 }
 
 bool ks_cuda_start_records(ks_error *error) {
   if (!ks_cupti_succeeded(ks_cuda.cuptiActivityRegisterCallbacks(give_buffer, take_buffer), error))
     return false;
-  for (size_t i = 0; i < KS_SWITCH_COUNT; i++)
-    if (!(is_on[i] = enable(switched[i], error))) return false;
-  return enable(CUPTI_ACTIVITY_KIND_MEMCPY2, error) &&
-         (!ks_cuda.client->wants_calls || enable(CUPTI_ACTIVITY_KIND_MEMORY2, error));
+  for (ks_cuda_switch which = 0; which < KS_SWITCH_COUNT; which++)
+    if (!(is_on[which] = ks_cupti_succeeded(apply(which, ks_cuda.cuptiActivityEnable), error)))
+      return false;
+  return !ks_cuda.client->wants_calls ||
+         ks_cupti_succeeded(ks_cuda.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMORY2), error);
 }
 
 // A switch takes effect for the call in whose callback it is made, and spares work in flight.
 void ks_cuda_switch_records(ks_cuda_switch which, bool is_wanted) {
   if (KS_GET(is_on[which]) == is_wanted || KS_GET(has_stopped)) return;
   if (!is_wanted) {
-    ks_cuda.cuptiActivityDisable(switched[which]);
+    apply(which, ks_cuda.cuptiActivityDisable);
     is_on[which] = false;
   }
   if (is_wanted || records_everything) { // which another thread may have asked for just now
-    ks_cuda.cuptiActivityEnable(switched[which]);
+    apply(which, ks_cuda.cuptiActivityEnable);
     is_on[which] = true;
   }
 }
@@ -190,8 +194,8 @@ void ks_cuda_flush_records(bool force) {
 
 void ks_cuda_stop_records(void) {
   has_stopped = true;
-  for (size_t i = 0; i < KS_SWITCH_COUNT; i++) ks_cuda.cuptiActivityDisable(switched[i]);
-  ks_cuda.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_MEMCPY2);
+  for (ks_cuda_switch which = 0; which < KS_SWITCH_COUNT; which++)
+    apply(which, ks_cuda.cuptiActivityDisable);
   if (ks_cuda.client->wants_calls) ks_cuda.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_MEMORY2);
   if (records_migrations) ks_cuda.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
 }

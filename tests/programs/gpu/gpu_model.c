@@ -1,5 +1,6 @@
-// Plays Kokkos and a GPU like an H100, through the scripted back end. Usage: gpu_model SCENE [NUMBER...]
-// A record ends when the host next looks, so that a busy machine adds no gap of its own.
+// Plays Kokkos and a GPU like an H100, through the scripted back end. Usage: gpu_model SCENE
+// [NUMBER...] A record ends when the host next looks, so that a busy machine adds no gap of its
+// own.
 #include "scripted.h"
 
 #include "base/kokkos.h"
@@ -12,10 +13,22 @@
 
 enum { CUDA = KS_CUDA << KS_BACKEND_SHIFT, ROUNDS = 40, MICROSECOND = 1000 };
 
-static const ks_gpu_device device = {"Model GPU", .bandwidth = 3e12, .fp64 = 30e12, .fp32 = 60e12,
-  .link = 64e9, .multiprocessors = 132, .warp_size = 32, .most_warps = 64, .most_blocks = 32,
-  .registers = 65536, .partitions = 4, .register_unit = 256, .most_thread_registers = 255,
-  .shared_bytes = 233472, .shared_unit = 128, .shared_reserve = 1024};
+static const ks_gpu_device device = {"Model GPU",
+                                     .bandwidth = 3e12,
+                                     .fp64 = 30e12,
+                                     .fp32 = 60e12,
+                                     .link = 64e9,
+                                     .multiprocessors = 132,
+                                     .warp_size = 32,
+                                     .most_warps = 64,
+                                     .most_blocks = 32,
+                                     .registers = 65536,
+                                     .partitions = 4,
+                                     .register_unit = 256,
+                                     .most_thread_registers = 255,
+                                     .shared_bytes = 233472,
+                                     .shared_unit = 128,
+                                     .shared_reserve = 1024};
 
 static const ks_gpu_client *client;
 static ks_kernel_shape shape = {.blocks = 1e5, .threads_per_block = 128, .registers = 32};
@@ -51,8 +64,10 @@ static uint64_t begin_copy(uint64_t bytes) {
   return next_id++;
 }
 
-static void record_copy(uint64_t id, uint64_t start, uint64_t end, uint64_t bytes, const char *memory) {
-  client->host_copy(&(ks_device_work){id, 0, KS_GPU_COPY, "Memcpy DtoH", start, end, .bytes = bytes}, memory);
+static void record_copy(uint64_t id, uint64_t start, uint64_t end, uint64_t bytes,
+                        const char *memory) {
+  client->host_copy(
+      &(ks_device_work){id, 0, KS_GPU_COPY, "Memcpy DtoH", start, end, .bytes = bytes}, memory);
 }
 
 static uint64_t model_clock, timed;
@@ -96,7 +111,8 @@ static void bursts(void) {
 }
 
 static void shaped(void) {
-  shape = (ks_kernel_shape){numbers[0], numbers[1], numbers[2], numbers[3], .local_bytes = numbers[4]};
+  shape =
+      (ks_kernel_shape){numbers[0], numbers[1], numbers[2], numbers[3], .local_bytes = numbers[4]};
   for (int i = 0; i < ROUNDS; i++) run("work", 1000);
 }
 
@@ -159,7 +175,8 @@ static void blocking_copy(void) {
   }
 }
 
-// Each kernel starts 8 microseconds after its call. With a number, the first is a reduction to a scalar.
+// Each kernel starts 8 microseconds after its call. With a number, the first is a reduction to a
+// scalar.
 static void latency(void) {
   for (int i = 0; i < 8000; i++) {
     uint64_t start = now() + 8 * MICROSECOND, wait;
@@ -205,7 +222,7 @@ static uint64_t burst_start;
 
 static bool open_counters(uint32_t unused, ks_error *error) {
   snprintf(error->text, sizeof error->text, "the model says so");
-  bursts_taken += numbers[0] < 0;
+  bursts_taken += numbers[0] < 0; // none to wait for
   return numbers[0] >= 0;
 }
 
@@ -214,11 +231,14 @@ static size_t take_burst(ks_counter_sample *samples, void (*running)(bool)) {
   const uint64_t interval = 4 * MICROSECOND;
   float bytes = (float)(numbers[0] * device.bandwidth * 4e-6);
   for (uint64_t i = 0; i < KS_BURST_SAMPLES; i++)
-    samples[i] = (ks_counter_sample){
-        burst_start + i * interval, burst_start + (i + 1) * interval,
-        {[KS_BYTES_READ] = bytes / 2, [KS_BYTES_WRITTEN] = bytes / 2,
-         [KS_SECTORS] = bytes / 256 * (float)numbers[3], [KS_REQUESTS] = bytes / 256,
-         [KS_OCCUPIED] = (float)numbers[1], [KS_IN_FP64] = (float)numbers[2]}};
+    samples[i] = (ks_counter_sample){burst_start + i * interval,
+                                     burst_start + (i + 1) * interval,
+                                     {[KS_BYTES_READ] = bytes / 2,
+                                      [KS_BYTES_WRITTEN] = bytes / 2,
+                                      [KS_SECTORS] = bytes / 256 * (float)numbers[3],
+                                      [KS_REQUESTS] = bytes / 256,
+                                      [KS_OCCUPIED] = (float)numbers[1],
+                                      [KS_IN_FP64] = (float)numbers[2]}};
   return bursts_taken++ ? 0 : KS_BURST_SAMPLES;
 }
 
@@ -240,9 +260,16 @@ int main(int count, char **words) {
   static const struct {
     const char *name;
     void (*play)(void);
-  } scenes[] = {{"bursts", bursts}, {"shaped", shaped}, {"symbols", symbols}, {"copies", copies},
-                {"host-code", host_code}, {"allocation", allocation}, {"blocking-copy", blocking_copy},
-                {"latency", latency}, {"unified", unified}, {"counters", counters}};
+  } scenes[] = {{"bursts", bursts},
+                {"shaped", shaped},
+                {"symbols", symbols},
+                {"copies", copies},
+                {"host-code", host_code},
+                {"allocation", allocation},
+                {"blocking-copy", blocking_copy},
+                {"latency", latency},
+                {"unified", unified},
+                {"counters", counters}};
   const char *tool = getenv(SCRIPTED_GPU_TOOL);
   const scripted_gpu *gpu = tool ? dlsym(dlopen(tool, RTLD_NOW), "scripted") : NULL;
   if (!gpu || count < 2) return EXIT_FAILURE;
