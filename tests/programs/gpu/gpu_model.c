@@ -76,6 +76,7 @@ static uint64_t model_clock, timed;
 static uint64_t offer(uint64_t id, ks_kind kind, uint64_t size, uint64_t length) {
   uint64_t start = model_clock = KS_MAX(model_clock, now());
   model_clock += length;
+  while (now() < model_clock) continue;
   if (!client->offer(&(ks_gpu_operation){id, kind, 1, size})) return length;
   timed++;
   shape.blocks = (double)size;
