@@ -2,6 +2,7 @@
 
 #include "catalog/gpu_words.h"
 #include "gpu/busy.h"
+#include "sources/stacks/stacks.h"
 
 #include <pthread.h>
 
@@ -89,6 +90,29 @@ void ks_idle_place_samples(void) {
   pthread_mutex_unlock(&lock);
 }
 
+// Through a long time without launches, every other sample takes over the one after it.
+static void thin_out_samples(void) {
+  for (size_t i = 0; i < WAITING_SAMPLES / 2; i++) {
+    waiting[i] = waiting[2 * i];
+    waiting[i].seconds += waiting[2 * i + 1].seconds;
+  }
+  waiting_count = WAITING_SAMPLES / 2;
+}
+
+static void take_sample(const ks_stack_sample *sample) {
+  ks_moment now = ks_clock_moment();
+  host_sample taken = {
+      sample->frame, sample->state, sample->stack, sample->seconds,
+      ks_nanoseconds_at(sample->ticks, &now, ks_clock_tick_length(ks_recorded()->origin, now))};
+  pthread_mutex_lock(&lock);
+  if (waiting_count == WAITING_SAMPLES) thin_out_samples();
+  if (taken.time <= KS_GET(accounted_until))
+    place(&taken);
+  else
+    waiting[waiting_count++] = taken;
+  pthread_mutex_unlock(&lock);
+}
+
 static const ks_timer *host_frame_around(const ks_timer *frame) {
   while (frame && (frame->kind == KS_API || ks_kind_is(frame->kind, KS_IS_WORK)))
     frame = frame->parent;
@@ -117,4 +141,5 @@ void ks_idle_start(uint64_t began) {
   KS_SET(accounted_until, ks_recorded()->origin.nanoseconds);
   ks_idle_add(
       &(ks_gpu_call){.cause = KS_IDLE_KSCOPE, .from = began, .until = ks_clock_nanoseconds()});
+  ks_stacks_share_samples(take_sample);
 }

@@ -6,6 +6,7 @@
 #include "analysis/costliest.h"
 #include "analysis/findings.h"
 #include "base/json.h"
+#include "report/gpu.h"
 
 enum { MOST_ITEMS = 50, MOST_LINES = 10 };
 
@@ -161,6 +162,7 @@ void ks_report_answers(ks_buffer *out, const ks_profile *profile, const ks_style
   put_spots(out, "blocked_functions", ks_host_functions(profile, true));
   put_labels(out, &names);
   put_changes(out, &names);
+  ks_put_gpu_answers(out, &names);
   put_findings(out, &names);
   ks_put(out, "}\n");
   ks_names_free(&names);

@@ -118,6 +118,7 @@ static void put_report(ks_buffer *out, const ks_profile *profile, const ks_style
     ks_put_costliest(&page);
     ks_put_changes(&page);
   }
+  ks_put_gpu_account(&page);
   if (has_account && style->is_brief)
     put_in_brief(&page, &flat);
   else

@@ -60,7 +60,9 @@ ks_finding ks_find_unoptimized(ks_names *names) {
   if (found.share < KS_NOTABLE_SHARE) return (ks_finding){0};
   found.title = "Built without optimization";
   found.node = ks_index_of(profile, worst);
-  found.explains = is_whole ? "host-code,time-outside,idle-threads,idle-gpu,short-kernels" : NULL;
+  found.explains =
+      is_whole ? "host-code,time-outside,idle-threads,idle-gpu,gpu-waits-for-host,short-kernels"
+               : NULL;
   found.evidence = ks_format("%d of %s, with %s of their time, %s launched from code compiled as "
                              "with -O0. The costliest is "
                              "%s%s.",

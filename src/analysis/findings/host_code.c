@@ -106,7 +106,9 @@ ks_finding ks_find_host_code(ks_names *names) {
 static ks_finding find_activity(const ks_profile *profile, activity wanted, const char *title,
                                 const char *cure) {
   double all;
-  return about(profile, busiest_at(profile, wanted, &all), title, cure);
+  ks_finding found = about(profile, busiest_at(profile, wanted, &all), title, cure);
+  found.explains = "gpu-waits-for-host";
+  return found;
 }
 
 ks_finding ks_find_input_output(ks_names *names) {

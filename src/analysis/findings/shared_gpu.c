@@ -92,7 +92,8 @@ static ks_finding judge(ks_host_case *one) {
   if (found.share >= KS_NOTABLE_SHARE) {
     blame_sharers(one, &all.users);
     found.title = "Ranks share a GPU while another idles";
-    found.explains = "late-rank,imbalance,slow-node,fence-waits,idle-gpu";
+    found.explains = "late-rank,imbalance,slow-node,fence-waits,idle-gpu,read-back,"
+                     "gpu-waits-for-launches,gpu-waits-for-copies";
     found.evidence = ks_format("On %s, %d ranks use GPU %s, and the job leaves %d of %s unused.",
                                ks_printable(one->host->name), all.most,
                                ks_text_elided(ks_printable(all.fullest), LONGEST_GPU_NAME),

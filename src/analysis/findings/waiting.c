@@ -72,9 +72,11 @@ static ks_loss host_code_of(ks_names *names, const char **where) {
   return code;
 }
 
+// For a profile that does not have the causes.
 ks_finding ks_find_idle_gpu(ks_names *names) {
   const ks_run *run = &names->profile->run;
-  if (run->device_span == 0 || run->device_unresolved > 0) return (ks_finding){0};
+  if (run->device_span == 0 || run->device_unresolved > 0 || KS_ROW_COUNT(names->profile, gpu_idle))
+    return (ks_finding){0};
   const char *where;
   ks_loss idle = host_code_of(names, &where);
   idle.seconds = gpu_idle_time(run);

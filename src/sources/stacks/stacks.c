@@ -1,5 +1,7 @@
 // The tool stacks. A thread of its own wakes a hundred times a second, and does all that the
 // program's threads need not do themselves.
+#include "sources/stacks/stacks.h"
+
 #include "base/ticker.h"
 #include "sources/stacks/call_sites.h"
 #include "sources/stacks/crash.h"
@@ -19,6 +21,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ks_ticker watcher;
 static ks_ranks_cell *account;
 static bool is_watching;
+static _Atomic(ks_sample_taker *) other_taker;
+
+void ks_stacks_share_samples(ks_sample_taker *take) { other_taker = take; }
 
 static void note_last_stack(const ks_stack_sample *sample, const char *state) {
   ks_last_stack *last = ks_recorder_last_stack();
@@ -36,7 +41,9 @@ static void record(const ks_stack_sample *sample) {
   if (!cell) return;
   KS_ADD(cell->seconds, sample->seconds);
   KS_ADD(cell->count, 1);
-  if (!sample->stack || strcmp(sample->thread, KS_MAIN_THREAD) != 0) return;
+  if (strcmp(sample->thread, KS_MAIN_THREAD) != 0) return;
+  if (other_taker) other_taker(sample);
+  if (!sample->stack) return;
   note_last_stack(sample, state);
   if (sample->frame->part == KS_PART_HOST) ks_windows_note(sample);
 }
