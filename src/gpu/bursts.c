@@ -10,17 +10,18 @@ enum {
   BURST = 96, // operations
   MEAN_PAUSE = 3000,
   // Switching records on and off costs as much as this many of them.
-  SWITCH_COST = 6,
+  SWITCH_COST = 10,
   COLD_SAMPLES = 2, // a kernel's first runs fill caches
   LEAST_SAMPLES = 24,
   LONGEST_SEGMENT = 32,
-  MEMORY = 256 // the samples over which mean and variance are followed
+  MEMORY = 256 // the operations over which a running mean is taken
 };
 
 // The standard error that is allowed for a site's total, or for a small site, for this share of all
 // the GPU's time.
 #define TOLERANCE 0.009
 #define SMALL_SHARE 0.05
+#define NO_NEED 1e-9 // a share that decays to zero gets denormal, and slow
 #define LONGEST_LATENCY 30e3
 #define LONGEST_SPACING 2e3
 
@@ -73,19 +74,14 @@ ks_burst_site *ks_burst_site_of(const ks_timer *frame, const ks_gpu_operation *o
 // Pauses and choices are random, so that no loop can fall in with them.
 bool ks_burst_takes(const ks_burst_site *site, ks_kind kind) {
   static uint64_t count, burst_start;
-  static struct need {
-    uint32_t since, before; // operations since the last that had to be timed, and before that one
-  } needs[2];
+  static double needs[2]; // the share of recent kernels, and of copies, that had to be timed
   count++;
   uint64_t random = ks_hash_mix(ks_hash_mix(count, 0), count);
   if (count == burst_start + BURST) burst_start = count + random % (2 * MEAN_PAUSE) + 1;
-  struct need *need = &needs[kind == KS_GPU_COPY];
-  if (!site || (uint32_t)(random >> 32) >= KS_GET(site->skip_chance)) {
-    *need = (struct need){.before = need->since};
-    return true;
-  }
-  bool is_cheaper_on = ++need->since < SWITCH_COST && need->before < SWITCH_COST;
-  return is_cheaper_on || count >= burst_start || KS_GET(is_held_on);
+  bool is_needed = !site || (uint32_t)(random >> 32) >= KS_GET(site->skip_chance);
+  double *need = &needs[kind == KS_GPU_COPY];
+  *need += (is_needed + NO_NEED - *need) / MEMORY;
+  return is_needed || *need * SWITCH_COST > 1 || count >= burst_start || KS_GET(is_held_on);
 }
 
 void ks_burst_note_target(ks_burst_site *site, const ks_work_target *target, uint64_t size) {
@@ -131,7 +127,7 @@ static uint32_t skip_chance_of(const ks_burst_site *site) {
   double timed_share =
       site->calls * site->variance / (site->calls * site->variance + error * error + 1);
   double beside_bursts = fmax(timed_share - (double)BURST / (BURST + MEAN_PAUSE), 0);
-  return beside_bursts * SWITCH_COST > 1 ? 0 : (uint32_t)((1 - beside_bursts) * (UINT32_MAX - 1));
+  return (uint32_t)((1 - beside_bursts) * (UINT32_MAX - 1));
 }
 
 // A wait in the queue only ever adds to a delay, so the low values are the true ones.

@@ -104,13 +104,16 @@ size_t ks_launches_to_settle(ks_launch *copies, size_t most, bool is_last) {
 // The ring's pages are mapped as it fills, and a fault costs the launching thread dozens of
 // launches.
 void ks_launches_prepare(void) {
-  enum { POPULATE_WRITE = 23 }; // Linux 5.14; before, the launching thread pays
+  enum { STEP = 256, POPULATE_WRITE = 23 }; // Linux 5.14; before, the launching thread pays
   static uint64_t prepared;
   ks_spin_lock(&lock);
-  uint64_t first = prepared, end = prepared = KS_MIN(16 * launch_count, KS_REMEMBERED_LAUNCHES - 1);
+  uint64_t first = prepared, end = prepared = KS_MIN(8 * launch_count, KS_REMEMBERED_LAUNCHES - 1);
   ks_spin_unlock(&lock);
-  uintptr_t start = (uintptr_t)&ring[first] & -(uintptr_t)getpagesize();
-  if (end > first) madvise((void *)start, (uintptr_t)&ring[end] - start, POPULATE_WRITE);
+  // In steps, since the program cannot map or unmap memory meanwhile.
+  for (; first < end; first += STEP) {
+    uintptr_t start = (uintptr_t)&ring[first] & -(uintptr_t)getpagesize();
+    madvise((void *)start, (uintptr_t)&ring[KS_MIN(first + STEP, end)] - start, POPULATE_WRITE);
+  }
 }
 
 void ks_launches_settled(size_t count, size_t resolved) {

@@ -49,7 +49,8 @@ def test_bursts_keep_counts_exact_and_totals_close(ks):
 @pytest.mark.parametrize("flag", ["--timing=device", "--tools=profile,kernel-timer"])
 def test_every_operation_is_timed_on_request_and_for_tools_that_cannot_say_otherwise(ks, flag):
     done = play(ks, "bursts", flag)
-    growing, *_, timed = map(int, done.stdout.split())
+    (line,) = (line for line in done.stdout.splitlines() if line[:1].isdigit())
+    growing, *_, timed = map(int, line.split())
     assert timed == 93000
     assert Profile().node("growing")["device_time"] == pytest.approx(growing * 1e-9)
     assert "estimated" not in done.stderr
