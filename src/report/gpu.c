@@ -7,12 +7,13 @@
 #include "base/text.h"
 #include "report/parts.h"
 
-enum { MOST_ROWS = 5 };
+enum { MOST_ROWS = 5, BRIEF_ROWS = 3 };
 #define LEAST_SHARE 0.01 // of the GPU's busy time
 
 static bool is_shown(const ks_page *page, const ks_grid *grid, double seconds) {
+  size_t most = page->style->is_brief ? BRIEF_ROWS : MOST_ROWS;
   return !page->style->rows || page->style->threshold == 0 ||
-         (grid->rows.count < MOST_ROWS && seconds >= LEAST_SHARE * page->profile->run.device_busy);
+         (grid->rows.count < most && seconds >= LEAST_SHARE * page->profile->run.device_busy);
 }
 
 static void put_if_any(ks_page *page, ks_grid *grid) {
@@ -78,10 +79,9 @@ static void put_counters(ks_page *page, const ks_gpu_labels *labels) {
     ks_grid_row row = ks_row_for(page, label->node, 0);
     ks_figure verdict = ks_word(ks_gpu_verdict_text(label->verdict));
     if (ks_is_counted(label))
-      KS_GRID_ROW(&grid, row,
-                  ks_bytes(ks_traffic_of_launch(label)),
-                  rate_of(label->bandwidth, 1), ks_percent(label->bandwidth_share, 1),
-                  ks_percent(label->achieved_occupancy, 1), verdict);
+      KS_GRID_ROW(&grid, row, ks_bytes(ks_traffic_of_launch(label)), rate_of(label->bandwidth, 1),
+                  ks_percent(label->bandwidth_share, 1), ks_percent(label->achieved_occupancy, 1),
+                  verdict);
     else
       KS_GRID_ROW(&grid, row, KS_BLANK, KS_BLANK, KS_BLANK, KS_BLANK, verdict);
   }

@@ -118,11 +118,11 @@ static void put_report(ks_buffer *out, const ks_profile *profile, const ks_style
     ks_put_costliest(&page);
     ks_put_changes(&page);
   }
-  ks_put_gpu_account(&page);
   if (has_account && style->is_brief)
     put_in_brief(&page, &flat);
   else
     put_tree_and_memory(&page, &flat);
+  ks_put_gpu_account(&page);
   ks_put_gpu_details(&page);
   ks_put_steps(&page);
   ks_put_warnings(&page);

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support import Profile, rows, said
+from support import Profile, rows, said, table
 
 
 def play(ks, scene, *flags):
@@ -145,6 +145,20 @@ def test_idle_time_goes_to_its_cause(ks, scene, cause, code, evidence):
     (finding,) = (finding for finding in found["findings"] if finding["code"] == code)
     assert evidence in finding["evidence"]
     assert not {"idle-gpu", "short-kernels", "churn"} & {f["code"] for f in found["findings"]}
+
+
+def test_samples_in_an_mpi_call_charge_the_gap_to_mpi(ks):
+    play(ks, "host-code")
+    profile = Profile()
+    wait = {"parent": None, "kind": "mpi", "name": "MPI_Wait", "calls": 1, "time": 0.1, "self": 0.1}
+    samples = profile.table("gpu_idle_samples")
+    columns = {key: [sample[key] for sample in samples] for key in samples[0]}
+    moved = table(**columns | {"node": [len(profile["nodes"])] * len(samples)})
+    tables = profile["tables"] | {"gpu_idle_samples": moved}
+    profile.write("p.json", nodes=[*profile["nodes"], wait], tables=tables)
+    found = answers(ks)
+    assert found["gpu"]["idle_by_cause"]["host"] == 0
+    assert "gpu-waits-for-mpi" in [finding["code"] for finding in found["findings"]]
 
 
 def test_host_code_that_overlaps_the_gpu_is_not_charged(ks):

@@ -62,7 +62,7 @@ static ks_finding waits_in_code(const ks_profile *profile, bool in_mpi, const ch
   if (spots.count) found.site = spots.at->line;
   found.evidence =
       ks_format("It is idle for %s of the run. %s.", ks_percent(account.idle, account.elapsed).text,
-                named.count ? ks_format("The host spends %s of that", ks_join(&named, ", "))
+                named.count ? ks_format("Meanwhile the host spends %s", ks_join(&named, ", "))
                             : "Under kscope run, the tool stacks names the functions");
   free(named.at);
   free(spots.at);
@@ -71,7 +71,6 @@ static ks_finding waits_in_code(const ks_profile *profile, bool in_mpi, const ch
 
 ks_finding ks_find_gpu_waits_for_host(ks_names *names) {
   ks_finding found = waits_in_code(names->profile, false, "The GPU waits for host code");
-  found.explains = "host-code";
   found.cure = "Turn that code into a kernel, run it less often, or launch the GPU's next work "
                "before it.";
   return found;
@@ -100,7 +99,7 @@ ks_finding ks_find_gpu_waits_for_allocation(ks_names *names) {
   ks_loss loss = repeated_gaps(profile, KS_IDLE_ALLOCATION);
   ks_finding found = idle_for(profile, &loss, "The GPU waits while memory is allocated and freed");
   const ks_holder *view = most_remade_on_gpu(profile);
-  found.explains = "churn,fence-waits";
+  found.explains = "churn,host-allocation,fence-waits";
   found.evidence = ks_format("%s.", gaps_text(names, &loss));
   if (view) {
     found.evidence = ks_format("%s '%s' is made %s times, %s each time.", found.evidence,

@@ -53,7 +53,7 @@ ks_finding ks_find_thrashing(ks_names *names) {
   if (!worst.view) return (ks_finding){0};
   const ks_node *kernel = worst.node == KS_NO_NODE ? NULL : &profile->nodes.at[worst.node];
   ks_finding found = ks_finding_about(profile, &(ks_loss){.seconds = seconds, .worst = kernel});
-  found.explains = "gpu-waits-for-host,host-code,blocked,fence-waits";
+  found.explains = "gpu-waits-for-host,blocked,fence-waits";
   found.title = "Unified memory goes back and forth";
   found.evidence = ks_format(
       "The host and %s take turns at %s %s times: %s go to the GPU, and %s come back.",

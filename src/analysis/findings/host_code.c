@@ -90,6 +90,8 @@ ks_finding ks_find_host_code(ks_names *names) {
   ks_hot_spot spot = busiest_at(profile, COMPUTING, &all);
   if (!ks_stands_out(profile, spot.seconds) && ks_stands_out(profile, all / 2))
     spot = common_caller(profile, all);
+  // Beside a GPU, host code costs only as far as the GPU waits for it, which is another finding.
+  if (KS_ROW_COUNT(profile, gpu_idle)) return (ks_finding){0};
   // With a filter or the sampler, the missing kernels would pass for host code.
   if (ks_profile_skips_kernels(profile) || ks_kernel_cost(profile) == 0) return (ks_finding){0};
   bool has_gpu = profile->run.device_span > 0 || profile->run.timing > KS_TIMING_HOST;

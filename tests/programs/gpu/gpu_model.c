@@ -140,7 +140,7 @@ static void copies(void) {
 }
 
 static KS_NOINLINE void slow_host_code(void) {
-  for (volatile int i = 0; i < 2000000; i++) continue;
+  for (volatile int i = 0; i < 4000000; i++) continue;
 }
 
 static void host_code(void) {
