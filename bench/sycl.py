@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 # Steps and elements. On two cores the kernels take about 0.1, 1 and 10 milliseconds.
-CASES = [(2500, 20_000), (250, 200_000), (25, 2_000_000)]
+CASES = [(1500, 8_000), (150, 80_000), (15, 800_000)]
 
 
 def loop_seconds(command: list[str]) -> float:

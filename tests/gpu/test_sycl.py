@@ -20,10 +20,15 @@ TRACED = ("--tools", "profile,trace", "--trace-output", "t.trace")
 @pytest.fixture
 def sycl(ks):
     ks.plugin("xpti")
-    command = [ks.program("gpu/runtime_script"), ks.program("gpu/oneapi/libur_loader.so.0"), SYCL]
 
-    def run(script, *flags, before=(), **env):
-        return play(ks, [*before, *command], script, flags, {"MADE_UP_LAUNCH": LAUNCHES[0]} | env)
+    def run(script, *flags, before=(), library="libur_loader.so.0", **env):
+        words = [
+            *before,
+            ks.program("gpu/runtime_script"),
+            ks.program(f"gpu/oneapi/{library}"),
+            SYCL,
+        ]
+        return play(ks, words, script, flags, {"MADE_UP_LAUNCH": LAUNCHES[0]} | env)
 
     return run
 
@@ -56,6 +61,13 @@ def test_calls_and_kernel_details(sycl):
     profile = sycl("for k 50", "--tools", "profile,cuda-api").profile
     metrics = profile.node("k", "urEnqueueKernelLaunch", "axpy_kernel")["metrics"]
     assert metrics == {"grid": 200, "block": 128, "registers": 128, "shared": 2048, "local": 16}
+
+
+def test_the_calls_of_libsycl_need_no_subscription(sycl):
+    profile = sycl("for k 50 3", library="libsycl.so.8", MADE_UP_LAUNCH=LAUNCHES[1]).profile
+    assert profile.node("k")["device_time"] == pytest.approx(150e-6)
+    (kernel,) = profile.table("gpu_kernels")
+    assert (kernel["block"], kernel["blocks"]) == (64, 3 * 64)
 
 
 def test_a_refused_launch_is_not_waited_for(sycl):
@@ -131,6 +143,15 @@ def test_a_real_program_without_the_launcher_gets_fences(ks, name):
     done = ks.load_into(ks.library, real(name))
     (line,) = remarks(done)
     assert "timing with fences instead" in line
+
+
+def test_memory_does_not_grow_with_real_launches(ks):
+    def peak(steps):
+        done = ks.execute("time", "-f", "%M", ks.command, "run", real("kokkos_sycl"), steps, 16)
+        return 1024 * int(done.stderr.split()[-1])
+
+    # By then the ring of launches is full.
+    assert peak(300_000) - peak(150_000) < 300_000 * 500
 
 
 def test_doctor_on_the_real_runtime(ks):

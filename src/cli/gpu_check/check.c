@@ -100,7 +100,7 @@ static void judge_profile(results *found, const char *path) {
 // The exit status as a shell has it.
 static int run_workload(const char *profile, const char *output, const char *errors) {
   const char *self = ks_own_executable();
-  const char *words[] = {self, "run",   "--quiet", "--tools=profile", "--timing=auto",
+  const char *words[] = {self, "run",   "--quiet", "--tools=profile", "--timing=device",
                          "-o", profile, self,      "doctor",          "--gpu",
                          NULL};
   posix_spawn_file_actions_t actions;

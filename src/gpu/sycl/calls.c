@@ -3,8 +3,6 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { MOST_FUNCTIONS = 1024 };
-
 // By the start of a name. The first row that fits counts.
 static const struct {
   const char *prefix;
@@ -62,9 +60,16 @@ static bool has_needed_parameters(ks_ur_role role, const ks_ur_call_type *type) 
   return HAS(QUEUE) && HAS(EVENT) && (type->work || tells_work);
 }
 
-static void learn(ks_ur_call_type *type, const ks_xpti_call *call) {
+static size_t rule_for(const char *function) {
   size_t rule = 0;
-  while (strncmp(call->function_name, rules[rule].prefix, strlen(rules[rule].prefix)) != 0) rule++;
+  while (strncmp(function, rules[rule].prefix, strlen(rules[rule].prefix)) != 0) rule++;
+  return rule;
+}
+
+bool ks_ur_matters(const char *function) { return *rules[rule_for(function)].prefix; }
+
+static void learn(ks_ur_call_type *type, const ks_xpti_call *call) {
+  size_t rule = rule_for(call->function_name);
   ks_ur_role role = rules[rule].role;
   type->is_shown = rules[rule].is_shown;
   type->work = rules[rule].work;
@@ -78,9 +83,9 @@ static void learn(ks_ur_call_type *type, const ks_xpti_call *call) {
 
 const ks_ur_call_type *ks_ur_type_of(const ks_xpti_call *call) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static ks_ur_call_type types[MOST_FUNCTIONS];
+  static ks_ur_call_type types[KS_UR_MOST_FUNCTIONS];
   static const ks_ur_call_type unknown = {.role = KS_UR_OTHER};
-  if (call->function_id >= MOST_FUNCTIONS) return &unknown;
+  if (call->function_id >= KS_UR_MOST_FUNCTIONS) return &unknown;
   ks_ur_call_type *type = &types[call->function_id];
   if (KS_ACQUIRE(type->role) != KS_UR_UNSEEN) return type;
   pthread_mutex_lock(&lock);

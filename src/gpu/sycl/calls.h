@@ -41,6 +41,7 @@ typedef struct {
   int places[KS_UR_PARAMETER_COUNT];
 } ks_ur_call_type;
 
+bool ks_ur_matters(const char *function);
 const ks_ur_call_type *ks_ur_type_of(const ks_xpti_call *call);
 
 // The address of a parameter, or NULL if the call has none such.

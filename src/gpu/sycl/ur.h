@@ -50,8 +50,12 @@ typedef struct {
   const int *ret_data;
 } ks_xpti_call;
 
+typedef void ks_xpti_subscriber(uint16_t type, void *parent, void *event, uint64_t instance,
+                                const void *call);
+
 // X(name, parameters). Each returns zero for success.
 #define KS_UR_FUNCTIONS(X)                                                                         \
+  X(urPrintFunction, (uint32_t id, char *text, size_t, size_t *))                                  \
   X(urPrintFunctionParams, (uint32_t id, const void *params, char *text, size_t, size_t *))        \
   X(urQueueGetInfo, (void *queue, int name, size_t, void *value, size_t *))                        \
   X(urDeviceGetInfo, (void *device, int name, size_t, void *value, size_t *))                      \
@@ -77,7 +81,7 @@ bool ks_ur_bind(ks_library loader, ks_error *error);
 
 // The launch calls have had five lists of parameters, all under version 0.12. So the places of
 // parameters are asked of the library, which can print any call with its parameters' names.
-enum { KS_UR_MOST_PARAMETERS = 16 };
+enum { KS_UR_MOST_PARAMETERS = 16, KS_UR_MOST_FUNCTIONS = 1024 };
 
 typedef struct {
   size_t count;

@@ -1,14 +1,13 @@
-// Times SYCL's work as a subscriber to XPTI, through which the Unified Runtime shows each of its
-// calls. Queues are made to profile, and each launch is made to give an event.
+// Times SYCL's work from the Unified Runtime's calls. XPTI loads this plug-in as that runtime
+// starts, and shows it the calls, unless they come from libsycl: see imports.h. Queues are made to
+// profile, and each launch is made to give an event.
 #include "gpu/early.h"
 #include "gpu/sycl/calls.h"
 #include "gpu/sycl/events.h"
+#include "gpu/sycl/imports.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
-
-typedef void subscriber(uint16_t type, void *parent, void *event, uint64_t instance,
-                        const void *call);
 
 KS_EXPORT void xptiTraceInit(unsigned major, unsigned minor, const char *version,
                              const char *stream);
@@ -177,11 +176,11 @@ static bool subscribe(unsigned major, unsigned minor, ks_error *error) {
     return KS_FAIL(error, "kscope knows the Unified Runtime 0.%d to 0.%d, and this is %u.%u",
                    KS_UR_OLDEST_MINOR, KS_UR_NEWEST_MINOR, major, minor);
   ks_library loader, dispatcher;
-  if (!find_loaded(&loader, KS_UR_LIBRARY, error) || !ks_ur_bind(loader, error) ||
-      !find_loaded(&dispatcher, getenv("XPTI_FRAMEWORK_DISPATCHER"), error))
-    return false;
+  if (!find_loaded(&loader, KS_UR_LIBRARY, error) || !ks_ur_bind(loader, error)) return false;
+  if (ks_ur_rebind_imports(loader, on_call)) return true;
+  if (!find_loaded(&dispatcher, getenv("XPTI_FRAMEWORK_DISPATCHER"), error)) return false;
   uint8_t (*stream_id)(const char *) = ks_library_symbol(dispatcher, "xptiRegisterStream");
-  int (*add)(uint8_t, uint16_t, subscriber *) =
+  int (*add)(uint8_t, uint16_t, ks_xpti_subscriber *) =
       ks_library_symbol(dispatcher, "xptiRegisterCallback");
   // The end comes first: alone it does nothing, whereas a begin alone would leave a launch open.
   return (stream_id && add && !add(stream_id(STREAM), KS_XPTI_FUNCTION_WITH_ARGS_END, on_call) &&

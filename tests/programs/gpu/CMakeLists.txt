@@ -30,6 +30,8 @@ kscope_made_up_library(made_up_smi rocm-7 libmade_up_smi.so made_up_smi.c)
 kscope_made_up_library(made_up_xpti oneapi libxptifw.so made_up_xpti.c)
 kscope_made_up_library(made_up_ur oneapi libur_loader.so.0 made_up_ur.c)
 target_link_libraries(made_up_ur PRIVATE made_up_xpti)
+kscope_made_up_library(made_up_sycl oneapi libsycl.so.8 made_up_sycl.c)
+target_link_libraries(made_up_sycl PRIVATE made_up_ur)
 
 foreach(program runtime_script hip_script)
   add_executable(${program} runtime_script.c)

@@ -52,6 +52,15 @@ UR(urPrintFunctionParams,
   return STATUS;
 }
 
+UR(urPrintFunction, (uint32_t function, char *text, size_t size, size_t *length)) {
+  snprintf(text, size, "%s",
+           function == LAUNCH         ? "UR_FUNCTION_ENQUEUE_KERNEL_LAUNCH"
+           : function == CREATE_QUEUE ? "UR_FUNCTION_QUEUE_CREATE"
+           : function == 1            ? "UR_FUNCTION_QUEUE_CREATE_WITH_NATIVE_HANDLE"
+                                      : "unknown enumerator");
+  return STATUS;
+}
+
 UR(urQueueGetInfo, (void *queue, int name, size_t size, void *value)) {
   return GIVE(void *, &device_memory);
 }
@@ -164,6 +173,18 @@ static void submit(uint32_t function, unsigned queue, uint64_t nanoseconds, size
 static void launch(unsigned queue, uint64_t nanoseconds) { submit(LAUNCH, queue, nanoseconds, 0); }
 static void copy(size_t bytes, uint64_t nanoseconds) { submit(COPY, 0, nanoseconds, bytes); }
 
+// These two are for made_up_sycl.c, whose calls must not need the tracing layer.
+UR(urQueueCreate, (void *context, void *device, void *properties, void **queue)) {
+  *queue = &queues[0];
+  return made_up_subscribers[0] || create_queue(properties, &queues[0].profiles);
+}
+
+UR(urEnqueueKernelLaunch,
+   (void *queue, void *handle, uint32_t dimensions, void *offset, void *global, void *local,
+    uint32_t nanoseconds, void *properties, uint32_t waits, void *list, void *place)) {
+  return enqueue_work(place, &(event){1, queues[0].profiles, 0, nanoseconds, CLOCK_AHEAD});
+}
+
 static void check_events(void) {
   if (live_events) abort();
 }
@@ -172,7 +193,8 @@ static bool variable_has(const char *variable, const char *text) {
   return getenv(variable) && strstr(getenv(variable), text);
 }
 
-static void start(void) {
+KS_EXPORT void made_up_start(void);
+void made_up_start(void) {
   atexit(check_events);
   if (variable_has("XPTI_TRACE_ENABLE", "1") && variable_has("XPTI_SUBSCRIBERS", "/") &&
       variable_has("UR_ENABLE_LAYERS", "UR_LAYER_TRACING")) {
@@ -191,4 +213,4 @@ static void start(void) {
   }
 }
 
-made_up_runtime made_up = {start, launch, copy, wait_for_gpu, NULL, NULL, 0};
+made_up_runtime made_up = {made_up_start, launch, copy, wait_for_gpu, NULL, NULL, 0};

@@ -53,11 +53,12 @@ static_assert(sizeof(ks_ur_queue_properties) == sizeof(ur_queue_properties_t));
 SAME_MEMBER(ks_ur_queue_properties, ur_queue_properties_t, stype);
 SAME_MEMBER(ks_ur_queue_properties, ur_queue_properties_t, flags);
 
-// DPC++ ships this function and not its header.
+// DPC++ ships these functions and not their header.
 #if __has_include(<ur_print.h>)
 #include <ur_print.h>
 #else
 decltype(ks_ur.urPrintFunctionParams) urPrintFunctionParams;
+decltype(ks_ur.urPrintFunction) urPrintFunction;
 #endif
 #define FUNCTION(name, parameters) SAME_CALL(decltype(ks_ur.name), std::decay_t<decltype(name)>);
 KS_UR_FUNCTIONS(FUNCTION)
