@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 # Steps and elements. On two cores the kernels take about 0.1, 1 and 10 milliseconds.
-CASES = [(1500, 8_000), (150, 80_000), (15, 800_000)]
+CASES = [(500, 20_000), (50, 200_000), (5, 2_000_000)]
 
 
 def loop_seconds(command: list[str]) -> float:
@@ -22,34 +22,41 @@ def mean_kernel(profile: Path, key: str) -> float:
     return float(sum(node[key] for node in nodes) / sum(node["calls"] for node in nodes))
 
 
-def spread(values: list[float]) -> str:
-    low, median, high = statistics.quantiles(values, n=4)
-    return f"{median:.3f} ({low:.3f}-{high:.3f})"
+def ratios(above: list[float], below: list[float]) -> str:
+    """The median of the pairs, and that of the fastest tenths, which a busy machine disturbs less."""
+    median = statistics.median(a / b for a, b in zip(above, below, strict=True))
+    fastest = [statistics.mean(sorted(each)[: len(each) // 10 + 1]) for each in (above, below)]
+    return f"{median:.3f}, {fastest[0] / fastest[1]:.3f}"
 
 
 def measure(kscope: str, command: list[str], rounds: int, profile: Path) -> str:
     run = [kscope, "run", "--quiet", "-o", str(profile)]
-    kernels, costs, fence_costs, agreements = [], [], [], []
+    alone, timed, fenced, device_times, fenced_times = [], [], [], [], []
     for _ in range(rounds):
-        alone = loop_seconds(command)
-        costs.append(loop_seconds([*run, *command]) / alone)
-        kernels.append(mean_kernel(profile, "device_time"))
-        fence_costs.append(loop_seconds([*run, "--timing=fence", *command]) / alone)
-        agreements.append(kernels[-1] / mean_kernel(profile, "time"))
-    columns = "".join(f"{spread(values):>24}" for values in (costs, fence_costs, agreements))
-    return f"{1e6 * statistics.median(kernels):7.0f} us{columns}{os.getloadavg()[0]:7.1f}"
+        alone.append(loop_seconds(command))
+        timed.append(loop_seconds([*run, *command]))
+        device_times.append(mean_kernel(profile, "device_time"))
+        fenced.append(loop_seconds([*run, "--timing=fence", *command]))
+        fenced_times.append(mean_kernel(profile, "time"))
+    pairs = ((timed, alone), (fenced, alone), (device_times, fenced_times))
+    columns = "".join(f"{ratios(*pair):>24}" for pair in pairs)
+    return f"{1e6 * min(device_times):7.0f} us{columns}{os.getloadavg()[0]:7.1f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kscope")
     parser.add_argument("program", help="tests/programs/gpu/sycl/kokkos_sycl, built")
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=49)
     arguments = parser.parse_args()
-    print(f"Medians and quartiles of {arguments.rounds} interleaved rounds")
+    os.environ.setdefault("SYCL_CACHE_PERSISTENT", "1")  # or compiling takes most of the time
+    print(
+        f"Of {arguments.rounds} interleaved rounds: the median ratio, and that of the fastest tenths"
+    )
     titles = ("device / no tool", "fence / no tool", "device / fenced time")
     print(f"{'kernel':>10}{''.join(f'{title:>24}' for title in titles)}{'load':>7}")
     with tempfile.TemporaryDirectory() as folder:
+        os.environ.setdefault("SYCL_CACHE_DIR", folder)
         for steps, elements in CASES:
             command = [arguments.program, str(steps), str(elements), "100"]
             print(measure(arguments.kscope, command, arguments.rounds, Path(folder, "p.json")))

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 // Each holds an event of the driver's.
-enum { MOST_WAITING = 1 << 17 };
-enum { LEAST_DRIFT = 20000, LEAST_JUMP = 100000000 }; // nanoseconds
+enum { MOST_WAITING = 1 << 17, LAUNCHES_BETWEEN_LOOKS = 16 };
+enum { LEAST_DRIFT = 20000, LEAST_JUMP = 100000000, COMPARISON_PERIOD = 200000000 }; // nanoseconds
 
 static _Atomic size_t waiting;
 static ks_spinlock arrivals_lock;
@@ -50,7 +50,7 @@ static void take_arrivals(void) {
 // The highest of a few tries is the one that was interrupted least. A small change is ignored,
 // since it would only make neighbours in a queue overlap.
 static void compare_clocks(ks_ur_device *device) {
-  device->compared_in = collection;
+  device->compared_at = ks_clock_nanoseconds();
   uint64_t best = 0;
   for (int try = 0; try < 3; try++) {
     uint64_t ours = ks_clock_nanoseconds(), theirs, unused;
@@ -64,9 +64,10 @@ static void compare_clocks(ks_ur_device *device) {
 // lies between its launch and now, so where it seems not to, the offset is corrected.
 static void put_on_our_clock(ks_ur_launch *launch, uint64_t start, uint64_t length) {
   ks_ur_queue *queue = launch->queue;
-  if (queue->device->compared_in != collection) compare_clocks(queue->device);
+  uint64_t now = ks_clock_nanoseconds();
+  if (now - queue->device->compared_at > COMPARISON_PERIOD) compare_clocks(queue->device);
   start += queue->device->offset + queue->device->correction;
-  uint64_t latest = ks_clock_nanoseconds() - length, possible = KS_MAX(start, launch->submitted);
+  uint64_t latest = now - length, possible = KS_MAX(start, launch->submitted);
   if ((int64_t)(start - latest) > LEAST_JUMP || (int64_t)(launch->submitted - start) > LEAST_JUMP)
     possible = KS_MAX(launch->submitted, queue->last_end);
   possible = KS_MIN(possible, latest);
@@ -103,24 +104,39 @@ static bool report(const ks_gpu_client *client, ks_ur_launch *launch) {
   return true;
 }
 
-void ks_ur_collect(const ks_gpu_client *client, bool force) {
-  pthread_mutex_lock(&collecting);
+typedef enum { TO_FIRST_UNFINISHED, TO_FIRST_OF_EACH_QUEUE, ALL } extent;
+
+// Gives the lock back.
+static void collect(const ks_gpu_client *client, extent wanted) {
   ks_ur_own_calls++;
   collection++;
   if (!is_closed) take_arrivals();
   ks_ur_launch **link = &unfinished;
   for (ks_ur_launch *launch; (launch = *link);) {
-    if ((force || launch->queue->busy_in != collection) && report(client, launch)) {
+    if ((wanted == ALL || launch->queue->busy_in != collection) && report(client, launch)) {
       *link = launch->next;
       ks_ur_launch_discard(launch);
+    } else if (wanted == TO_FIRST_UNFINISHED) {
+      break;
     } else {
       launch->queue->busy_in = collection;
       link = &launch->next;
     }
   }
-  end_of_unfinished = link;
+  if (!*link) end_of_unfinished = link;
   ks_ur_own_calls--;
   pthread_mutex_unlock(&collecting);
+}
+
+void ks_ur_collect(const ks_gpu_client *client, bool force) {
+  pthread_mutex_lock(&collecting);
+  collect(client, force ? ALL : TO_FIRST_OF_EACH_QUEUE);
+}
+
+void ks_ur_keep_up(const ks_gpu_client *client) {
+  static _Thread_local unsigned launches;
+  if (++launches % LAUNCHES_BETWEEN_LOOKS == 0 && pthread_mutex_trylock(&collecting) == 0)
+    collect(client, TO_FIRST_UNFINISHED);
 }
 
 void ks_ur_close(bool releases_events) {

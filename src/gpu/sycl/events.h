@@ -20,5 +20,8 @@ void ks_ur_launch_discard(ks_ur_launch *launch);
 
 // Without `force`, a queue is read only as far as its first unfinished work.
 void ks_ur_collect(const ks_gpu_client *client, bool force);
+// After each launch. Now and then it reports finished work, while that is still in this core's
+// cache, so that the driver can reuse the events.
+void ks_ur_keep_up(const ks_gpu_client *client);
 // Ends all collecting. The runtime must still be up if the waiting events are to be released.
 void ks_ur_close(bool releases_events);

@@ -8,8 +8,8 @@ typedef struct {
   void *handle;
   uint32_t number;
   _Atomic bool is_introduced; // to the core
-  // From its clock to ours, and the collection in which that was read. See events.c.
-  uint64_t offset, correction, compared_in;
+  // From its clock to ours, and when that was read. See events.c.
+  uint64_t offset, correction, compared_at;
 } ks_ur_device;
 
 typedef struct {

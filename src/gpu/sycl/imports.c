@@ -8,7 +8,9 @@
 #include <string.h>
 
 // All parameters are integers or pointers, so any call can be passed on as 16 words.
-#define WORDS(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
+#define WORDS(X)                                                                                   \
+  X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14),   \
+      X(15)
 #define PARAMETER(i) uintptr_t word_##i
 #define ARGUMENT(i) word_##i
 #define STORED(i) words[i]
@@ -40,7 +42,8 @@ static KS_NOINLINE int pass_on(const import *called, uintptr_t words[KS_UR_MOST_
 }
 
 #define TEN(X, t) X(t, 0) X(t, 1) X(t, 2) X(t, 3) X(t, 4) X(t, 5) X(t, 6) X(t, 7) X(t, 8) X(t, 9)
-#define EACH_IMPORT(X) TEN(X, 0) TEN(X, 1) TEN(X, 2) TEN(X, 3) TEN(X, 4) TEN(X, 5) TEN(X, 6) TEN(X, 7)
+#define EACH_IMPORT(X)                                                                             \
+  TEN(X, 0) TEN(X, 1) TEN(X, 2) TEN(X, 3) TEN(X, 4) TEN(X, 5) TEN(X, 6) TEN(X, 7)
 #define DEFINE_WRAPPER(tens, ones)                                                                 \
   static int wrapper_##tens##ones(WORDS(PARAMETER)) {                                              \
     return pass_on(&imports[10 * (tens) + (ones)], (uintptr_t[]){WORDS(ARGUMENT)});                \
@@ -73,7 +76,7 @@ static uintptr_t bind(const struct link_map *object, const ElfW(Sym) * symbol, c
                       uintptr_t bound) {
   if (symbol->st_shndx != SHN_UNDEF || !ks_ur_matters(name) || import_count == MOST_IMPORTS)
     return bound;
-  import added = {name, 0, ks_library_symbol(library, name)};
+import added = {name, 0, ks_library_symbol(library, name) };
   if (!added.real || !find_id(name, &added.id)) return bound;
   imports[import_count] = added;
   return (uintptr_t)wrappers[import_count++];

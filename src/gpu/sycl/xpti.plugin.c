@@ -127,6 +127,7 @@ static void end_launch(const ks_xpti_call *call, const ks_ur_call_type *type) {
     ks_ur_launch_await(launch);
   else
     ks_ur_launch_discard(launch);
+  ks_ur_keep_up(current.client);
 }
 
 static void begin_call(const ks_xpti_call *call, const ks_ur_call_type *type) {
