@@ -34,5 +34,6 @@ int main(int count, char **words) {
   Kokkos::fence();
   printf("%.6f\n", timer.seconds());
   Kokkos::deep_copy(on_host, values);
-  return on_host(0) != static_cast<float>((100 + work) * steps + 1);
+  // A float counts no further than 2^24.
+  return on_host(0) != static_cast<float>(Kokkos::min((100 + work) * steps + 1, 1 << 24));
 }
