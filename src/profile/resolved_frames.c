@@ -82,7 +82,7 @@ static void resolve_module(ks_profile *profile, const ks_dw_plugin *dw, size_t f
                     is_rebuilt    ? KS_WARN_REBUILT
                     : m.has_names ? KS_WARN_NO_LINES
                                   : KS_WARN_NO_SYMBOLS,
-                    dw ? m.name : "kscope was built without elfutils", 1);
+                    dw ? m.name : "kscope lacks elfutils, or the program has another libelf", 1);
 }
 
 ks_resolved_frames *ks_resolve_locations(ks_profile *profile) {
@@ -95,8 +95,7 @@ ks_resolved_frames *ks_resolve_locations(ks_profile *profile) {
       KS_APPEND(all[i],
                 (ks_resolved_frame){*row, row->is_library ? KS_LIBRARY_CODE : KS_USER_CODE, false});
   }
-  ks_error told_by_doctor;
-  const ks_dw_plugin *dw = ks_plugin_open("dw", sizeof *dw, &told_by_doctor);
+  const ks_dw_plugin *dw = ks_dw_plugin_open();
   for (size_t i = 0; i < count; i++)
     if (!is_done[i]) resolve_module(profile, dw, i, all, is_done);
   free(is_done);

@@ -29,3 +29,6 @@ typedef struct {
                       ks_code_frame frames[KS_DEEPEST_INLINING]);
   void (*close)(ks_symbol_file *file);
 } ks_dw_plugin;
+
+// NULL if it was not built, or cannot be used in this process.
+const ks_dw_plugin *ks_dw_plugin_open(void);

@@ -25,8 +25,7 @@ static void ask_elfutils(void *argument) {
 static const ks_dw_plugin *elfutils(void) {
   static _Atomic(const ks_dw_plugin *) plugin;
   static _Atomic bool has_tried;
-  ks_error told_by_doctor;
-  if (!has_tried) plugin = ks_plugin_open("dw", sizeof(ks_dw_plugin), &told_by_doctor);
+  if (!has_tried) plugin = ks_dw_plugin_open();
   has_tried = true;
   return plugin;
 }
