@@ -79,8 +79,9 @@ extern _Thread_local int ks_ur_own_calls;
 
 bool ks_ur_bind(ks_library loader, ks_error *error);
 
-// The launch calls have had five lists of parameters, all under version 0.12. So the places of
-// parameters are asked of the library, which can print any call with its parameters' names.
+// The launch calls have had five lists of parameters, all of them within version 0.12. So the
+// places of parameters are asked of the library, which can print any call with its parameters'
+// names.
 enum { KS_UR_MOST_PARAMETERS = 16, KS_UR_MOST_FUNCTIONS = 1024 };
 
 typedef struct {

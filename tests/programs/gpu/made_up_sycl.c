@@ -22,4 +22,8 @@ static void launch(unsigned unused, uint64_t nanoseconds) {
     abort();
 }
 
-made_up_runtime made_up = {start, launch, NULL, wait_for_gpu, NULL, NULL, 0};
+// The runtime's stand-in has been loaded by now, and this takes over its steps.
+__attribute__((constructor)) static void take_over(void) {
+  made_up.start = start;
+  made_up.launch = launch;
+}
