@@ -20,7 +20,7 @@ static const rule modules[] = {
                       "libuct libucm. libfabric "
                       "libpsm libevent libhwloc libcuda libcupti libnv libamdhip libhsa libroc "
                       "libsycl libur_ libze_ "
-                      "libOpenCL libxpti "},
+                      "libOpenCL libxpti libcublas libcusparse libcusolver libcufft "},
 };
 
 static const rule functions[] = {

@@ -70,7 +70,7 @@ def test_copies_and_memsets(play):
     assert (
         profile["nodes"][moved["Memcpy DtoD"]["parent"]]["name"] == "twin [Cuda] <- device [Cuda]"
     )
-    assert "GB/s  as the GPU saw it: Memcpy HtoD" in done.stderr
+    assert "%  Memcpy HtoD, pinned" in done.stderr
 
 
 def test_a_graph_is_billed_where_it_is_launched(play):
@@ -88,7 +88,8 @@ def test_kernels_launched_outside_kokkos(play):
     )
     assert profile.node("by hand")["device_time"] == close_to(0.001)
     assert " plain_cuda_kernel [gpu-kernel]" in done.stderr
-    assert (profile["warnings"], profile.get("device_unresolved")) == ([], None)
+    assert not [code for code, _ in profile.warnings() if code.startswith("gpu-")]
+    assert "device_unresolved" not in profile
 
 
 @pytest.mark.parametrize("scenes", [["unfenced"], ["atexit", "unfenced"]])

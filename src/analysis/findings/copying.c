@@ -97,7 +97,8 @@ ks_finding ks_find_repeated_copy(ks_names *names) {
     if (!way->to_space || is_small(node) || ks_is_scalar_label(way->from_label) ||
         !is_frequent(profile, &calls, *way))
       continue;
-    if (!is_frequent(profile, &calls, reversed(*way)))
+    // Whoever pins the destination means to copy often.
+    if (!is_frequent(profile, &calls, reversed(*way)) && !strstr(way->to_space, "Pinned"))
       ks_loss_add(&copies, node, loss_of(node, profile));
   }
   ks_map_free(&calls);

@@ -30,6 +30,7 @@ ks_finding ks_find_pageable_copies(ks_names *names) {
   ks_finding found = ks_finding_about(profile, &slow);
   if (!slow.worst) return found;
   if (link > 0) found.gain = found.seconds - ks_per_rank(profile, bytes) / (PINNED_RATE * link);
+  found.explains = "repeated-copy";
   found.title = "Copies go through pageable memory";
   found.evidence = ks_format("%s copies move %s at %s/s%s, above all %s.", ks_count(calls).text,
                              ks_bytes(bytes).text, ks_bytes(ks_ratio(bytes, slow.seconds)).text,

@@ -52,7 +52,7 @@ uint64_t ks_cuda_widened(uint32_t correlation);
 // records.plugin.c: activity records.
 typedef enum { KS_KERNELS, KS_TRANSFERS, KS_SWITCH_COUNT } ks_cuda_switch;
 bool ks_cuda_start_records(ks_error *error);
-void ks_cuda_switch_records(ks_cuda_switch which, bool is_on);
+void ks_cuda_switch_records(ks_cuda_switch which, bool is_wanted);
 // For good: none is switched off again.
 void ks_cuda_record_everything(void);
 bool ks_cuda_records_everything(void);

@@ -142,9 +142,10 @@ static CUptiResult apply(ks_cuda_switch which, CUptiResult (*change)(CUpti_Activ
 bool ks_cuda_start_records(ks_error *error) {
   if (!ks_cupti_succeeded(ks_cuda.cuptiActivityRegisterCallbacks(give_buffer, take_buffer), error))
     return false;
-  for (ks_cuda_switch which = 0; which < KS_SWITCH_COUNT; which++)
-    if (!(is_on[which] = ks_cupti_succeeded(apply(which, ks_cuda.cuptiActivityEnable), error)))
-      return false;
+  for (ks_cuda_switch which = 0; which < KS_SWITCH_COUNT; which++) {
+    if (!ks_cupti_succeeded(apply(which, ks_cuda.cuptiActivityEnable), error)) return false;
+    is_on[which] = true;
+  }
   return !ks_cuda.client->wants_calls ||
          ks_cupti_succeeded(ks_cuda.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMORY2), error);
 }

@@ -180,7 +180,7 @@ static void blocking_copy(void) {
 // scalar.
 static void latency(void) {
   for (int i = 0; i < 8000; i++) {
-    uint64_t start = now() + 8 * MICROSECOND, wait;
+    uint64_t start = now() + 8 * MICROSECOND, wait = 0;
     kokkosp_begin_parallel_reduce("norm", CUDA, &frame);
     client->launch(next_id, true);
     if (numbers[0]) kokkosp_begin_fence("result", CUDA, &wait);
