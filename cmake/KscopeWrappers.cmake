@@ -17,4 +17,14 @@ set_target_properties(kscope_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${KSCOPE_LI
 add_dependencies(kscope_mpi kscope)
 install(TARGETS kscope_mpi LIBRARY DESTINATION lib)
 
+# It lands in shells and helpers too, and so links only the C library.
+add_library(kscope_variables SHARED cli/run/variables.library.c toolkit/kokkos_sign.c symbols/elf_file.c)
+kscope_c_target(kscope_variables)
+target_compile_options(kscope_variables PRIVATE -fno-sanitize=all)
+target_link_libraries(kscope_variables PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(kscope_variables PRIVATE -fno-sanitize=all)
+set_target_properties(kscope_variables PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${KSCOPE_LIB})
+add_dependencies(kscope kscope_variables)
+install(TARGETS kscope_variables LIBRARY DESTINATION lib)
+
 kscope_feature("mpi, threads and heap" "")

@@ -6,6 +6,7 @@ file(GLOB_RECURSE stages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} 
 set(of_command "^cli/|^compat/.*(commands/|timer_readers)")
 set(verbs ${stages})
 list(FILTER verbs INCLUDE REGEX ${of_command})
+list(FILTER verbs EXCLUDE REGEX "\\.library\\.c$")
 list(FILTER stages EXCLUDE REGEX "^runtime/|${of_command}")
 list(FILTER stages EXCLUDE REGEX "(profile/load.*|profile/json_input|job/inputs|linked_plugins|\\.plugin|\\.library)\\.c$")
 include(KscopeChoices)

@@ -83,7 +83,7 @@ const char *ks_program_library(const ks_program *program, const char *prefix) {
 
 const char *ks_program_why_silent(const ks_program *program) {
   if (!program->is_binary)
-    return "it is a script; what it starts must use Kokkos and inherit KOKKOS_TOOLS_LIBS";
+    return "it is a script; what it starts must use Kokkos and inherit KOKKOS_TOOLS_LIBS unchanged";
   if (!program->is_dynamic) return "it is linked statically, so it cannot load a tool";
   if (!program->kokkos) return "neither it nor its libraries seem to contain Kokkos";
   if (!program->can_load_tools) return "its Kokkos was built with Kokkos_ENABLE_LIBDL=OFF";

@@ -92,8 +92,28 @@ static bool start(const ks_options *options, ks_error *error) {
   return true;
 }
 
-static void stop(void) {
+// gperftools writes to its descriptor's number, which the program may have closed or given to a
+// file of its own. So the number is borrowed for that moment.
+static void stop_with_file_regained(void) {
+  int flags = fcntl(file_descriptor, F_GETFD);
+  int programs = fcntl(file_descriptor, F_DUPFD_CLOEXEC, 0);
+  int own = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (own < 0) own = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  if (own != file_descriptor) {
+    dup3(own, file_descriptor, O_CLOEXEC);
+    close(own);
+  }
   profiler_stop();
+  if (programs < 0) return;
+  dup3(programs, file_descriptor, flags & FD_CLOEXEC ? O_CLOEXEC : 0);
+  close(programs);
+}
+
+static void stop(void) {
+  if (file_descriptor < 0 || is_the_file(file_descriptor))
+    profiler_stop();
+  else
+    stop_with_file_regained();
   if (!is_quiet && ks_is_first_rank())
     ks_say("saved the kernels' CPU samples as %s; pprof reads them", ks_path_shown(path));
 }

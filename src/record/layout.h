@@ -11,6 +11,7 @@
 enum {
   KS_MAX_DEPTH = 1 << 16,
   KS_MAX_TIMERS = 1 << 20,
+  KS_MAX_UNFOLDED = 100000, // timers or names, beyond which a new label loses its numbers
   KS_MAX_LABEL = 1 << 14,
   KS_MAX_WARNINGS = 100,
   KS_ARENA_LIMIT = 1 << 29,
@@ -201,7 +202,8 @@ typedef enum {
   KS_PART_SAVED,
   KS_PART_SAVED_WITH_ALL_RANKS, // inside MPI_Finalize, which no rank leaves before the others
                                 // arrive
-  KS_DELIVERED
+  KS_DELIVERED,
+  KS_UNSAVED // reported, but the arena is the only copy
 } ks_outcome;
 
 typedef struct {
@@ -211,7 +213,7 @@ typedef struct {
 typedef struct {
   _Atomic(const char *) path; // NULL unless the file is open
   _Atomic uint64_t size;
-  uint64_t inode;
+  uint64_t device, inode;
 } ks_trace_progress;
 
 // Where the main thread was seen last.

@@ -1,6 +1,7 @@
 // The functions that Kokkos calls. Each tries the hot path and otherwise leaves through one call.
 #include "base/kokkos.h"
 
+#include "base/static_host.h"
 #include "record/frames.h"
 #include "record/ledger.h"
 #include "record/sections.h"
@@ -161,15 +162,18 @@ void kokkosp_provide_tool_programming_interface(uint32_t count, ks_tool_actions 
   ks_host_set_fence(actions.fence);
 }
 
-void kokkosp_parse_args(int count, char **words) { ks_settings_keep_arguments(count, words); }
+void kokkosp_parse_args(int count, char **words) {
+  if (!ks_was_opened_by_static_program()) ks_settings_keep_arguments(count, words);
+}
 
 void kokkosp_print_help(char *program) {
-  ks_settings_print_help(or_empty(program));
+  if (!ks_was_opened_by_static_program()) ks_settings_print_help(or_empty(program));
   ks_session_cancel();
 }
 
 void kokkosp_finalize_library(void) { ks_session_finalize(); }
 
 const void *kscope_attach(const char *tool, size_t calls_size) {
+  if (ks_was_opened_by_static_program()) return NULL;
   return ks_source_attach(tool, calls_size, ks_session_thread);
 }

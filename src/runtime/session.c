@@ -1,7 +1,9 @@
 #include "runtime/session.h"
 
 #include "base/intern.h"
+#include "base/static_host.h"
 #include "gpu/gpu.h"
+#include "job/environment.h"
 #include "record/frames.h"
 #include "record/sections.h"
 #include "runtime/origin.h"
@@ -34,6 +36,15 @@ static void go_quiet_in_child(void) {
   KS_SET(current, OVER);
 }
 
+__attribute__((constructor)) static void decline_static_program(void) {
+  if (!ks_was_opened_by_static_program()) return;
+  KS_SET(current, OVER);
+  if (ks_job_leads_node())
+    ks_say("%s is linked statically, so a tool that it opens cannot run; link it dynamically, or "
+           "link libkscope.a into it",
+           program_invocation_short_name);
+}
+
 static void load(void) {
   if (KS_GET(current) != UNLOADED) return;
   int program_errno = errno;
@@ -46,8 +57,16 @@ static void load(void) {
   errno = program_errno;
 }
 
+// Each module of a process may hold a Kokkos of its own, and all of them open this one library.
+static void tell_of_another_kokkos(void) {
+  static atomic_flag has_told = ATOMIC_FLAG_INIT;
+  if (getpid() == owner && ks_job_leads_node() && !atomic_flag_test_and_set(&has_told))
+    ks_say("Kokkos was initialized more than once in this process; the results end at the first "
+           "Kokkos::finalize");
+}
+
 void ks_session_load(void) {
-  KS_SET(has_kokkos, true);
+  if (atomic_exchange(&has_kokkos, true)) tell_of_another_kokkos();
   if (KS_GET(current) != UNLOADED) return;
   pthread_mutex_lock(&lock);
   load();

@@ -1,4 +1,4 @@
-// Passes on some of the kernels: every (N+1)th of each label, or a random share.
+// Passes on some of the kernels: each label's first and every (N+1)th after it, or a random share.
 #include "base/intern.h"
 #include "record/recorder.h"
 #include "toolkit/host.h"
@@ -17,7 +17,7 @@ static uint64_t count_call(ks_name *name) {
   return atomic_fetch_add_explicit(&name->sampler_count, 1, memory_order_relaxed) + 1;
 }
 
-static bool selects_periodically(ks_name *name) { return count_call(name) % period == 0; }
+static bool selects_periodically(ks_name *name) { return (count_call(name) - 1) % period == 0; }
 
 static bool selects_at_random(ks_name *name) {
   uint64_t draw = ks_hash_mix(ks_hash_mix(seed, name->hash), count_call(name));

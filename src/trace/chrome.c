@@ -5,13 +5,21 @@
 
 typedef struct {
   ks_output *out;
-  bool has_event;
+  bool has_event, counts_threads_from_zero;
   const char *separator;
 } writer;
 
 static void put_member(ks_buffer *out, const char *key, uint64_t number, int fraction_digits) {
   ks_put(out, key);
   ks_put_decimal(out, number, fraction_digits);
+}
+
+// Viewers take 0 for the idle task, but APEX's scripts take it for the main thread.
+static uint64_t id_of(const writer *w, const ks_track *track) {
+  enum { ABOVE_ALL_THREADS = 1 << 20 };
+  if (!track) return 0;
+  if (!w->counts_threads_from_zero) return track->number + 1;
+  return track->type == KS_THREAD_TRACK ? track->thread : ABOVE_ALL_THREADS + track->number;
 }
 
 // Leaves the object open.
@@ -31,7 +39,7 @@ static ks_buffer *start_event(writer *w, const char *phase, const char *name, in
 static ks_buffer *start_timed(writer *w, const char *phase, const ks_trace_event *event,
                               ks_trace_label label, uint64_t time) {
   ks_buffer *out = start_event(w, phase, label.name, event->track->process->rank);
-  put_member(out, ",\"tid\":", event->track->number + 1, 0); // viewers take 0 for the idle task
+  put_member(out, ",\"tid\":", id_of(w, event->track), 0);
   put_member(out, ",\"ts\":", time, 3);
   ks_put(out, ",\"cat\":");
   ks_json_string(out, label.category);
@@ -40,12 +48,12 @@ static ks_buffer *start_timed(writer *w, const char *phase, const ks_trace_event
 
 static void put_description(writer *w, int rank, const ks_track *track, const char *name) {
   ks_buffer *out = start_event(w, "M", track ? "thread_name" : "process_name", rank);
-  put_member(out, ",\"tid\":", track ? track->number + 1 : 0, 0);
+  put_member(out, ",\"tid\":", id_of(w, track), 0);
   ks_put(out, ",\"args\":{\"name\":");
   ks_json_string(out, name);
   ks_put(out, "}}");
   out = start_event(w, "M", track ? "thread_sort_index" : "process_sort_index", rank);
-  put_member(out, ",\"tid\":", track ? track->number + 1 : 0, 0);
+  put_member(out, ",\"tid\":", id_of(w, track), 0);
   put_member(out, ",\"args\":{\"sort_index\":", track ? track->type : (uint64_t)rank, 0);
   ks_put(out, "}}");
 }
@@ -105,11 +113,19 @@ static void put_event(void *w, const ks_trace_event *event) {
     ks_put(start_timed(w, "I", event, event->label, event->time), ",\"s\":\"t\"}");
 }
 
-void ks_trace_as_chrome(ks_output *out, const ks_traces *traces) {
-  writer w = {.out = out, .separator = ",\n"};
+static void put_document(ks_output *out, const ks_traces *traces, bool counts_threads_from_zero) {
+  writer w = {.out = out, .counts_threads_from_zero = counts_threads_from_zero, .separator = ",\n"};
   ks_put(&out->pending, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
   ks_traces_play(traces, &(ks_trace_sink){&w, put_process, put_track, put_event});
   ks_put(&out->pending, "\n]}\n");
+}
+
+void ks_trace_as_chrome(ks_output *out, const ks_traces *traces) {
+  put_document(out, traces, false);
+}
+
+void ks_trace_as_chrome_from_zero(ks_output *out, const ks_traces *traces) {
+  put_document(out, traces, true);
 }
 
 static void put_only_frames(void *w, const ks_trace_event *event) {

@@ -65,23 +65,29 @@ static uint64_t time_at(const ks_decoder *d, uint64_t ticks) {
   return time_after(d, (double)ticks * d->file->tick_length);
 }
 
-static track *add_track(ks_decoder *d, ks_track_type type, const char *name, const char *unit) {
+static track *add_track(ks_decoder *d, ks_track shown) {
   track *added = ks_zeroed(1, sizeof *added);
   KS_APPEND(d->tracks, added);
-  added->shown = (ks_track){&d->process, type, (*d->track_count)++, name, unit};
+  shown.process = &d->process;
+  shown.number = (*d->track_count)++;
+  added->shown = shown;
   if (d->sink->track) d->sink->track(d->sink->context, &added->shown);
   return added;
 }
 
 static track *track_named(ks_decoder *d, ks_track_type type, const char *name, const char *unit) {
   size_t *known = ks_map_at(&d->tracks_by_name, (ks_key){name, NULL, type});
-  if (!*known) *known = (uintptr_t)add_track(d, type, name, unit);
+  if (!*known)
+    *known = (uintptr_t)add_track(d, (ks_track){.type = type, .name = name, .unit = unit});
   return (track *)*known;
 }
 
 static track *track_of(ks_decoder *d, stream *s) {
   if (!s->track)
-    s->track = add_track(d, KS_THREAD_TRACK, ks_format("Thread %u", s->number - 1), "");
+    s->track = add_track(d, (ks_track){.type = KS_THREAD_TRACK,
+                                       .name = ks_format("Thread %u", s->number - 1),
+                                       .unit = "",
+                                       .thread = s->number - 1});
   return s->track;
 }
 
@@ -90,7 +96,9 @@ static track *free_lane(ks_decoder *d, track *first, uint64_t time) {
   for (int count = 1; count < MOST_LANES && (lane->stack.count || lane->now > time); count++) {
     if (!lane->next_lane)
       lane->next_lane =
-          add_track(d, first->shown.type, ks_format("%s (%d)", first->shown.name, count + 1), "");
+          add_track(d, (ks_track){.type = first->shown.type,
+                                  .name = ks_format("%s (%d)", first->shown.name, count + 1),
+                                  .unit = ""});
     lane = lane->next_lane;
   }
   return lane;

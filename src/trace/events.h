@@ -14,6 +14,7 @@ typedef struct {
   ks_track_type type;
   uint32_t number; // from 0, over all processes
   const char *name, *unit;
+  uint32_t thread; // of a thread's track: from 0, in its process
 } ks_track;
 
 // Texts are printable and interned.

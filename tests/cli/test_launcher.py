@@ -137,7 +137,7 @@ def test_an_output_that_fails_at_the_end_still_leaves_the_report(ks):
 
 def test_variables_are_set_to_suit_the_program(ks):
     seen = ks("run", "sh", "-c", "echo $KOKKOS_TOOLS_LIBS $KOKKOS_PROFILE_LIBRARY").stdout.split()
-    assert seen == [str(ks.library)] * 2
+    assert seen == [str(ks.library)]
     # The replayer, like Kokkos 3.7 and later, has the new name among its constants.
     ks.replay(ONE_KERNEL, env={"KOKKOS_PROFILE_LIBRARY": ""})
     assert "reads KOKKOS_TOOLS_LIBS" in ks("doctor", ks.replayer).stdout

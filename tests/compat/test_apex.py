@@ -441,6 +441,7 @@ def test_preload_order(ks, apex):
     ).stdout
     assert [Path(path).name for path in order.strip().split(":")] == [
         "libm.so.6",
+        "libkscope_variables.so",
         "libkscope_threads.so",
         "libdl.so.2",
     ]
@@ -457,3 +458,10 @@ def test_memory_in_the_debugger(ks, apex):
     assert done.stdout.count("Elapsed time") == 1
     assert "heap allocations" in " ".join(screen_rows(done.stdout)["CPU Timers"])
     assert Path("memory_report.0.txt").exists()
+
+
+def test_the_main_thread_of_a_trace_is_thread_zero(ks):
+    stream = write_stream("for|1|solve; /for")
+    ks.execute(ks.build / "bin/apex_exec", "--apex:gtrace", ks.replayer, "-", stream)
+    with gzip.open("trace_events.0.json.gz") as trace:
+        assert [e["tid"] for e in json.load(trace)["traceEvents"] if e["ph"] == "X"] == [0]

@@ -214,8 +214,8 @@ def test_the_sampler_skips_within_each_label(ks, other, library):
         "everything",
         env=SAVE | {"KOKKOS_TOOLS_SAMPLER_SKIP": 1},
     )
-    assert kernels_heard(done, "a") == ["AXPB", "AXPB"]
-    assert Profile().node("outer", "Dot")["calls"] == 2
+    assert kernels_heard(done, "a").count("AXPB") == 3
+    assert Profile().node("outer", "Dot")["calls"] == 3
 
 
 def test_a_negative_skip_passes_everything(ks):
@@ -282,3 +282,8 @@ def test_the_launcher_adopts_a_tool_on_the_programs_command_line(ks, other):
 def test_labels_survive_the_fences_when_no_tree_is_kept(ks, other):
     done = ks.replay_into(f"libkp_hwm.so;{other('fencing')}", "region|R;for|1|k;/for;/region")
     assert heard(done, "fencing")[1:-1] == ["region R", "for k 300", "/for 300", "/region"]
+
+
+def test_the_sampler_misses_no_rare_kernel(ks):
+    ks.replay("for|1|once; /for" + "; for|1|often; /for" * 12, "--sample-skip=10")
+    assert Profile().calls() == {"once": 1, "often": 2}

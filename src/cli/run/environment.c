@@ -2,6 +2,7 @@
 
 #include "base/installation.h"
 #include "base/intern.h"
+#include "cli/run/variables.h"
 #include "gpu/gpu.h"
 #include "toolkit/tool.h"
 
@@ -28,14 +29,27 @@ static void export_sources(const ks_options *options, const ks_program *program)
   free(tools.at);
 }
 
+// AddressSanitizer ends a program in which another library comes before its own.
+static void allow_preloading(void) {
+  static const char setting[] = "verify_asan_link_order=0";
+  const char *given = getenv("ASAN_OPTIONS");
+  if (!given || !strstr(given, setting)) put_first("ASAN_OPTIONS", ':', setting);
+}
+
 // Kokkos before 3.7 reads only the old variable; later ones warn about it, and abort if the two
 // differ.
 static void export_library(const ks_program *program) {
-  const char *list = getenv("KOKKOS_TOOLS_LIBS");
-  if (program->kokkos == KS_READS_NEW_VARIABLE)
-    unsetenv("KOKKOS_PROFILE_LIBRARY");
-  else if (list)
-    setenv("KOKKOS_PROFILE_LIBRARY", list, true);
+  const char *list = getenv(KS_NEW_VARIABLE);
+  const char *translator = ks_installed_library("libkscope_variables.so");
+  unsetenv(KS_OLD_VARIABLE);
+  if (!list || program->kokkos == KS_READS_NEW_VARIABLE) return;
+  if (program->kokkos == KS_READS_OLD_VARIABLE || strpbrk(translator, ": ")) {
+    setenv(KS_OLD_VARIABLE, list, true);
+    return;
+  }
+  setenv(KS_LAUNCHERS_LIST, list, true);
+  put_first("LD_PRELOAD", ':', translator);
+  allow_preloading();
 }
 
 void ks_export_environment(const ks_options *flags, const ks_options *options,

@@ -130,12 +130,16 @@ static bool write_samples(const ks_traces *traces, const char *folder, ks_error 
                                 ks_format("%s/apex_counter_samples.%d.csv", folder, rank), error);
 }
 
+static bool write_trace_events(const ks_traces *traces, const char *path, ks_error *error) {
+  return ks_write_timeline_file(ks_trace_as_chrome_from_zero, traces, path, error);
+}
+
 static void convert_trace(const char *trace, int rank, const ks_options *options) {
   bool is_spent = true;
   sampled_fraction = options->apex_scatter / 100;
   if (wants(options, "gtrace"))
     is_spent &= ks_convert_trace(
-        trace, apex_label, ks_write_chrome,
+        trace, apex_label, write_trace_events,
         ks_format("%s/trace_events.%d.json%s", options->folder, rank, ks_can_gzip() ? ".gz" : ""));
   if (wants(options, "scatter"))
     is_spent &= ks_convert_trace(trace, apex_label, write_samples, options->folder);

@@ -2,6 +2,7 @@
 // memory and the last row before an out-of-memory kill is there.
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/kept_file.h"
 #include "base/machine.h"
 #include "base/path.h"
 #include "base/printable.h"
@@ -16,8 +17,8 @@
 #define MEBIBYTE 1048576.0
 
 typedef struct {
-  const char *space, *path; // no space for the file of events
-  int descriptor;           // -1 after a failure
+  const char *space; // none for the file of events
+  ks_kept_file kept; // closed after a failure
 } log_file;
 
 static pthread_mutex_t lock =
@@ -27,10 +28,13 @@ static const char *stem;
 static bool logs_events;
 
 static void append(log_file *file, ks_buffer *row) {
-  if (file->descriptor >= 0 && !ks_write_all(file->descriptor, row->bytes, row->size)) {
-    ks_say("cannot write %s: %s; it ends here", ks_path_shown(file->path), strerror(errno));
-    close(file->descriptor);
-    file->descriptor = -1;
+  if (file->kept.path) {
+    int descriptor = ks_kept_file_descriptor(&file->kept);
+    if (descriptor < 0 || !ks_write_all(descriptor, row->bytes, row->size)) {
+      int cause = errno;
+      ks_say("cannot write %s: %s; it ends here", ks_path_shown(file->kept.path), strerror(cause));
+      ks_kept_file_close(&file->kept);
+    }
   }
   ks_buffer_free(row);
 }
@@ -46,10 +50,10 @@ static const char *usage_path(const char *space) {
 static log_file *file_for(const char *space) {
   KS_EACH (file, files)
     if (file->space == space) return file;
-  log_file added = {space, space ? usage_path(space) : ks_format("%s.mem_events", stem), -1};
-  added.descriptor = ks_file_create(added.path);
-  if (added.descriptor < 0)
-    ks_say("cannot write %s: %s", ks_path_shown(added.path), strerror(errno));
+  const char *path = space ? usage_path(space) : ks_format("%s.mem_events", stem);
+  log_file added = {.space = space};
+  if (!ks_kept_file_create(&added.kept, path))
+    ks_say("cannot write %s: %s", ks_path_shown(path), strerror(errno));
   ks_buffer heading = {0};
   if (space)
     ks_printf(&heading, "# Space %s\n# Time(s)  Size(MB)   HighWater(MB)   HighWater-Process(MB)\n",

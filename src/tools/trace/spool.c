@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/kept_file.h"
 #include "base/machine.h"
 #include "base/path.h"
 #include "base/ticker.h"
@@ -9,9 +10,7 @@
 #include "trace/format.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define FLUSH_PERIOD 0.25
@@ -20,8 +19,8 @@ _Static_assert((int)KS_SPOOL_SIZE <= (int)KS_TRACE_LARGEST_BLOCK, "a spool makes
 
 static pthread_mutex_t lock =
     PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; // a signal handler may finalize
-static const char *file_path, *shown_path;
-static int descriptor = -1;
+static ks_kept_file trace;
+static const char *shown_path;
 
 static uint32_t stream_count;
 static ks_ticker flusher;
@@ -47,38 +46,17 @@ static ssize_t write_block(int file, const ks_spool *spool, uint64_t filled, ks_
   return is_written ? (ssize_t)(sizeof block + block.size) : -1;
 }
 
-static bool is_file(int file, uint64_t inode) {
-  struct stat status;
-  return fstat(file, &status) == 0 && status.st_ino == inode;
-}
-
-// -1 if another run has taken the name since.
-static int reopen(const char *path, uint64_t inode) {
-  int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK);
-  if (file < 0 || is_file(file, inode)) return file;
-  close(file);
-  errno = ESTALE;
-  return -1;
-}
-
-// The program may have closed the descriptor, and opened a file of its own under that number.
-static bool regain_file(void) {
-  uint64_t inode = ks_recorder_trace_file()->inode;
-  if (!is_file(descriptor, inode)) descriptor = reopen(file_path, inode);
-  return descriptor >= 0;
-}
-
 static void close_file(void) {
   KS_SET(ks_recorder_trace_file()->path, NULL);
-  if (descriptor >= 0 && regain_file()) close(descriptor);
-  descriptor = -1;
+  ks_kept_file_close(&trace);
 }
 
 static void write_out(ks_spool *spool) {
   const ks_arena_header *header = ks_recorded();
   uint64_t filled = KS_ACQUIRE(spool->filled);
-  if (descriptor < 0 || filled == KS_GET(spool->written)) return;
-  ssize_t growth = regain_file() ? write_block(descriptor, spool, filled, age_of(header, 0)) : -1;
+  if (!trace.path || filled == KS_GET(spool->written)) return;
+  int descriptor = ks_kept_file_descriptor(&trace);
+  ssize_t growth = descriptor >= 0 ? write_block(descriptor, spool, filled, age_of(header, 0)) : -1;
   if (growth < 0) {
     ks_say("cannot write %s: %s; the trace ends here, and the job goes on", shown_path,
            strerror(errno));
@@ -154,21 +132,19 @@ bool ks_spools_open(const char **path, const char *run_id, ks_error *error) {
   const char *asked = *path;
   for (int number = 2; !ks_file_is_stream(*path) && is_from_run(*path, run_id); number++)
     *path = ks_path_tagged(asked, ks_format("run%d", number));
-  file_path = *path;
-  shown_path = ks_path_shown(file_path);
+  shown_path = ks_path_shown(*path);
   ks_trace_header header = header_for(run_id);
-  descriptor = ks_file_create(file_path);
-  struct stat status = {0};
-  if (descriptor >= 0) fstat(descriptor, &status);
-  ks_recorder_trace_file()->inode = status.st_ino;
-  if (descriptor < 0 || !ks_write_all(descriptor, &header, sizeof header)) {
+  if (!ks_kept_file_create(&trace, *path) ||
+      !ks_write_all(trace.descriptor, &header, sizeof header)) {
     ks_error_set(error, "cannot write %s: %s", shown_path, strerror(errno));
     close_file();
     return false;
   }
+  ks_recorder_trace_file()->device = trace.device;
+  ks_recorder_trace_file()->inode = trace.inode;
   KS_SET(ks_recorder_trace_file()->size, sizeof header);
-  if (!ks_file_is_stream(file_path))
-    KS_PUBLISH(ks_recorder_trace_file()->path, ks_recorder_text(file_path));
+  if (!ks_file_is_stream(*path))
+    KS_PUBLISH(ks_recorder_trace_file()->path, ks_recorder_text(*path));
   return ks_ticker_start(&flusher, ks_spools_flush, FLUSH_PERIOD, error);
 }
 
@@ -182,7 +158,8 @@ void ks_spools_close(void) {
 
 void ks_spools_rescue(ks_arena_view view, double end_date) {
   const char *path = ks_arena_text(view, KS_ACQUIRE(view.header->trace.path));
-  int file = reopen(path, view.header->trace.inode);
+  int file = ks_kept_file_descriptor(
+      &(ks_kept_file){path, -1, view.header->trace.device, view.header->trace.inode});
   if (file < 0) return;
   bool is_whole = ftruncate(file, (off_t)KS_GET(view.header->trace.size)) == 0; // of a torn block
   KS_EACH_LISTED (ks_spool, spool, view, spools)
