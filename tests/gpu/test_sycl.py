@@ -70,6 +70,14 @@ def test_the_calls_of_libsycl_need_no_subscription(sycl):
     assert (kernel["block"], kernel["blocks"]) == (64, 3 * 64)
 
 
+def test_frequent_kernels_are_timed_in_bursts_unless_all_are_asked_for(sycl):
+    for timing, has_estimates in (("auto", True), ("device", False)):
+        played = sycl("for k 10 5000", "--timing", timing)
+        assert (played.lines, played.fences) == ([], 0)
+        assert played.profile.node("k")["device_time"] == pytest.approx(0.05)
+        assert bool(played.profile.table("gpu_estimates")) == has_estimates
+
+
 def test_a_refused_launch_is_not_waited_for(sycl):
     played = sycl("for k 50; fault refused; for k 50")
     assert (played.profile["timing"], played.lines) == ("device", [])

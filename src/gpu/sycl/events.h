@@ -9,6 +9,8 @@ typedef struct ks_ur_launch {
   void *event; // with a reference of ours
   ks_ur_queue *queue;
   uint64_t submitted; // as ks_clock_nanoseconds
+  double items;       // of a kernel
+  bool is_wanted;     // and not left to be estimated
   ks_device_work work;
   ks_kernel_shape shape;
 } ks_ur_launch;

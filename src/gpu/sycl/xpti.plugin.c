@@ -1,6 +1,7 @@
 // Times SYCL's work from the Unified Runtime's calls. XPTI loads this plug-in as that runtime
 // starts, and shows it the calls, unless they come from libsycl: see imports.h. Queues are made to
 // profile, and each launch is made to give an event.
+#include "base/hash_table.h"
 #include "gpu/early.h"
 #include "gpu/sycl/calls.h"
 #include "gpu/sycl/events.h"
@@ -50,12 +51,12 @@ static void describe_kernel(const ks_xpti_call *call, const ks_ur_call_type *typ
                                       .local_bytes = (double)kernel->private_bytes};
   const size_t *global = VALUE(const size_t *, GLOBAL_SIZE);
   const size_t *local = VALUE(const size_t *, LOCAL_SIZE);
-  if (!global || !local) return; // the driver chooses the groups
-  double items = 1, group = 1;
-  for (uint32_t i = 0; i < VALUE(uint32_t, DIMENSIONS); i++) {
+  double items = 1, group = local ? 1 : 0; // or the driver chooses the groups
+  for (uint32_t i = 0; global && i < VALUE(uint32_t, DIMENSIONS); i++) {
     items *= (double)global[i];
-    group *= (double)local[i];
+    if (local) group *= (double)local[i];
   }
+  launch->items = items;
   launch->shape.threads_per_block = group;
   launch->shape.blocks = group > 0 ? items / group : 0;
 }
@@ -88,6 +89,24 @@ static void introduce(const ks_ur_device *device) {
   current.client->device(device->number, &description);
 }
 
+// False for a kernel whose time the core will estimate, which it does for one thread only.
+static bool announce(const ks_ur_launch *launch, const ks_gpu_client *client) {
+  static _Atomic(const void *) first_thread;
+  const ks_device_work *work = &launch->work;
+  if (!first_thread) atomic_compare_exchange_strong(&first_thread, &(const void *){NULL}, &current);
+  if (!launch->items || first_thread != &current) {
+    client->launch(work->correlation, work->kind == KS_GPU_KERNEL);
+    return true;
+  }
+  // Where the driver chooses the groups, only the items tell a large launch from a small one.
+  double alike_in = launch->shape.blocks ? launch->shape.threads_per_block : launch->items;
+  return client->offer(&(ks_gpu_operation){
+      .correlation = work->correlation,
+      .kind = KS_GPU_KERNEL,
+      .function = ks_hash_mix((uintptr_t)work->name + work->stream, (uint64_t)alike_in),
+      .size = (uint64_t)launch->shape.blocks});
+}
+
 static void begin_launch(const ks_xpti_call *call, const ks_ur_call_type *type) {
   ks_ur_queue *queue = ks_ur_queue_of(VALUE(void *, QUEUE));
   ks_ur_launch *launch = queue ? ks_ur_launch_create() : NULL;
@@ -105,8 +124,8 @@ static void begin_launch(const ks_xpti_call *call, const ks_ur_call_type *type) 
                                   .stream = queue->number};
   if (!is_kernel) describe_transfer(call, type, launch);
   if (is_kernel && !type->work) describe_kernel(call, type, launch);
-  if (!VALUE(void **, EVENT)) VALUE(void **, EVENT) = &launch->event;
-  current.client->launch(launch->work.correlation, is_kernel);
+  launch->is_wanted = announce(launch, current.client);
+  if (launch->is_wanted && !VALUE(void **, EVENT)) VALUE(void **, EVENT) = &launch->event;
   launch->submitted = ks_clock_nanoseconds();
   current.launch = launch;
 }
@@ -120,7 +139,8 @@ static void end_launch(const ks_xpti_call *call, const ks_ur_call_type *type) {
   if (*call->ret_data) {
     launch->event = NULL;
     if (type->role == KS_UR_LAUNCH) current.client->launch_failed(launch->work.correlation);
-  } else if (event != &launch->event && *event && !ks_ur.urEventRetain(*event)) {
+  } else if (launch->is_wanted && event != &launch->event && *event &&
+             !ks_ur.urEventRetain(*event)) {
     launch->event = *event;
   }
   if (launch->event)
