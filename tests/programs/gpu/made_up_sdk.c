@@ -49,11 +49,15 @@ SDK(create_context, (uint64_t * context)) {
   return STATUS;
 }
 
-SDK(start_context, (uint64_t context)) { return !(sdk.is_active[context] = !STATUS); }
+SDK(start_context, (uint64_t context)) {
+  sdk.is_active[context] = !STATUS;
+  return STATUS;
+}
 
 SDK(stop_context, (uint64_t context)) {
   require(sdk.is_active[context] && !sdk.is_finalized);
-  return sdk.is_active[context] = false;
+  sdk.is_active[context] = false;
+  return 0;
 }
 
 SDK(create_buffer, (uint64_t context, size_t size, size_t watermark, int policy,

@@ -190,7 +190,8 @@ static void check_events(void) {
 }
 
 static bool variable_has(const char *variable, const char *text) {
-  return getenv(variable) && strstr(getenv(variable), text);
+  const char *value = getenv(variable);
+  return value && strstr(value, text);
 }
 
 KS_EXPORT void made_up_start(void);
