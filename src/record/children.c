@@ -1,5 +1,7 @@
 #include "record/children.h"
 
+#include "record/folding.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,14 +24,31 @@ static ks_timer *add_child(ks_timer *parent, ks_kind kind, const char *label,
   return timer;
 }
 
-ks_timer *ks_child_timer(ks_hash_table *children, ks_timer *parent, ks_kind kind, const char *label,
-                         const ks_route *route, bool on_host) {
+static ks_timer *find_child(ks_hash_table *children, uint64_t hash, const ks_timer *parent,
+                            ks_kind kind, const char *label, const ks_route *route, bool on_host) {
   ks_timer *timer;
-  uint64_t hash = child_hash(parent, kind, label, route);
   for (ks_probe probe = ks_hash_probe(children, hash); (timer = ks_hash_next(&probe));)
     if (timer->parent == parent && timer->kind == kind && KS_GET(timer->on_host) == on_host &&
         (route ? ks_same_route(timer->route, route) : ks_same_label(timer->label, label)))
-      return timer;
+      break;
+  return timer;
+}
+
+ks_timer *ks_child_timer(ks_hash_table *children, ks_timer *parent, ks_kind kind, const char *label,
+                         const ks_route *route, bool on_host) {
+  ks_timer *timer = find_child(children, child_hash(parent, kind, label, route), parent, kind,
+                               label, route, on_host);
+  if (timer) return timer;
+
+  ks_route folded;
+  label = ks_label_folded(label);
+  if (route) {
+    folded = (ks_route){route->to_space, ks_label_folded(route->to_label), route->from_space,
+                        ks_label_folded(route->from_label)};
+    route = &folded;
+  }
+  uint64_t hash = child_hash(parent, kind, label, route);
+  if ((timer = find_child(children, hash, parent, kind, label, route, on_host))) return timer;
   timer = add_child(parent, kind, label, route);
   if (timer) KS_SET(timer->on_host, on_host);
   if (timer && ks_hash_add(children, hash, timer)) return timer;

@@ -1,6 +1,7 @@
 #include "record/ledger.h"
 
 #include "base/spinlock.h"
+#include "record/folding.h"
 #include "record/frames.h"
 #include "record/state.h"
 
@@ -43,15 +44,27 @@ KS_INLINE bool is_site(const ks_site *site, const ks_space_account *space, const
   return site->timer == timer && site->space == space && ks_same_label(site->label, label);
 }
 
+static uint64_t site_hash(const ks_space_account *space, const ks_timer *timer, const char *label) {
+  return ks_label_hash(label, (uintptr_t)timer ^ (uintptr_t)space << 16);
+}
+
+static ks_site *find_site(const ks_space_account *space, const ks_timer *timer, const char *label) {
+  ks_site *site;
+  for (ks_probe probe = ks_hash_probe(&sites, site_hash(space, timer, label));
+       (site = ks_hash_next(&probe));)
+    if (is_site(site, space, timer, label)) break;
+  return site;
+}
+
 static KS_NOINLINE ks_site *look_up_site(ks_space_account *space, const ks_timer *timer,
                                          const char *label) {
-  uint64_t hash = ks_label_hash(label, (uintptr_t)timer ^ (uintptr_t)space << 16);
-  ks_site *site;
-  for (ks_probe probe = ks_hash_probe(&sites, hash); (site = ks_hash_next(&probe));)
-    if (is_site(site, space, timer, label)) return site;
+  ks_site *site = find_site(space, timer, label);
+  if (!site) site = find_site(space, timer, label = ks_label_folded(label));
+  if (site) return site;
 
   site = ks_recorder_take(sizeof *site);
-  if (!site || !(site->label = ks_recorder_text(label)) || !ks_hash_add(&sites, hash, site))
+  if (!site || !(site->label = ks_recorder_text(label)) ||
+      !ks_hash_add(&sites, site_hash(space, timer, label), site))
     return NULL;
   site->space = space;
   site->timer = timer;

@@ -22,7 +22,7 @@ KS_FAST_THREAD_LOCAL ks_thread *ks_hot_thread = &idle_thread;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static ks_arena arena;
 static ks_hash_table names, pairs;
-static uint32_t timer_count, warning_count;
+static uint32_t timer_count, name_count, warning_count;
 static ks_thread *all_threads, *spare_threads; // kept for good, so that leak checkers stay quiet
 static pthread_key_t thread_exit_key;
 static bool has_thread_exit_key;
@@ -66,6 +66,7 @@ static ks_name *add_name(const char *text, uint64_t hash) {
   size_t length = strnlen(text, KS_MAX_LABEL);
   ks_name *name = take(sizeof *name + length + KS_TEXT_MARGIN, _Alignof(ks_name));
   if (!name || !ks_hash_add(&names, hash, name)) return NULL;
+  name_count++;
   memcpy(name->text, text, length);
   name->hash = (uint32_t)hash;
   name->is_tool_fence = ks_is_tool_fence(name->text);
@@ -74,15 +75,28 @@ static ks_name *add_name(const char *text, uint64_t hash) {
   return name;
 }
 
-ks_name *ks_recorder_name(const char *text) {
-  uint64_t hash = ks_label_hash(text, 0);
-  pthread_mutex_lock(&lock);
+static ks_name *find_name(const char *text, uint64_t hash) {
   ks_name *name;
   for (ks_probe probe = ks_hash_probe(&names, hash); (name = ks_hash_next(&probe));)
     if (ks_same_label(name->text, text)) break;
+  return name;
+}
+
+ks_name *ks_recorder_name(const char *text) {
+  uint64_t hash = ks_label_hash(text, 0);
+  pthread_mutex_lock(&lock);
+  ks_name *name = find_name(text, hash);
   if (!name) name = add_name(text, hash);
   pthread_mutex_unlock(&lock);
   return name;
+}
+
+bool ks_recorder_admits_label(const char *label) {
+  pthread_mutex_lock(&lock);
+  bool admits = KS_MAX(timer_count, name_count) < KS_MAX_UNFOLDED ||
+                find_name(label, ks_label_hash(label, 0));
+  pthread_mutex_unlock(&lock);
+  return admits;
 }
 
 const char *ks_recorder_text(const char *text) {

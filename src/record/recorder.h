@@ -97,6 +97,8 @@ void *ks_recorder_take(size_t size);
 void ks_recorder_publish(size_t list_offset, ks_link *item);
 ks_name *ks_recorder_name(const char *text);
 const char *ks_recorder_text(const char *text);
+// True while labels are few, and after that for one that is known.
+bool ks_recorder_admits_label(const char *label);
 ks_timer *ks_recorder_timer(ks_timer *parent, ks_kind kind, const char *label,
                             const ks_route *route);
 void ks_recorder_set_metadata(const char *key, const char *value);

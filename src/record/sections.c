@@ -1,5 +1,6 @@
 #include "record/sections.h"
 
+#include "record/folding.h"
 #include "record/frames.h"
 #include "record/state.h"
 
@@ -54,7 +55,7 @@ static void notify(ks_thread *thread, ks_timer *timer, bool is_created) {
 
 uint32_t ks_section_create(ks_thread *thread, const char *label) {
   pthread_mutex_lock(&lock);
-  ks_timer *timer = take_timer(label);
+  ks_timer *timer = take_timer(ks_label_folded(label));
   uint32_t id = timer ? take_id() : 0;
   if (id) sections[id - 1].timer = timer;
   pthread_mutex_unlock(&lock);

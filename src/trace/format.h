@@ -1,11 +1,11 @@
 // The trace file, which docs/timelines.md describes: a header, then blocks. The blocks of one
 // stream join into records, and each stream defines the labels that it uses. Numbers are
-// little-endian.
+// little-endian. From version 2, the header and each block are followed by their checksum.
 #pragma once
 #include "base/compiler.h"
 
 #define KS_TRACE_MAGIC "kscope-trace\r\n\032"
-enum { KS_TRACE_VERSION = 1, KS_TRACE_LARGEST_BLOCK = 1 << 16 };
+enum { KS_TRACE_VERSION = 2, KS_TRACE_LARGEST_BLOCK = 1 << 16 };
 
 typedef struct {
   char magic[16];
@@ -24,6 +24,9 @@ typedef struct {
 _Static_assert(sizeof(ks_trace_header) == 280 && sizeof(ks_trace_block) == 32 &&
                    __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "these structs are the file's layout");
+
+uint64_t ks_trace_header_checksum(const ks_trace_header *header);
+uint64_t ks_trace_block_checksum(const ks_trace_block *block, const uint8_t *bytes);
 
 // A record starts with a number whose two lowest bits are its shape. Times are ticks since the
 // stream's last record.

@@ -14,6 +14,7 @@ typedef struct {
   ks_trace_header header;
   double tick_length;       // in nanoseconds
   uint64_t end_ticks, size; // up to its last whole block
+  bool is_damaged;          // after that block
 } ks_trace_file;
 
 typedef struct {

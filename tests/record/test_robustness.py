@@ -49,7 +49,7 @@ def test_a_timer_record_that_claims_gigabytes(ks, capped):
 def test_a_trace_block_that_claims_gigabytes(ks, capped):
     header = (ROOT / "tests/stored/trace-1-gpu.trace").read_bytes()[:280]
     write_sparse("t.trace", header + bytes(4) + b"\0\0\0\xf0", 5 << 30)
-    assert "ends before its run did" in ks("timeline", "t.trace", "-o", "t.json", **capped).stderr
+    assert "is damaged after byte 280" in ks("timeline", "t.trace", "-o", "t.json", **capped).stderr
 
 
 @pytest.mark.parametrize(

@@ -332,10 +332,42 @@ def test_a_damaged_trace_gives_what_it_can(ks):
     ks.replay(SCENE, *TRACE)
     whole, dice = Path("t.trace").read_bytes(), random.Random(1)
     for _ in range(40):
-        damaged = bytearray(whole[: dice.choice([len(whole), dice.randrange(281, len(whole))])])
-        damaged[dice.randrange(280, len(damaged))] = dice.randrange(256)
+        damaged = bytearray(whole[: dice.choice([len(whole), dice.randrange(289, len(whole))])])
+        damaged[dice.randrange(288, len(damaged))] = dice.randrange(256)
         Path("d.trace").write_bytes(damaged)
         assert ks.timeline("d.trace")[0]["name"] == "process_name"
+
+
+@pytest.mark.parametrize("start", [288, 8192])  # over a block's own header; among records
+def test_a_zeroed_page_is_told_and_invents_nothing(ks, start):
+    ks.replay("for|1|work; /for", *TRACE, repeats=20_000)
+    whole = Path("t.trace").read_bytes()
+    Path("t.trace").write_bytes(whole[:start] + bytes(4096) + whole[start + 4096 :])
+    assert "is damaged after byte" in ks("timeline", "t.trace", "-o", "t.json").stderr
+    assert set(names_of(frames_of(ks.timeline()))) <= {"work"}
+
+
+def test_one_changed_bit_is_told(ks):
+    stored = (ROOT / "tests/stored/trace-2.trace").read_bytes()
+    for place, status, message in [(120, 2, "header of t.trace"), (400, 0, "damaged after")]:
+        Path("t.trace").write_bytes(
+            stored[:place] + bytes([stored[place] ^ 4]) + stored[place + 1 :]
+        )
+        assert message in ks("timeline", "t.trace", status=status).stderr
+
+
+def test_zeros_in_a_trace_of_version_1_are_told(ks):
+    stored = (ROOT / "tests/stored/trace-1-gpu.trace").read_bytes()
+    Path("t.trace").write_bytes(stored[:-100] + bytes(100))
+    assert "is damaged after byte" in ks("timeline", "t.trace").stderr
+
+
+@pytest.mark.parametrize("name", ["trace-1-gpu.trace", "trace-2.trace"])
+def test_stored_traces_open_whole(ks, name):
+    done = ks("timeline", ROOT / "tests/stored" / name, "-o", "t.json")
+    assert "damaged" not in done.stderr
+    assert "ends before" not in done.stderr
+    assert frames_of(json.loads(Path("t.json").read_text())["traceEvents"])
 
 
 def test_default_names_never_overwrite(ks):

@@ -41,9 +41,17 @@ static ssize_t write_block(int file, const ks_spool *spool, uint64_t filled, ks_
   if (filled <= written || filled - written > KS_SPOOL_SIZE - start) return 0;
   ks_trace_block block = {spool->stream, (uint32_t)(filled - written), written, age.ticks,
                           age.nanoseconds};
+  uint64_t checksum = ks_trace_block_checksum(&block, spool->bytes + start);
   bool is_written = ks_write_all(file, &block, sizeof block) &&
-                    ks_write_all(file, spool->bytes + start, block.size);
-  return is_written ? (ssize_t)(sizeof block + block.size) : -1;
+                    ks_write_all(file, spool->bytes + start, block.size) &&
+                    ks_write_all(file, &checksum, sizeof checksum);
+  return is_written ? (ssize_t)(sizeof block + block.size + sizeof checksum) : -1;
+}
+
+static bool write_header(int file, const ks_trace_header *header) {
+  uint64_t checksum = ks_trace_header_checksum(header);
+  return ks_write_all(file, header, sizeof *header) &&
+         ks_write_all(file, &checksum, sizeof checksum);
 }
 
 static void close_file(void) {
@@ -106,7 +114,7 @@ static ks_trace_header header_for(const char *run_id) {
   uint64_t age = ks_clock_nanoseconds() - arena->origin.nanoseconds;
   ks_trace_header header = {.magic = KS_TRACE_MAGIC,
                             .version = KS_TRACE_VERSION,
-                            .header_size = sizeof header,
+                            .header_size = sizeof header + sizeof(uint64_t),
                             .rank = KS_GET(arena->rank),
                             .world_size = KS_GET(arena->world_size),
                             .pid = arena->pid,
@@ -134,15 +142,14 @@ bool ks_spools_open(const char **path, const char *run_id, ks_error *error) {
     *path = ks_path_tagged(asked, ks_format("run%d", number));
   shown_path = ks_path_shown(*path);
   ks_trace_header header = header_for(run_id);
-  if (!ks_kept_file_create(&trace, *path) ||
-      !ks_write_all(trace.descriptor, &header, sizeof header)) {
+  if (!ks_kept_file_create(&trace, *path) || !write_header(trace.descriptor, &header)) {
     ks_error_set(error, "cannot write %s: %s", shown_path, strerror(errno));
     close_file();
     return false;
   }
   ks_recorder_trace_file()->device = trace.device;
   ks_recorder_trace_file()->inode = trace.inode;
-  KS_SET(ks_recorder_trace_file()->size, sizeof header);
+  KS_SET(ks_recorder_trace_file()->size, header.header_size);
   if (!ks_file_is_stream(*path))
     KS_PUBLISH(ks_recorder_trace_file()->path, ks_recorder_text(*path));
   return ks_ticker_start(&flusher, ks_spools_flush, FLUSH_PERIOD, error);
