@@ -26,6 +26,7 @@ if(KSCOPE_PYTEST)
               --sanitize=${KSCOPE_SANITIZE})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
   endforeach()
+  set_tests_properties(waiting PROPERTIES PROCESSORS 2) # its ranks need a core each
   file(GLOB libraries RELATIVE ${KSCOPE_LIB} ${KSCOPE_LIB}/kp_timemory*.so ${KSCOPE_LIB}/libtimemory.so)
   foreach(library IN LISTS libraries)
     add_test(NAME ${library} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compat/check_timemory.py ${PROJECT_BINARY_DIR} ${library})

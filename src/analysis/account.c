@@ -1,6 +1,7 @@
 #include "analysis/account.h"
 
 #include "analysis/code.h"
+#include "analysis/mpi_wait.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -87,7 +88,8 @@ ks_account ks_account_of(const ks_profile *profile) {
   account.kernels = take(&left, total.kernels);
   account.copies = take(&left, total.copies);
   account.fences = take(&left, total.fences);
-  account.mpi_transfer = take(&left, total.mpi);
+  account.mpi_wait = take(&left, total.mpi * ks_mpi_wait_share(profile));
+  account.mpi_transfer = take(&left, fmax(total.mpi - account.mpi_wait, 0));
   account.descheduled = take(&left, total.descheduled);
   account.blocked = take(&left, total.blocked);
   divide_running_time(&account, profile, &total, left);

@@ -18,13 +18,14 @@ typedef struct {
   bool is_fact; // of the build or the placement, and so reported even if no loss could be measured
   bool is_urgent;       // memory that grows or is near a limit, which goes before any loss of time
   const char *explains; // the codes of its symptoms, which it absorbs, with commas between; or NULL
-  const char *ranks;    // at fault, as in "1,4-7"; or NULL
-  ks_source_line site;  // to change; that of `node` if it is left out
-  uint32_t node;        // where most of it is, or KS_NO_NODE
+  const char *explains_at_site; // the same, for symptoms in the function of `site` alone
+  const char *ranks;            // at fault, as in "1,4-7"; or NULL
+  ks_source_line site;          // to change; that of `node` if it is left out
+  uint32_t node;                // where most of it is, or KS_NO_NODE
 } ks_finding;
 
 typedef KS_ARRAY(ks_finding) ks_findings;
 
-// For the profile that has these names. A cause comes before its symptoms, then the largest gain,,
+// For the profile that has these names. A cause comes before its symptoms, then the largest gain,
 // and none for a healthy run.
 ks_findings ks_findings_of(ks_names *names);

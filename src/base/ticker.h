@@ -13,7 +13,7 @@ int ks_thread_start(pthread_t *thread, const pthread_attr_t *attributes, void *(
 // Calls a function at intervals.
 typedef struct {
   void (*tick)(void);
-  double period;
+  double period; // which `tick` may change
   pthread_t thread;
   sem_t stop;
   _Atomic bool is_running;

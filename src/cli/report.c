@@ -1,4 +1,5 @@
 // kscope report: lays out saved profiles.
+#include "analysis/one_rank.h"
 #include "analysis/tally.h"
 #include "base/path.h"
 #include "cli/run/orphans.h"
@@ -42,6 +43,17 @@ static bool knows_step(const ks_profile *profile, const ks_options *flags) {
   return is_known;
 }
 
+static bool narrow_to_rank(ks_profile *profile, const ks_options *flags, ks_error *error) {
+  int rank = (int)KS_MIN(flags->rank, KS_MAX_RANK);
+  if (!flags->given[KS_OPTION_rank] ||
+      (profile->ranks.count == 1 && ks_ranks_first(&profile->ranks) == rank))
+    return true;
+  ks_profile whole = *profile;
+  bool has_rank = ks_one_rank(profile, &whole, rank, error);
+  ks_profile_free(&whole);
+  return has_rank;
+}
+
 static int report(ks_options *flags, const ks_strings *named) {
   ks_error error;
   ks_strings files = {0};
@@ -49,7 +61,8 @@ static int report(ks_options *flags, const ks_strings *named) {
   const ks_format_entry *format = ks_format_for(flags, &error);
   bool loaded = format && find_inputs(&files, named, &error) &&
                 ks_inputs_are_spared(&files, flags->output, &error) &&
-                ks_inputs_merge(&profile, &files, &error);
+                ks_inputs_merge(&profile, &files, &error) &&
+                narrow_to_rank(&profile, flags, &error);
   free(files.at);
   if (!loaded) return ks_refuse(&error);
   int status = knows_step(&profile, flags) ? write_report(&profile, format->write, flags)

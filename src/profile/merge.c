@@ -2,6 +2,7 @@
 
 #include "profile/metrics.h"
 #include "profile/origin.h"
+#include "profile/rank_groups.h"
 
 #include <math.h>
 
@@ -134,6 +135,7 @@ static void merge_tables(ks_profile *total, const ks_profile *more, const uint32
   int earlier_ranks = total->ranks.count - more->ranks.count;
   if (earlier_ranks && (total->ranks.count ^ earlier_ranks) > earlier_ranks)
     ks_tables_trim(&total->tables, ALLOWANCE);
+  ks_fold_ranks(total);
 }
 
 bool ks_profile_merge(ks_profile *total, const ks_profile *more, ks_error *error) {

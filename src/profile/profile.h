@@ -149,6 +149,10 @@ typedef struct {
   KS_ARRAY(ks_tuning) tunings;
   KS_ARRAY(ks_warning) warnings;
   ks_tables tables;
+  struct { // only in one rank's part of a larger profile, and never saved
+    int of_ranks;
+    double group_size, wait_share;
+  } excerpt;
   ks_map index; // finds the items above, and the holders left live
 } ks_profile;
 

@@ -88,11 +88,15 @@ static void classify(ks_samples_row *sample, const folded *stack) {
   if (is_running && stack->is_in_kscope) sample->state = ks_intern(KS_IN_KSCOPE);
 }
 
+static bool is_sampled_stack(ks_table_id table, size_t column) {
+  return table != KS_TABLE_call_sites && table != KS_TABLE_allocation_sites &&
+         table != KS_TABLE_mpi_calls &&
+         strcmp(ks_table_shapes[table].columns[column].name, "site") != 0;
+}
+
 // A call site ends at the user's line, and any other stack at what that line called.
 static void move_rows(resolver *r, ks_table_id table) {
   const ks_table_shape *shape = &ks_table_shapes[table];
-  bool is_of_samples =
-      table == KS_TABLE_samples || table == KS_TABLE_last_stacks || table == KS_TABLE_stack_windows;
   const folded none = {.users = KS_NO_ROW, .launch = KS_NO_ROW};
   for (size_t index = 0; index < ks_row_count(&r->profile->tables, table); index++) {
     ks_datum *row = ks_row_at(&r->profile->tables, table, index);
@@ -101,7 +105,7 @@ static void move_rows(resolver *r, ks_table_id table) {
       const folded *stack =
           row[column].number == KS_NO_ROW ? &none : &r->stacks[row[column].number];
       if (table == KS_TABLE_samples) classify((ks_samples_row *)row, stack);
-      row[column].number = is_of_samples ? with_callee(r, stack) : stack->users;
+      row[column].number = is_sampled_stack(table, column) ? with_callee(r, stack) : stack->users;
     }
     ks_row_add(&r->resolved.tables, table, row);
   }
@@ -152,16 +156,23 @@ static int64_t coarsened(ks_profile *profile, int64_t stack, const double *secon
   return with_frame(profile, (uint32_t)stack, innermost);
 }
 
+// The stack is the last key of each table of samples.
 static void coarsen_rare_samples(ks_profile *profile) {
+  static const ks_table_id tables[] = {KS_TABLE_samples, KS_TABLE_rank_samples,
+                                       KS_TABLE_round_samples};
   double total = 0, *seconds = sampled_beneath(profile, &total);
-  ks_profile old = {.tables.of[KS_TABLE_samples] = profile->tables.of[KS_TABLE_samples]};
-  memset(&profile->tables.of[KS_TABLE_samples], 0, sizeof *profile->tables.of);
-  KS_EACH_ROW (row, &old, samples) {
-    ks_samples_row sample = *row;
-    sample.stack = coarsened(profile, sample.stack, seconds, LEAST_SHARE * total);
-    ks_row_add(&profile->tables, KS_TABLE_samples, &sample);
+  for (const ks_table_id *table = tables; table < tables + KS_COUNT(tables); table++) {
+    ks_tables old = {0};
+    old.of[*table] = profile->tables.of[*table];
+    memset(&profile->tables.of[*table], 0, sizeof *old.of);
+    for (size_t index = 0; index < ks_row_count(&old, *table); index++) {
+      ks_datum *row = ks_row_at(&old, *table, index),
+               *stack = &row[ks_table_shapes[*table].key_count - 1];
+      stack->number = coarsened(profile, stack->number, seconds, LEAST_SHARE * total);
+      ks_row_add(&profile->tables, *table, row);
+    }
+    ks_tables_free(&old);
   }
-  ks_tables_free(&old.tables);
   free(seconds);
 }
 

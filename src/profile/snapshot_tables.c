@@ -78,6 +78,7 @@ static ks_ranks_row main_account(const ks_snapshot_state *s) {
     if (strcmp(sample->state, KS_DESCHEDULED) == 0) {
       own.descheduled += sample->seconds;
       seconds[part] -= sample->seconds;
+      if (part == KS_PART_MPI) own.mpi_descheduled += sample->seconds;
     } else if (strcmp(sample->state, KS_BLOCKED) != 0) {
       own.sampled += sample->seconds;
     } else if (part == KS_PART_HOST) {
@@ -102,17 +103,55 @@ static void add_last_stack(const reader *r) {
                stack, fmax(age, 0));
 }
 
+static bool is_of_host_code(const ks_samples_row *sample, const ks_part *parts) {
+  return sample->stack != KS_NO_ROW && strcmp(sample->thread, KS_MAIN_THREAD) == 0 &&
+         (sample->node == KS_NO_NODE || parts[sample->node] == KS_PART_HOST);
+}
+
+// Samples that are too light to be kept whole are drawn at even steps, which keeps their sums fair.
+static void add_rank_samples(ks_snapshot_state *s) {
+  const double draws_of_job = 65536, fewest_draws = 64;
+  ks_profile *profile = &s->profile;
+  ks_part *parts = ks_profile_parts(profile);
+  double all = 0, owed = 0;
+  KS_EACH_ROW (sample, profile, samples)
+    if (is_of_host_code(sample, parts)) all += sample->seconds;
+  double step = all / fmax(draws_of_job / fmax(profile->run.world_size, 1), fewest_draws);
+  KS_EACH_ROW (sample, profile, samples) {
+    if (!is_of_host_code(sample, parts)) continue;
+    bool is_heavy = sample->seconds >= step;
+    if (!is_heavy && (owed += sample->seconds) < step / 2) continue;
+    if (!is_heavy) owed -= step;
+    KS_ADD_ROW(profile, rank_samples, s->rank, sample->state, sample->stack,
+               is_heavy ? sample->seconds : step);
+  }
+  free(parts);
+}
+
+static double *mpi_time_beneath(const ks_profile *profile) {
+  double *seconds = ks_zeroed(profile->nodes.count, sizeof *seconds);
+  for (size_t i = profile->nodes.count; i-- > 0;) {
+    const ks_node *node = &profile->nodes.at[i];
+    if (node->kind == KS_MPI) seconds[i] = node->is.time;
+    if (node->parent != KS_NO_NODE) seconds[node->parent] += seconds[i];
+  }
+  return seconds;
+}
+
 static void add_own_rows(ks_snapshot_state *s) {
   ks_profile *profile = &s->profile;
   ks_ranks_row own = main_account(s);
   ks_row_add(&profile->tables, KS_TABLE_ranks, &own);
+  double *mpi = mpi_time_beneath(profile);
   KS_EACH (node, profile->nodes) {
     const ks_figures *is = &node->is;
     double cost = fmax(is->time, is->device_time);
     if (cost > 0)
       KS_ADD_ROW(profile, rank_nodes, s->rank, ks_index_of(profile, node), cost, is->time, is->self,
-                 is->device_time, is->calls);
+                 is->device_time, is->calls, mpi[ks_index_of(profile, node)]);
   }
+  free(mpi);
+  if (profile->run.world_size > 1) add_rank_samples(s);
 }
 
 static void add_open_mpi_calls(ks_snapshot_state *s) {

@@ -13,16 +13,17 @@
 enum { KS_GUESSES = 1 << 12 };
 
 struct ks_thread {
-  uintptr_t stack_start,
-      stack_end;    // of the system's thread that has it now, once they are asked for
   ks_timer *top;    // the innermost open frame, or the thread's root
   uint32_t history; // the salts of the last three timers that began
   uint32_t repairs; // frames that were ended for it
   bool has_listeners, is_untied;
   ks_hash_table children;
   ks_thread *next, *next_spare;
-  struct ks_trials *trials;      // the tuner's
-  struct ks_mpi_thread *mpi;     // the tool mpi's
+  uintptr_t stack_start, stack_end; // zero until they are asked for
+  struct ks_trials *trials;         // the tuner's
+  struct ks_mpi_thread *mpi;        // the tool mpi's
+  _Atomic(const ks_timer *) poll;   // the MPI call that the thread spins on, until this tick
+  _Atomic uint64_t polls_until;
   void *notes[KS_MAX_LISTENERS]; // one for each listener
   ks_timer *guesses[KS_GUESSES]; // what began the last time that the history was the same
 };

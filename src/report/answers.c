@@ -4,9 +4,12 @@
 #include "analysis/account.h"
 #include "analysis/changes.h"
 #include "analysis/costliest.h"
+#include "analysis/efficiency.h"
 #include "analysis/findings.h"
 #include "base/json.h"
 #include "report/gpu.h"
+
+#include <math.h>
 
 enum { MOST_ITEMS = 50, MOST_LINES = 10 };
 
@@ -133,6 +136,25 @@ static void put_ranks(ks_buffer *out, const char *text) {
   free(ranks.spans.at);
 }
 
+static void put_efficiencies(ks_buffer *out, ks_names *names) {
+  ks_efficiencies all = ks_efficiencies_of(names->profile);
+  open_array(out, "efficiencies");
+  KS_EACH (one, all) {
+    open_item(out, "  ");
+    if (one->region)
+      ks_json_text_member(out, "region",
+                          ks_path_of(names, ks_index_of(names->profile, one->region), " > "));
+    ks_json_number_member(out, "parallel", one->parallel);
+    ks_json_number_member(out, "load_balance", one->load_balance);
+    ks_json_number_member(out, "communication", one->communication);
+    if (!isnan(one->threads)) ks_json_number_member(out, "threads", one->threads);
+    if (!isnan(one->gpu)) ks_json_number_member(out, "gpu", one->gpu);
+    ks_put(out, "}");
+  }
+  ks_put(out, "]");
+  free(all.at);
+}
+
 static void put_findings(ks_buffer *out, ks_names *names) {
   ks_findings findings = ks_findings_of(names);
   open_array(out, "findings");
@@ -161,6 +183,7 @@ void ks_report_answers(ks_buffer *out, const ks_profile *profile, const ks_style
   put_spots(out, "host_functions", ks_host_functions(profile, false));
   put_spots(out, "blocked_functions", ks_host_functions(profile, true));
   put_labels(out, &names);
+  put_efficiencies(out, &names);
   put_changes(out, &names);
   ks_put_gpu_answers(out, &names);
   put_findings(out, &names);

@@ -145,7 +145,16 @@ static const char *share_of_kernels(const ks_page *page) {
   return ks_format(", %s of it in kernels", ks_run_share(page, cost).text);
 }
 
+static void put_excerpt(ks_page *page) {
+  const ks_profile *profile = page->profile;
+  double group = profile->excerpt.group_size;
+  ks_page_say(page, KS_STRONG, "Rank %d of %d%s, with only its costliest nodes",
+              ks_ranks_first(&profile->ranks), profile->excerpt.of_ranks,
+              group > 1 ? ks_format(", as the mean of its group of %.0f", group) : "");
+}
+
 void ks_put_heading(ks_page *page) {
+  if (page->profile->excerpt.of_ranks) put_excerpt(page);
   const ks_profile *profile = page->profile;
   ks_page_say(page, KS_STRONG, "kscope: %s ran for %s%s",
               *profile->program ? ks_printable(profile->program) : "the program",

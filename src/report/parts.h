@@ -11,6 +11,9 @@
 void ks_put_heading(ks_page *page);
 void ks_put_run_in_brief(ks_page *page, const char *lead);
 void ks_put_account(ks_page *page);
+void ks_put_efficiency_in_brief(ks_page *page);
+void ks_put_ranks(ks_page *page);
+void ks_put_mpi(ks_page *page);
 void ks_put_costliest(ks_page *page);
 void ks_put_changes(ks_page *page);
 void ks_put_last_stacks(ks_page *page);

@@ -115,6 +115,7 @@ static void put_report(ks_buffer *out, const ks_profile *profile, const ks_style
   ks_put_heading(&page);
   if (has_account) {
     ks_put_account(&page);
+    ks_put_efficiency_in_brief(&page);
     ks_put_costliest(&page);
     ks_put_changes(&page);
   }

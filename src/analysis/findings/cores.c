@@ -12,7 +12,7 @@ ks_finding ks_find_descheduled(ks_names *names) {
   if (!ks_stands_out(names->profile, account.descheduled)) return (ks_finding){0};
   ks_finding found = ks_finding_of_seconds(names->profile, account.descheduled);
   found.gain = found.seconds;
-  found.explains = "idle-threads,imbalance,late-rank,slow-node";
+  found.explains = "idle-threads,imbalance,mpi-waiting,slow-node";
   found.title = "The program waits for a core";
   found.evidence = "Its main thread was ready to run while something else had the core, so all "
                    "times here are stretched.";

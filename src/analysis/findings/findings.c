@@ -64,7 +64,10 @@ static bool matters(const ks_finding *found) {
 }
 
 static bool explains(const ks_finding *cause, const ks_finding *symptom) {
-  return cause != symptom && cause->explains && ks_list_has(cause->explains, symptom->code);
+  bool is_at_site = cause->explains_at_site && cause->site.function == symptom->site.function &&
+                    ks_list_has(cause->explains_at_site, symptom->code);
+  return cause != symptom &&
+         (is_at_site || (cause->explains && ks_list_has(cause->explains, symptom->code)));
 }
 
 // A cause that loses far less than a symptom cannot be what is behind it.
@@ -88,7 +91,7 @@ static int by_priority(const void *a, const void *b) {
 
 ks_findings ks_findings_of(ks_names *names) {
   ks_findings found = {0};
-  for (size_t i = 0; i < KS_COUNT(finders); i++) {
+  for (size_t i = 0; i < KS_COUNT(finders) && !names->profile->excerpt.of_ranks; i++) {
     ks_finding one = finders[i].find(names);
     if (!one.code) one.code = finders[i].code;
     one.is_upper_bound |= one.gain == 0;

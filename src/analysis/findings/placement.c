@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#define SYMPTOMS "late-rank,imbalance,slow-node,descheduled,idle-threads,short-kernels"
+#define SYMPTOMS "late-rank,mpi-waiting,imbalance,slow-node,descheduled,idle-threads,short-kernels"
 #define LEAST_THREADED_SHARE 0.25
 enum { LONGEST_CPU_LIST = 30 };
 

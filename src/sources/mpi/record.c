@@ -38,8 +38,10 @@ typedef struct {
 } call_size;
 
 // Every recorded call ends here, with its frame closed at `now` after so many ticks.
-KS_INLINE void call_ended(ks_mpi_site *site, call_size size, uint64_t ticks, uint64_t now) {
+KS_INLINE void call_ended(ks_mpi_thread *own, ks_mpi_site *site, call_size size, uint64_t ticks,
+                          uint64_t now) {
   ks_mpi_count_call(site, size.size_class, size.bytes, ticks);
+  ks_mpi_pace_call(&own->pace, site->timer, site->stack, now - ticks, now, size.size_class < 0);
 }
 
 KS_INLINE bool found_nothing(const ks_mpi_shape *shape, const ks_mpi_call *call) {
@@ -133,7 +135,7 @@ static KS_NOINLINE void end_generally(const ks_mpi_shape *shape, const ks_mpi_ca
   call_size size = account(shape, call, thread, result, ks_clock_ticks());
   if (start) ks_frame_end(thread, (uintptr_t)timer);
   uint64_t ticks = KS_GET(timer->ticks) - before;
-  if (start) call_ended(call->site, size, ticks, start + ticks);
+  if (start) call_ended(thread->mpi, call->site, size, ticks, start + ticks);
   ks_source_leave();
 }
 
@@ -162,11 +164,16 @@ KS_INLINE void end(const ks_mpi_shape *shape, ks_mpi_call *call, int result) {
     return;
   }
   ks_timer *timer = site->timer;
-  uint64_t ticks = ks_ticks_between(KS_GET(timer->start), now);
   call_size size = account(shape, call, thread, result, now);
+  if (size.size_class < 0)
+    KS_SET(timer->start,
+           ks_mpi_poll_start(&thread->mpi->pace, thread, timer, KS_GET(timer->start), now));
+  else if (KS_MPI_HAS(shape, flag) || KS_MPI_HAS(shape, done_count))
+    KS_SET(thread->polls_until, 0);
+  uint64_t ticks = ks_ticks_between(KS_GET(timer->start), now);
   ks_timer_stop(timer, now);
   thread->top = timer->parent;
-  call_ended(site, size, ticks, now);
+  call_ended(thread->mpi, site, size, ticks, now);
   if (!KS_LIKELY(!thread->has_listeners)) ks_notify_ended(thread, timer, now);
 }
 

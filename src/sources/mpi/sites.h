@@ -6,6 +6,7 @@
 #include "record/ledger.h"
 #include "sources/mpi/functions.h"
 #include "sources/mpi/handles.h"
+#include "sources/mpi/rounds.h"
 
 enum {
   KS_MPI_SLOT_BITS = 10,
@@ -70,6 +71,7 @@ typedef struct {
 typedef struct ks_mpi_thread {
   const ks_mpi_call *open_call;
   bool is_traced;
+  ks_mpi_pace pace;
   ks_mpi_site *sites[KS_MPI_SLOTS];
   ks_mpi_peer peers[KS_MPI_SLOTS];
   ks_mpi_request requests[KS_MPI_SLOTS];

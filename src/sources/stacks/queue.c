@@ -32,6 +32,9 @@ static KS_NOINLINE void push_sample(ks_sampled_thread *thread, const ks_register
   ks_raw_sample *sample = &taken.sample;
   // A thread with no frame of its own may be a worker of the main thread's. Its stack will tell.
   const ks_timer *own = ks_this_thread ? ks_top_of(ks_this_thread) : NULL;
+  if (own && start < KS_GET(ks_this_thread->polls_until) &&
+      KS_GET(ks_this_thread->poll)->parent == own)
+    own = KS_GET(ks_this_thread->poll);
   sample->is_guest = !own || !own->parent;
   sample->frame = sample->is_guest ? ks_top_of(main_thread) : own;
   sample->nanoseconds = cpu - KS_GET(thread->cpu_at_sample);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 // A signal's own frame takes up to 12 kB of the thread's stack.
-enum { SMALLEST_STACK = 60 << 10, TICKS_BETWEEN_LOOKS = 8 };
+enum { SMALLEST_STACK = 60 << 10, TICKS_BETWEEN_LOOKS = 4 };
 #define SILENCE_IN_NANOSECONDS 100000000
 
 static bool is_on;

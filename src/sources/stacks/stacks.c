@@ -1,10 +1,11 @@
-// The tool stacks. A thread of its own wakes a hundred times a second, and does all that the
+// The tool stacks. A thread of its own wakes often, and does all that the
 // program's threads need not do themselves.
 #include "sources/stacks/stacks.h"
 
 #include "base/ticker.h"
 #include "sources/stacks/call_sites.h"
 #include "sources/stacks/crash.h"
+#include "sources/stacks/lateness.h"
 #include "sources/stacks/off_cpu.h"
 #include "sources/stacks/task.h"
 #include "sources/stacks/traces.h"
@@ -16,6 +17,8 @@
 #include <unistd.h>
 
 #define PERIOD 0.01
+#define LONGEST_PERIOD 0.05
+enum { TICKS_IN_RUN = 25 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ks_ticker watcher;
@@ -45,6 +48,7 @@ static void record(const ks_stack_sample *sample) {
   if (other_taker) other_taker(sample);
   if (!sample->stack) return;
   note_last_stack(sample, state);
+  ks_lateness_note(sample);
   if (sample->frame->part == KS_PART_HOST) ks_windows_note(sample);
 }
 
@@ -53,6 +57,7 @@ static void catch_up(bool is_last) {
   ks_sampler_drain(record);
   ks_traces_refresh();
   ks_off_cpu_look(record, is_last);
+  ks_lateness_update();
   ks_windows_update(is_last);
   KS_SET(account->cpu, ks_main_cpu_seconds());
   KS_SET(account->sampling, (double)ks_sampler_own_ticks());
@@ -74,15 +79,20 @@ static void leave_programs_descriptors(void) {
   has_left = true;
 }
 
+static double seconds_since_origin(void) {
+  return (double)(ks_clock_nanoseconds() - ks_recorded()->origin.nanoseconds) * 1e-9;
+}
+
+// Each tick may take the core from the program, so they thin out as the run goes on.
 static void tick(void) {
   leave_programs_descriptors();
+  watcher.period = fmin(fmax(seconds_since_origin() / TICKS_IN_RUN, PERIOD), LONGEST_PERIOD);
   if (ks_recorder_is_active()) ks_guarded_in_turn(&lock, watch, NULL);
 }
 
 static bool start(const ks_options *options, ks_error *error) {
   if (!(account = KS_CELL(ranks, .rank = 0))) return KS_FAIL(error, "out of memory");
-  double since_origin = (double)(ks_clock_nanoseconds() - ks_recorded()->origin.nanoseconds) * 1e-9;
-  ks_recorder_set_startup(fmax(ks_process_age() - since_origin, 0));
+  ks_recorder_set_startup(fmax(ks_process_age() - seconds_since_origin(), 0));
   bool has_callers = ks_unwinder_open(error);
   if (!has_callers && ks_is_first_rank())
     ks_say("samples have no callers, and frames no call sites: %s", error->text);
