@@ -39,12 +39,17 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             profile = Path(folder, "p.json")
             program = [*shlex.split(given.launcher), given.planted, *case.split(), given.steps]
-            printed = subprocess.check_output([given.kscope, "run", "-q", "-o", profile, *program], timeout=120)
+            printed = subprocess.check_output(
+                [given.kscope, "run", "-q", "-o", profile, *program], timeout=120
+            )
             report = subprocess.check_output([given.kscope, "report", profile, "--format=answers"])
         answers = json.loads(report)
         true = statistics.mean(map(float, printed.split())) / answers["account"]["elapsed"]
         found = answers["account"]["mpi_wait"] / answers["account"]["elapsed"]
-        findings = [f"{one['code']} {one['ranks']} {[site['function'] for site in one['sites']]}" for one in answers["findings"]]
+        findings = [
+            f"{one['code']} {one['ranks']} {[site['function'] for site in one['sites']]}"
+            for one in answers["findings"]
+        ]
         print(f"{case:24} true {true:6.1%}  found {found:6.1%}  {'; '.join(findings)}")
 
 

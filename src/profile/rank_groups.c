@@ -74,20 +74,16 @@ const ks_ranks_row *ks_row_of_rank(const ks_profile *profile, int rank) {
   return KS_FIND_ROW(profile, ranks, .rank = rank);
 }
 
-static int64_t leader_of(int64_t rank, const void *leaders) {
-  const size_t *leader = ks_map_find(leaders, (ks_key){.number = (uint64_t)rank});
-  return leader ? (int64_t)*leader : rank;
-}
-
-static void fold_tables(ks_profile *profile, const ks_map *leaders) {
-  for (const ks_table_id *table = folded_tables; table < folded_tables + KS_COUNT(folded_tables);
-       table++) {
-    ks_tables old = {0};
-    old.of[*table] = profile->tables.of[*table];
-    memset(&profile->tables.of[*table], 0, sizeof *old.of);
-    ks_tables_merge(&profile->tables, &old, (ks_key_change){.rank = leader_of, .context = leaders});
-    ks_tables_free(&old);
+static void fold_table(ks_tables *tables, ks_table_id table, const ks_map *leaders) {
+  size_t rank = ks_table_has_windows(&ks_table_shapes[table]); // its column
+  ks_tables old = ks_table_take(tables, table);
+  for (size_t index = 0; index < ks_row_count(&old, table); index++) {
+    ks_datum *row = ks_row_at(&old, table, index);
+    const size_t *leader = ks_map_find(leaders, (ks_key){.number = (uint64_t)row[rank].number});
+    if (leader) row[rank].number = (int64_t)*leader;
+    ks_row_add(tables, table, row);
   }
+  ks_tables_free(&old);
 }
 
 // Rank 0 stays apart too, since it often has duties of its own.
@@ -108,7 +104,8 @@ void ks_fold_ranks(ks_profile *profile) {
     *ks_map_at(&leaders, (ks_key){.number = (uint64_t)row->rank}) = (size_t)leader[group];
     ks_add_members(&members[group], profile, row);
   }
-  fold_tables(profile, &leaders);
+  for (size_t i = 0; i < KS_COUNT(folded_tables); i++)
+    fold_table(&profile->tables, folded_tables[i], &leaders);
   ks_table_clear(&profile->tables, KS_TABLE_rank_groups);
   for (size_t group = 0; group < count; group++) {
     for (size_t i = 0; i < KS_MIN(members[group].spans.count, MOST_SPANS); i++) {

@@ -162,9 +162,7 @@ static void coarsen_rare_samples(ks_profile *profile) {
                                        KS_TABLE_round_samples};
   double total = 0, *seconds = sampled_beneath(profile, &total);
   for (const ks_table_id *table = tables; table < tables + KS_COUNT(tables); table++) {
-    ks_tables old = {0};
-    old.of[*table] = profile->tables.of[*table];
-    memset(&profile->tables.of[*table], 0, sizeof *old.of);
+    ks_tables old = ks_table_take(&profile->tables, *table);
     for (size_t index = 0; index < ks_row_count(&old, *table); index++) {
       ks_datum *row = ks_row_at(&old, *table, index),
                *stack = &row[ks_table_shapes[*table].key_count - 1];

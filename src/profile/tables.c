@@ -168,6 +168,13 @@ void ks_tables_trim(ks_tables *tables, size_t allowance) {
       keep_largest(tables, table, allowance * ks_table_shapes[table].most);
 }
 
+ks_tables ks_table_take(ks_tables *tables, ks_table_id table) {
+  ks_tables taken = {0};
+  taken.of[table] = tables->of[table];
+  memset(&tables->of[table], 0, sizeof tables->of[table]);
+  return taken;
+}
+
 void ks_table_clear(ks_tables *tables, ks_table_id table) {
   free(tables->of[table].data.at);
   ks_hash_free(&tables->of[table].index);

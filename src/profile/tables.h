@@ -71,6 +71,8 @@ void ks_tables_change_keys(ks_tables *tables, ks_key_change change);
 void ks_tables_trim(ks_tables *tables, size_t allowance);
 // Drops the stacks and locations that nothing refers to.
 void ks_tables_drop_unused(ks_tables *tables);
+// Moves one table out, to be added again row by row.
+ks_tables ks_table_take(ks_tables *tables, ks_table_id table);
 void ks_table_clear(ks_tables *tables, ks_table_id table);
 void ks_tables_free(ks_tables *tables);
 // Whether a key that came from outside is in range, for the row at `index` of a table.

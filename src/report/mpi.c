@@ -75,7 +75,8 @@ static void put_sites(ks_page *page) {
               &one->all);
       KS_SORT(one->sizes, by_size);
       KS_EACH (size, one->sizes)
-        if (one->sizes.count > 1) add_row(page, &grid, (ks_grid_row){2, size_text(size), ""}, size);
+        if (one->sizes.count > 1 && size->time >= one->all.time / 100)
+          add_row(page, &grid, (ks_grid_row){2, size_text(size), ""}, size);
     }
     free(one->sizes.at);
   }

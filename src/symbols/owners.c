@@ -14,13 +14,14 @@ static const rule modules[] = {
     {KS_KSCOPE_CODE, "libkscope "},
     {KS_THREAD_CODE, "libgomp libomp. libomp- libiomp libnvomp libcraymp "},
     {KS_KOKKOS_CODE, "python libpython "},
-    {KS_LIBRARY_CODE, "libc. libc- libm. libm- libmvec libpthread librt. libdl. libstdc++ libc++ "
-                      "libgcc_s libgfortran "
-                      "libasan libtsan ld- linux-vdso libmpi libopen- libpmi mca_ libucp. libucs. "
-                      "libuct libucm. libfabric "
-                      "libpsm libevent libhwloc libcuda libcupti libnv libamdhip libhsa libroc "
-                      "libsycl libur_ libze_ "
-                      "libOpenCL libxpti libcublas libcusparse libcusolver libcufft "},
+    {KS_LIBRARY_CODE,
+     "libc. libc- libm. libm- libmvec libpthread librt. libdl. libstdc++ libc++ "
+     "libgcc_s libgfortran "
+     "libasan libtsan ld- linux-vdso libmpi libopen- libpmi mca_ libmca_ libucp. libucs. "
+     "libuct libucm. libfabric "
+     "libpsm libevent libhwloc libcuda libcupti libnv libamdhip libhsa libroc "
+     "libsycl libur_ libze_ "
+     "libOpenCL libxpti libcublas libcusparse libcusolver libcufft "},
 };
 
 static const rule functions[] = {

@@ -148,7 +148,9 @@ def test_a_resize_at_the_peak(ks):
     assert "holds two copies of a View: 40.0 MB, 40.0% of the peak" in found
     realloc = view("alloc", *old) + view("free", *old) + view("alloc", *new) + view("free", *new)
     assert not found_in(ks, realloc)
-    assert not found_in(ks, resize + view("alloc", 8, 990 * MB, "x") + view("free", 8, 990 * MB, "x"))
+    assert not found_in(
+        ks, resize + view("alloc", 8, 990 * MB, "x") + view("free", 8, 990 * MB, "x")
+    )
     twins = view("alloc", *old) + view("alloc", 128, *old[1:]) + view("free", 128, *old[1:])
     assert not found_in(ks, twins + view("free", *old))
 

@@ -69,8 +69,18 @@ def job(calls, mpi=(4, 0), kernels=(6, 10), nodes=(), hosts=None, **tables):
         seconds = sum(row[2] * row[3] for row in own)
         rows.append((None, "mpi", name, sum(row[3] for row in own), seconds, seconds))
     count = len(mpi)
-    tables["ranks"] = table(rank=ranks, elapsed=[10] * count, ranks=[1] * count, cpu=[10] * count, mpi=mpi, kernels=kernels, host=hosts or ["n"] * count)
-    tables["rank_nodes"] = table(rank=ranks, node=[0] * count, cost=kernels, time=kernels, calls=[100] * count)
+    tables["ranks"] = table(
+        rank=ranks,
+        elapsed=[10] * count,
+        ranks=[1] * count,
+        cpu=[10] * count,
+        mpi=mpi,
+        kernels=kernels,
+        host=hosts or ["n"] * count,
+    )
+    tables["rank_nodes"] = table(
+        rank=ranks, node=[0] * count, cost=kernels, time=kernels, calls=[100] * count
+    )
     tables["mpi_calls"] = table(
         node=[1 + len(nodes) + names.index(row[0]) for row in calls],
         stack=[None] * len(calls),
@@ -99,7 +109,16 @@ ONE_IS_LATE = [("MPI_Allreduce", 8, 0.04, 100), ("MPI_Allreduce", 8, 1e-6, 100)]
         ([("MPI_Test", -1, 1e-7, 3 * 10**7), ("MPI_Test", MB, 0.01, 100)], 0.75),
         ([("MPI_File_write", MB, 0.04, 100), ("MPI_File_write", MB, 1e-4, 100)], 0),
     ],
-    ids=["collective", "always late", "late and large", "noise", "posted", "overlapped", "polls", "I/O"],
+    ids=[
+        "collective",
+        "always late",
+        "late and large",
+        "noise",
+        "posted",
+        "overlapped",
+        "polls",
+        "I/O",
+    ],
 )
 def test_waiting_is_told_from_transfer(ks, calls, share):
     account = ks.answers(job(calls))["account"]
@@ -121,9 +140,13 @@ def test_waiting_with_no_late_rank_blames_none(ks):
     assert (found["code"], found["ranks"]) == ("mpi-waiting", [])
 
 
-@pytest.mark.parametrize(("hosts", "expected"), [("aabb", "slow-node"), ("abab", "late-rank"), ("aaaa", "late-rank")])
+@pytest.mark.parametrize(
+    ("hosts", "expected"), [("aabb", "slow-node"), ("abab", "late-rank"), ("aaaa", "late-rank")]
+)
 def test_a_slow_node_has_only_slow_ranks(ks, hosts, expected):
-    assert codes(ks, job(ONE_IS_LATE, (4, 4, 0, 0), (6, 6, 10, 10), hosts=list(hosts))) == [expected]
+    assert codes(ks, job(ONE_IS_LATE, (4, 4, 0, 0), (6, 6, 10, 10), hosts=list(hosts))) == [
+        expected
+    ]
 
 
 @pytest.mark.parametrize(("messages", "expected"), [(10**6, ["small-messages"]), (500, [])])
@@ -135,11 +158,23 @@ def test_many_small_messages(ks, messages, expected):
 
 @pytest.mark.parametrize(
     ("space", "label", "expected"),
-    [("CudaUVM", "halo", ["unified-buffers"]), ("Host", "halo_mirror", ["host-staging"]), ("Cuda", "halo", ["repeated-copy"]), ("Host", "other", ["repeated-copy"])],
+    [
+        ("CudaUVM", "halo", ["unified-buffers"]),
+        ("Host", "halo_mirror", ["host-staging"]),
+        ("Cuda", "halo", ["repeated-copy"]),
+        ("Host", "other", ["repeated-copy"]),
+    ],
 )
 def test_where_the_buffers_are(ks, space, label, expected):
-    route = {"to_space": "Host", "to_label": "halo_mirror", "from_space": "Cuda", "from_label": "halo"}
-    copies = [] if "UVM" in space else [(None, "copy", "out", 200, 4, 4, route | {"bytes": 200 * MB})]
+    route = {
+        "to_space": "Host",
+        "to_label": "halo_mirror",
+        "from_space": "Cuda",
+        "from_label": "halo",
+    }
+    copies = (
+        [] if "UVM" in space else [(None, "copy", "out", 200, 4, 4, route | {"bytes": 200 * MB})]
+    )
     buffers = table(node=[1 + len(copies)], space=[space], label=[label], bytes=[200 * MB])
     path = job([("MPI_Send", MB, 0.02, 200)], (2, 2), (6, 6), copies, mpi_buffers=buffers)
     assert codes(ks, path) == expected
@@ -159,12 +194,19 @@ def test_a_large_job_keeps_groups_and_extremes(ks):
     one = Profile()
     columns, (row,) = one["tables"]["ranks"].values()
     row[columns.index("elapsed")], row[columns.index("mpi")] = 2 * one["elapsed"], one["elapsed"]
+    one["tables"] |= {
+        "stacks": table(caller=[None], location=[None]),
+        "rounds": table(rank=[0], site=[0], late=[1]),
+    }
     one.write("one.json", elapsed=2 * one["elapsed"], elapsed_sum=2 * one["elapsed"])
     ks.execute(ks.built("bench/many_ranks", "Jansson"), "one.json", "all.json", 3000)
     rows = Profile("all.json").table("ranks")
     assert (len(rows) <= 192, sum(row["ranks"] for row in rows)) == (True, 3000)
     assert sum(row["calls"] for row in Profile("all.json").table("rank_nodes")) == 3000
+    assert sum(row["late"] for row in Profile("all.json").table("rounds")) == 3000
     assert finding(ks.answers("all.json"), "slow-node")["ranks"] == list(range(192, 256))
-    slow, usual = (ks.answers("all.json", "--rank", rank)["account"]["kernels"] for rank in (200, 70))
+    slow, usual = (
+        ks.answers("all.json", "--rank", rank)["account"]["kernels"] for rank in (200, 70)
+    )
     assert slow / usual == pytest.approx(1.5, rel=0.12)
     assert "as the mean of its group" in ks("report", "all.json", "--rank", 70).stdout

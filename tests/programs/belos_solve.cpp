@@ -11,8 +11,7 @@ using Vectors = Tpetra::MultiVector<>;
 using Operator = Tpetra::Operator<>;
 using Index = Matrix::global_ordinal_type;
 
-static bool solve() {
-  const Index size = 2000;
+static bool solve(Index size) {
   const auto map = Teuchos::rcp(new Tpetra::Map<>(size, 0, Tpetra::getDefaultComm()));
   const auto matrix = Teuchos::rcp(new Matrix(map, 3));
   for (Index row = map->getMinGlobalIndex(); row <= map->getMaxGlobalIndex(); row++)
@@ -29,15 +28,17 @@ static bool solve() {
   problem->setProblem();
   Belos::PseudoBlockCGSolMgr<double, Vectors, Operator> solver(problem, Teuchos::parameterList());
   Kokkos::Profiling::pushRegion("solve");
+  const double start = MPI_Wtime();
   const bool converged = solver.solve() == Belos::Converged;
   Kokkos::Profiling::popRegion();
-  if (map->getComm()->getRank() == 0) std::printf("%d iterations\n", solver.getNumIters());
+  if (map->getComm()->getRank() == 0)
+    std::printf("%d iterations\nLoop time of %f\n", solver.getNumIters(), MPI_Wtime() - start);
   return converged;
 }
 
 int main(int argc, char **argv) try {
   const Tpetra::ScopeGuard scope(&argc, &argv);
-  return solve() ? 0 : 1;
+  return solve(argc > 1 ? std::stoi(argv[1]) : 2000) ? 0 : 1;
 } catch (...) {
   return 2;
 }

@@ -214,7 +214,9 @@ def test_the_example_shows_its_planted_inefficiency(ks):
     iterations = int(done.stdout.split()[0])
     assert Profile().node("solve", "dot")["calls"] == 3 * iterations
     assert Profile().node("solve", "precondition")["allocations"] >= iterations
-    assert "scaled residual in solve > precondition" in ks("report", "p.json", "--format=tree").stdout
+    assert (
+        "scaled residual in solve > precondition" in ks("report", "p.json", "--format=tree").stdout
+    )
 
 
 def test_a_device_kernel_that_could_not_be_fenced_is_named(ks):
