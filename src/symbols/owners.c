@@ -13,7 +13,7 @@ typedef struct {
 static const rule modules[] = {
     {KS_KSCOPE_CODE, "libkscope "},
     {KS_THREAD_CODE, "libgomp libomp. libomp- libiomp libnvomp libcraymp "},
-    {KS_KOKKOS_CODE, "python libpython "},
+    {KS_KOKKOS_CODE, "python libpython libkokkoscore libtrilinos_kokkoscore "},
     {KS_LIBRARY_CODE,
      "libc. libc- libm. libm- libmvec libpthread librt. libdl. libstdc++ libc++ "
      "libgcc_s libgfortran "

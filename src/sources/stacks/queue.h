@@ -19,7 +19,7 @@ typedef struct {
   _Atomic pid_t task; // 0 if the slot is free
   ks_extent stack;
   ks_alarm alarm;
-  uint64_t cpu_at_look;
+  uint64_t cpu_at_look, sleeps, cpu_at_waking;
   bool is_passed_over; // for good
   _Atomic uint64_t cpu_at_sample, handler_ticks;
   _Atomic size_t written, read; // positions count on through each reuse of the queue

@@ -42,14 +42,34 @@ static void arm(ks_sampled_thread *thread) {
     pass_over(thread, "a thread's stack is small or its own, or a limit on timers was reached");
 }
 
-// A thread that blocks the signal would get it from sigwait or ppoll. Those calls hide its mask
-// while it sleeps in them, so the mask counts only if it runs or waits for a lock.
-static bool may_be_signalled(pid_t task) {
-  ks_task_status status = ks_task_status_of(task);
+static bool is_asleep_with_own_mask(pid_t task, ks_task_status before) {
   ks_registers unused;
   long call;
-  return status.exists && !blocks_signal(status) &&
-         (status.is_runnable || (ks_task_sleeps_at(task, &unused, &call) && call == SYS_futex));
+  if (!ks_task_sleeps_at(task, &unused, &call)) return false;
+  ks_task_status after = ks_task_status_of(task);
+  return !after.is_runnable && after.sleeps == before.sleeps &&
+         (call == SYS_futex || call == SYS_clock_nanosleep || call == SYS_read);
+}
+
+// A thread that blocks the signal would get it from sigwait or ppoll. Those calls hide its mask
+// from when it falls asleep until it has run again, so the mask counts only after a while without a
+// sleep.
+static bool may_be_signalled(ks_sampled_thread *thread) {
+  enum { TRIES = 4, AWAKE_NANOSECONDS = 20000 };
+  pid_t task = KS_GET(thread->task);
+  for (int i = 0; i < TRIES; i++) {
+    uint64_t cpu = ks_clock_read(ks_task_clock(task));
+    ks_task_status status = ks_task_status_of(task);
+    if (!status.exists || blocks_signal(status)) return false;
+    if (!status.is_runnable) return is_asleep_with_own_mask(task, status);
+    if (status.sleeps != thread->sleeps) {
+      thread->sleeps = status.sleeps;
+      thread->cpu_at_waking = ks_clock_read(ks_task_clock(task));
+    } else if (cpu > thread->cpu_at_waking + AWAKE_NANOSECONDS) {
+      return true;
+    }
+  }
+  return false;
 }
 
 static void look_at(ks_sampled_thread *thread) {
@@ -62,7 +82,7 @@ static void look_at(ks_sampled_thread *thread) {
   if (cpu == 0 || cpu == thread->cpu_at_look || thread->is_passed_over) return;
   thread->cpu_at_look = cpu;
   if (!thread->alarm.is_set) {
-    if (may_be_signalled(task)) arm(thread);
+    if (may_be_signalled(thread)) arm(thread);
   } else if (cpu > KS_GET(thread->cpu_at_sample) + SILENCE_IN_NANOSECONDS &&
              blocks_signal(ks_task_status_of(task))) {
     ks_alarm_cancel(&thread->alarm);
@@ -80,7 +100,7 @@ static ks_sampled_thread *add_if_new(pid_t task) {
   if (!free_slot && slot_count == KS_MOST_SAMPLED_THREADS) return NULL;
   if (!free_slot) free_slot = &ks_sampled_threads[slot_count++];
   free_slot->stack = (ks_extent){0};
-  free_slot->cpu_at_look = 0;
+  free_slot->cpu_at_look = free_slot->sleeps = free_slot->cpu_at_waking = 0;
   free_slot->is_passed_over = false;
   KS_PUBLISH(free_slot->task, task);
   return free_slot;
@@ -115,7 +135,7 @@ void ks_sampler_tend(void) {
   stat("/proc/self/task", &tasks);
   bool is_due = ticks++ % TICKS_BETWEEN_LOOKS == 0;
   EACH_THREAD (thread)
-    if (is_due && KS_GET(thread->task)) look_at(thread);
+    if ((is_due || !thread->alarm.is_set) && KS_GET(thread->task)) look_at(thread);
   if (tasks.st_nlink != known_links || ticks % (TICKS_BETWEEN_LOOKS * TICKS_BETWEEN_LOOKS) == 0)
     find_new_threads();
   known_links = tasks.st_nlink;
@@ -145,9 +165,10 @@ bool ks_sampler_start(const ks_options *options, ks_error *error) {
   is_on = ks_sample_handler_install() != KS_HANDLER_TAKEN;
   ks_sampled_thread *main_thread = add_if_new((pid_t)syscall(SYS_gettid));
   main_thread->stack = ks_own_stack();
-  look_at(main_thread);
   if (blocks_signal(ks_task_status_of(KS_GET(main_thread->task))))
     ks_recorder_warn(KS_WARN_NOT_SAMPLED, "a thread blocked SIGURG");
+  else
+    arm(main_thread);
   return true;
 }
 
