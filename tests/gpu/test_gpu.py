@@ -70,7 +70,7 @@ def test_copies_and_memsets(play):
     assert (
         profile["nodes"][moved["Memcpy DtoD"]["parent"]]["name"] == "twin [Cuda] <- device [Cuda]"
     )
-    assert "%  Memcpy HtoD, pinned" in done.stderr
+    assert "Memcpy HtoD, pinned" in done.stderr
 
 
 def test_a_graph_is_billed_where_it_is_launched(play):

@@ -135,8 +135,6 @@ def test_copies_against_the_link(ks, scene, memory, findings):
     ],
 )
 def test_idle_time_goes_to_its_cause(ks, scene, cause, code, evidence):
-    if ks.sanitizers and cause == "host":
-        pytest.skip("the sanitizer's own frames hide the function")
     play(ks, scene)
     found = answers(ks)
     gpu, causes = found["gpu"], found["gpu"]["idle_by_cause"]

@@ -16,12 +16,13 @@ static void compare_clocks(void) {
   }
 }
 
-// Now, before the first kernel: the count of resident warps goes up and down from zero, and so is
-// wrong for good if it is set up while a kernel runs.
-static void offer_counters(void) {
+// Counters start before the first kernel: the count of resident warps goes up and down from zero,
+// and so is wrong for good if it is set up while a kernel runs.
+static void meet_device(void) {
   CUdevice device = 0;
-  ks_cuda.cuCtxGetDevice(&device);
-  ks_cuda.client->sample_counters(&ks_cuda_counters, (uint32_t)device);
+  if (ks_cuda.cuCtxGetDevice(&device) == CUDA_SUCCESS) ks_cuda_describe_device((uint32_t)device);
+  if (ks_cuda.client->sample_counters)
+    ks_cuda.client->sample_counters(&ks_cuda_counters, (uint32_t)device);
 }
 
 // Subscribing comes first, since only it fails when another profiler is there.
@@ -36,7 +37,7 @@ static bool start(const ks_gpu_client *client, ks_error *error) {
     stop();
     return false;
   }
-  if (client->sample_counters) offer_counters();
+  meet_device();
   return true;
 }
 

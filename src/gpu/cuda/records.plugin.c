@@ -87,7 +87,7 @@ static void report_allocation(const CUpti_ActivityMemory3 *memory) {
       kind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED, memory->address, memory->bytes});
 }
 
-// Newer record types only add members to those named here, which CUDA 11.8 has too.
+// The members that are read here lie alike in the older and newer types of these records.
 static void report(const CUpti_Activity *record) {
   const CUpti_ActivityMemcpyPtoP4 *peer_copy = (const void *)record;
   const CUpti_ActivityMemset4 *fill = (const void *)record;
