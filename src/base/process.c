@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { LONGEST_STATUS = 512, MOST_ANCESTORS = 1000 };
 
@@ -27,6 +28,19 @@ bool ks_process_descends_from(int pid, int ancestor) {
   for (int step = 0; pid > 0 && pid != ancestor && step < MOST_ANCESTORS; step++)
     pid = parent_of(pid);
   return pid == ancestor;
+}
+
+bool ks_an_ancestor_has_mapped(const char *text) {
+  bool has_mapped = false;
+  for (int pid = getppid(), step = 0; pid > 1 && !has_mapped && step < MOST_ANCESTORS;
+       pid = parent_of(pid), step++) {
+    ks_buffer maps = {0};
+    ks_error is_another_users;
+    ks_file_read(ks_format("/proc/%d/maps", pid), SIZE_MAX, &maps, &is_another_users);
+    has_mapped = strstr(ks_buffer_text(&maps), text);
+    ks_buffer_free(&maps);
+  }
+  return has_mapped;
 }
 
 ks_strings ks_own_command_line(void) {

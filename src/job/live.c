@@ -8,10 +8,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { JOIN_TRIES = 5 };
@@ -57,9 +59,17 @@ static bool join_under(ks_live *live, const char *root, const char *run_id) {
   return false;
 }
 
+// A full /dev/shm still takes folders and empty files.
+static bool has_room(const char *root) {
+  enum { ENOUGH = 16 << 20 };
+  struct statvfs volume;
+  return statvfs(root, &volume) == 0 && (uint64_t)volume.f_bavail * volume.f_frsize >= ENOUGH;
+}
+
 bool ks_live_join(ks_live *live, const char *run_id, ks_error *error) {
   ks_strings roots = live_roots();
   bool joined = false;
+  KS_EACH (root, roots) joined = joined || (has_room(*root) && join_under(live, *root, run_id));
   KS_EACH (root, roots) joined = joined || join_under(live, *root, run_id);
   if (!joined)
     ks_error_set(error, "cannot make a private folder in any of %s", ks_join(&roots, ", "));
@@ -164,6 +174,16 @@ ks_profile ks_live_arena_profile(const ks_live_arena *arena, double end_date) {
   if (KS_GET(arena->view.header->has_outgrown_file))
     ks_profile_warn(&profile, KS_WARN_CRASH_DATA_CUT, "", 1);
   return profile;
+}
+
+static const char *kept_path(const char *path) {
+  return ks_format("%s/kept%s", ks_path_folder(path), ks_path_name(path));
+}
+
+bool ks_live_arena_keep(const ks_live_arena *arena) {
+  // The marker dates the run's end, and the launcher's other arenas may have kept it already.
+  return (link(marker_of(arena), kept_path(marker_of(arena))) == 0 || errno == EEXIST) &&
+         rename(arena->path, kept_path(arena->path)) == 0;
 }
 
 void ks_live_arena_remove(const ks_live_arena *arena) {

@@ -38,9 +38,15 @@ void ks_live_arenas_close(ks_live_arenas *arenas);
 // Whether its program and its launcher are both gone; if so, when the launcher was last seen.
 bool ks_live_arena_is_orphan(const ks_live_arena *arena, double *last_seen);
 ks_profile ks_live_arena_profile(const ks_live_arena *arena, double end_date);
+// Makes it an orphan that its launcher does not remove.
+bool ks_live_arena_keep(const ks_live_arena *arena);
 // Removes the arena, its launcher's marker, and the folder if they were the last.
 void ks_live_arena_remove(const ks_live_arena *arena);
 
 static inline ks_outcome ks_live_arena_outcome(const ks_live_arena *arena) {
   return KS_GET(arena->view.header->outcome);
+}
+
+static inline bool ks_live_arena_needs_saving(const ks_live_arena *arena) {
+  return ks_live_arena_outcome(arena) == KS_RECORDING || ks_live_arena_outcome(arena) == KS_UNSAVED;
 }

@@ -126,6 +126,7 @@ typedef struct {
   ks_timing timing;
   uint32_t backends; // a bit for each ks_backend
   double date, elapsed, elapsed_sum;
+  double exact_date;       // of a snapshot; a stored profile has only whole seconds
   double threads, workers; // the most on any rank: those that called Kokkos, and OpenMP's
   double cores, node_memory, rss_sum;
   double device_busy, device_span; // seconds with work, and in all, over every GPU of every rank

@@ -7,8 +7,11 @@
 #include "base/text.h"
 #include "profile/origin.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static void put_fields(ks_buffer *out, const void *object, const ks_field *fields) {
   for (const ks_field *field = fields; field->key; field++)
@@ -256,19 +259,52 @@ void ks_profile_put_json(ks_buffer *out, const ks_profile *profile) {
   ks_put(out, "}}\n");
 }
 
-static bool belongs_to_another_process_of_the_run(const char *path, const ks_profile *profile) {
-  if (ks_file_is_stream(path)) return false;
+static bool is_of_another_task_of_the_array(const char *path, const ks_profile *profile) {
+  enum { BEYOND_THE_ORIGIN = 1 << 18 };
+  ks_buffer member = {0};
+  KS_EACH (fact, profile->origin)
+    if (strcmp(fact->key, "array_task") == 0) ks_json_string(&member, fact->value);
+  if (!member.size) return false;
+  const char *task = ks_format("\"array_task\": %s", ks_buffer_intern(&member));
+  const char *array = ks_intern_bytes(task, strrchr(task, '_') + 1 - task);
+  const char *start = ks_file_start(path, BEYOND_THE_ORIGIN);
+  return strstr(start, array) && !strstr(start, task);
+}
+
+// A profile from before this process started is an earlier run's, and is replaced.
+static bool belongs_to_another_process(const char *path, const ks_profile *profile) {
+  struct stat status;
+  if (stat(path, &status) != 0) return false;
   const char *start = ks_file_start(path, strlen(process_mark(profile)));
-  return ks_starts_with(start, run_mark(profile)) && !ks_starts_with(start, process_mark(profile));
+  if (ks_starts_with(start, process_mark(profile)) || !strstr(start, KS_PROFILE_FORMAT))
+    return false;
+  double started = profile->run.exact_date > 0 ? profile->run.exact_date : profile->run.date + 1;
+  double written = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9;
+  return ks_starts_with(start, run_mark(profile)) || written > started ||
+         is_of_another_task_of_the_array(path, profile);
+}
+
+// Processes that end together take turns at choosing a name. Shared file systems may lack flock.
+// One that is killed in its turn leaves the file, so the wait has an end.
+static const char *take_turn(const char *path) {
+  enum { TRIES = 300, MICROSECONDS = 10000 };
+  const char *turn = ks_format("%s/.%.200s.lock", ks_path_folder(path), ks_path_name(path));
+  for (int try = 0; try < TRIES && mkdir(turn, 0777) != 0 && errno == EEXIST; try++)
+    usleep(MICROSECONDS);
+  return turn;
 }
 
 bool ks_profile_save(const ks_profile *profile, const char **path, ks_error *error) {
-  const char *stem = ks_without_suffix(*path, ".json");
-  for (int number = 2; belongs_to_another_process_of_the_run(*path, profile); number++)
-    *path = ks_format("%s.%d.json", stem, number);
   ks_buffer json = {0};
   ks_profile_put_json(&json, profile);
+  bool is_file = !ks_file_is_stream(*path);
+  // A part has its rank in its name.
+  const char *turn = is_file && !ks_profile_is_partial(profile) ? take_turn(*path) : NULL;
+  const char *stem = ks_without_suffix(*path, ".json");
+  for (int number = 2; is_file && belongs_to_another_process(*path, profile); number++)
+    *path = ks_format("%s.%d.json", stem, number);
   bool saved = ks_file_write(*path, &json, error);
+  if (turn) rmdir(turn);
   ks_buffer_free(&json);
   return saved;
 }

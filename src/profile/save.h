@@ -10,8 +10,8 @@ enum { KS_PROFILE_VERSION = 1 };
 
 void ks_profile_put_json(ks_buffer *out, const ks_profile *profile);
 
-// Saves at *path, or under a numbered name beside it if another process of the same run has saved
-// there; *path is then changed.
+// Saves at *path, or under a numbered name beside it if the profile there is of the same run,
+// of the same job array, or newer than this one's start; *path is then changed.
 bool ks_profile_save(const ks_profile *profile, const char **path, ks_error *error);
 
 const char *ks_default_output(const char *program, const char *run_id);

@@ -188,6 +188,7 @@ static void read_run(ks_snapshot_state *s, double end_date) {
                             .timing = KS_GET(header->timing) % KS_TIMING_COUNT,
                             .backends = KS_GET(header->backends),
                             .date = floor(header->origin.date),
+                            .exact_date = header->origin.date,
                             .elapsed = elapsed,
                             .elapsed_sum = elapsed,
                             .threads = KS_GET(header->threads),

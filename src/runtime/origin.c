@@ -68,6 +68,7 @@ void ks_origin_record(const ks_options *options) {
   const char *gpu = ks_gpu_model();
   if (*gpu) record_in("gpus", gpu, gpu);
   record_if_known("job", ks_job_name());
+  record_if_known("array_task", ks_job_array_task());
   for (size_t i = 0; i < KS_COUNT(variables); i++)
     record_in("variables", variables[i], getenv(variables[i]));
 }

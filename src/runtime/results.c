@@ -93,8 +93,9 @@ static void conclude(bool in_mpi_finalize) {
   bool passed_on = in_mpi_finalize && ks_exchange(&mpi, &profile, options->merge_timeout);
   if (!passed_on && ks_profile_is_partial(&profile))
     outcome = keep_part(in_mpi_finalize);
-  else if (!passed_on)
-    ks_deliver(&profile, options);
+  else if (!passed_on && ks_deliver(&profile, options) == KS_NOT_SAVED &&
+           profile.run.world_size == 1)
+    outcome = KS_UNSAVED;
   ks_recorder_set_outcome(outcome);
 }
 
@@ -137,6 +138,7 @@ static void join_mpi_if_running(bool may_search) {
       mpi.Comm_size(mpi.abi.world, &size) != 0)
     return;
   ks_recorder_set_rank(rank, size);
+  if (!ks_session_has_kokkos()) ks_job_claim_rank();
   ks_recorder_set_origin("mpi", mpi.version);
   KS_SET(watch, size > 1 && wants_merge && ks_mpi_on_finalize(&mpi, in_mpi_finalize)
                     ? JOINED_MPI
@@ -156,7 +158,8 @@ static void look_for_mpi(bool insist) {
 void ks_results_watch_mpi(void) { look_for_mpi(false); }
 
 void ks_results_start(const ks_options *settled) {
-  ks_job_place place = ks_job_place_from_environment();
+  ks_job_place place =
+      ks_job_is_helper_of_rank() ? (ks_job_place){0, 1} : ks_job_place_from_environment();
   ks_recorder_set_rank(place.rank, place.size);
   options = settled;
   wants_merge = ks_wants_merge(options);

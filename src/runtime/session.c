@@ -66,7 +66,12 @@ static void tell_of_another_kokkos(void) {
 }
 
 void ks_session_load(void) {
-  if (atomic_exchange(&has_kokkos, true)) tell_of_another_kokkos();
+  int program_errno = errno;
+  if (atomic_exchange(&has_kokkos, true))
+    tell_of_another_kokkos();
+  else
+    ks_job_claim_rank();
+  errno = program_errno;
   if (KS_GET(current) != UNLOADED) return;
   pthread_mutex_lock(&lock);
   load();

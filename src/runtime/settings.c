@@ -112,6 +112,9 @@ static void settle_output(ks_options *options) {
     if (launchers_own) path = launchers_own;
     if (ks_job_leads_node()) ks_say("%s; the report will still be printed", error.text);
   }
+  if (!ks_file_is_stream(path) && ks_job_is_helper_of_rank()) // the name is the job's
+    path = ks_path_tagged(
+        path, ks_format("helper-%d-%ld", ks_job_place_from_environment().rank, (long)getpid()));
   ks_options_put(options, "output", path);
 }
 

@@ -4,9 +4,11 @@
 #include "catalog/options.h"
 #include "profile/profile.h"
 
+typedef enum { KS_NOT_SAVED, KS_SAVED_ELSEWHERE, KS_SAVED } ks_delivery;
+
 // Resolves its stacks, saves the profile if an output is named, and prints the report of each
-// chosen tool. False if it could not be saved.
-bool ks_deliver(ks_profile *profile, const ks_options *options);
+// chosen tool. If the output cannot be written, the working and the temporary folder are tried.
+ks_delivery ks_deliver(ks_profile *profile, const ks_options *options);
 void ks_print_reports(ks_profile *profile, const ks_options *options);
 // For one process's profile, before any merge.
 void ks_print_own_reports(const ks_profile *profile, const ks_options *options);

@@ -8,36 +8,68 @@
 
 #include <string.h>
 
-bool ks_is_job_launcher(const char *command) {
-  static const char *const launchers[] = {"mpirun", "mpiexec", "orterun", "prterun", "srun"};
-  const char *name = ks_path_name(command);
+typedef struct {
+  const char *name, *verb;
+  // Options by their number of values. This matters for values that could pass for a program:
+  // "-p test", "--mca btl self", "-x env".
+  const char *with_one, *with_two;
+} syntax;
+
+#define MPIRUN_OPTIONS                                                                             \
+  " np n c x H host hosts hostfile machinefile f wd wdir path map-by rank-by bind-to prefix"       \
+  " launcher launcher-exec bootstrap bootstrap-exec rmk iface genvlist envlist configfile app"     \
+  " output-filename rankfile ppn launch-agent depth cpu-bind mem-bind pmi ",                       \
+      " mca gmca pmixmca prtemca env genv "
+
+static const syntax syntaxes[] = {
+    {"mpirun", NULL, MPIRUN_OPTIONS},
+    {"mpiexec", NULL, MPIRUN_OPTIONS},
+    {"orterun", NULL, MPIRUN_OPTIONS},
+    {"prterun", NULL, MPIRUN_OPTIONS},
+    {"srun", NULL,
+     " n c N A account p partition J job-name q qos C constraint w nodelist x exclude o output e"
+     " error i input D chdir m distribution mpi cpu-bind gpu-bind export prolog epilog task-prolog"
+     " task-epilog reservation comment ",
+     ""},
+    {"aprun", NULL, " n N d j S L l e E cc F m p wdir ", ""},
+    {"jsrun", NULL,
+     " n nrs a tasks_per_rs c cpu_per_rs g gpu_per_rs r rs_per_host p np b bind d "
+     "launch_distribution"
+     " l latency_priority E env D env_no_propagate h chdir e stdio_mode o stdio_stdout k "
+     "stdio_stderr M smpiargs ",
+     ""},
+    {"ibrun", NULL, " n np o ", ""},
+    {"flux", "run",
+     " n ntasks N nodes c cores-per-task g gpus-per-task t time-limit q queue B bank o setopt"
+     " S setattr job-name env env-remove env-file cwd input output error requires ",
+     ""}};
+
+static const syntax *syntax_of(const ks_strings *command) {
+  const char *name = ks_path_name(command->at[0]);
   name = ks_intern_bytes(name, strcspn(name, ".")); // mpirun.openmpi, mpiexec.hydra
-  for (size_t i = 0; i < KS_COUNT(launchers); i++)
-    if (strcmp(name, launchers[i]) == 0) return true;
-  return false;
+  for (const syntax *known = syntaxes; known < syntaxes + KS_COUNT(syntaxes); known++)
+    if (strcmp(name, known->name) == 0 &&
+        (!known->verb || (command->count > 1 && strcmp(command->at[1], known->verb) == 0)))
+      return known;
+  return NULL;
 }
 
-// Matters for values that could pass for a program: "-p test", "--mca btl self", "-x env".
-static size_t values_after(const char *launcher, const char *option) {
-  static const char srun_one[] =
-      " n c N A account p partition J job-name q qos C constraint w nodelist x exclude o output e "
-      "error"
-      " i input D chdir m distribution mpi cpu-bind gpu-bind export prolog epilog task-prolog"
-      " task-epilog reservation comment ";
-  static const char mpirun_one[] =
-      " np n c x H host hosts hostfile machinefile f wd wdir path map-by rank-by bind-to prefix"
-      " launcher launcher-exec bootstrap bootstrap-exec rmk iface genvlist envlist configfile app"
-      " output-filename rankfile ppn launch-agent ";
-  static const char mpirun_two[] = " mca gmca pmixmca prtemca env genv ";
-  const char *name = ks_format(" %s ", option + strspn(option, "-"));
-  if (strcmp(ks_path_name(launcher), "srun") == 0) return strstr(srun_one, name) != NULL;
-  return strstr(mpirun_two, name) ? 2 : strstr(mpirun_one, name) != NULL;
+bool ks_is_job_launcher(const ks_strings *command) { return syntax_of(command); }
+
+static size_t values_after(const ks_strings *command, size_t at) {
+  const char *option = command->at[at], *name = ks_format(" %s ", option + strspn(option, "-"));
+  if (!strstr(syntax_of(command)->with_two, name))
+    return strstr(syntax_of(command)->with_one, name) != NULL;
+  // "--env NAME VALUE" may also be "--env NAME=VALUE".
+  return at + 1 < command->count && strchr(command->at[at + 1], '=') ? 1 : 2;
 }
 
 static const char *folder_named_by(const ks_strings *command, size_t at) {
   const char *option = command->at[at];
-  if (ks_starts_with(option, "--chdir=")) return option + strlen("--chdir=");
-  bool names_folder = strstr(" wd wdir D chdir ", ks_format(" %s ", option + strspn(option, "-")));
+  if (ks_starts_with(option, "--chdir=") || ks_starts_with(option, "--cwd="))
+    return strchr(option, '=') + 1;
+  bool names_folder =
+      strstr(" wd wdir D chdir cwd ", ks_format(" %s ", option + strspn(option, "-")));
   return names_folder && at + 1 < command->count ? command->at[at + 1] : NULL;
 }
 
@@ -53,7 +85,7 @@ static found_program find_program(const ks_strings *command, size_t at) {
     const char *word = command->at[at];
     if (*word == '-') {
       if (folder_named_by(command, at)) folder = folder_named_by(command, at);
-      size_t values = values_after(command->at[0], word);
+      size_t values = values_after(command, at);
       may_be_value = !values && !strchr(word, '=');
       at += values;
       continue;
@@ -88,7 +120,7 @@ ks_strings ks_job_with_launchers(const ks_strings *command, const ks_strings *fl
       if (!has_own) KS_APPEND(words, next.word);
     }
     if (at == 0 || strcmp(word, ":") == 0) {
-      next = find_program(command, at + 1);
+      next = find_program(command, at + 1 + (at == 0 && syntax_of(command)->verb));
       found_all &= next.at > 0;
     }
   }

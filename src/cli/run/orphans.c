@@ -12,7 +12,7 @@ static void visit_orphans(void (*visit)(const ks_live_arena *, double last_seen,
     KS_EACH (arena, arenas) {
       double last_seen;
       if (!ks_live_arena_is_orphan(arena, &last_seen)) continue;
-      if (ks_live_arena_outcome(arena) == KS_RECORDING)
+      if (ks_live_arena_needs_saving(arena))
         visit(arena, last_seen, context);
       else
         ks_live_arena_remove(arena);

@@ -43,7 +43,7 @@ void ks_parts_deliver(const char *folder, const ks_options *options) {
   if (rename(folder, claimed) != 0) return;
   ks_strings used = {0};
   ks_profile merged = merged_parts(claimed, &used);
-  if (!used.count || ks_deliver(&merged, options)) remove_parts(claimed, &used);
+  if (!used.count || ks_deliver(&merged, options) == KS_SAVED) remove_parts(claimed, &used);
   if (rename(claimed, folder) == 0) ks_say("parts remain in %s", ks_path_shown(folder));
   ks_profile_free(&merged);
   free(used.at);

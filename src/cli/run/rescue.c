@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/intern.h"
+#include "base/machine.h"
+#include "base/path.h"
 #include "base/spelling.h"
 #include "base/units.h"
 #include "cli/run/parts.h"
@@ -67,8 +69,7 @@ static void take_over_ranks(const ks_live *live) {
     const char *path;
     double last_seen;
     if (!ks_live_arena_is_orphan(arena, &last_seen)) last_seen = 0;
-    if (ks_live_arena_outcome(arena) != KS_RECORDING ||
-        ks_rescue_arena(arena, last_seen, true, &path))
+    if (!ks_live_arena_needs_saving(arena) || ks_rescue_arena(arena, last_seen, true, &path))
       ks_live_arena_remove(arena);
   }
   ks_live_arenas_close(&arenas);
@@ -85,16 +86,24 @@ static const char *signal_name(int number) {
                                                            : ks_format("signal %d", number);
 }
 
+static void keep_unsaved(const ks_live_arena *arena) {
+  if (!ks_file_is_stream(arena->options.output) && ks_live_arena_keep(arena))
+    ks_say("the run's data stays in %s on %s, where kscope report recovers it",
+           ks_path_folder(arena->path), ks_host_name());
+}
+
 static void rescue(const ks_live_arena *arena, const ks_child_end *end) {
   ks_profile profile = ks_live_arena_profile(arena, end->date);
   if (end->signal) ks_profile_warn(&profile, KS_WARN_SIGNAL, signal_name(end->signal), 1);
   ks_profile_set_rss(&profile, end->peak_rss);
   if (!profile.run.complete) ks_print_own_reports(&profile, &arena->options);
   const char *path;
-  if (profile.run.world_size == 1)
-    ks_deliver(&profile, &arena->options);
-  else if (!save(&profile, &arena->options, &path))
+  if (profile.run.world_size == 1) {
+    if (ks_deliver(&profile, &arena->options) == KS_NOT_SAVED) keep_unsaved(arena);
+  } else if (!save(&profile, &arena->options, &path)) {
     ks_print_reports(&profile, &arena->options);
+    keep_unsaved(arena);
+  }
   ks_profile_free(&profile);
 }
 
@@ -156,6 +165,7 @@ bool ks_rescue_after_program(const ks_live *live, const ks_child_end *end) {
   KS_EACH (arena, arenas) {
     ks_spools_rescue(arena->view, end->date);
     if (ks_live_arena_outcome(arena) == KS_RECORDING) rescue(arena, end);
+    if (ks_live_arena_outcome(arena) == KS_UNSAVED) keep_unsaved(arena);
     if (ks_live_arena_outcome(arena) == KS_DELIVERED && world_size_of(arena) > 1 &&
         KS_GET(arena->view.header->finalize_date) == 0)
       amend(arena, end);

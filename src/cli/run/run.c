@@ -174,7 +174,7 @@ static int run_job(launch *job, const ks_strings *command) {
 
 static const char *program_in(const ks_strings *command) {
   const char *program = NULL;
-  if (ks_is_job_launcher(command->at[0]))
+  if (ks_is_job_launcher(command))
     free(ks_job_with_launchers(command, &(ks_strings){0}, &program).at);
   return program ? program : command->at[0];
 }
@@ -187,8 +187,7 @@ static int launch_command(const ks_options *flags, const ks_strings *command) {
     if (ks_job_leads_node()) ks_say("%s", error.text);
     return KS_EXIT_LAUNCHER_FAILED;
   }
-  int status =
-      ks_is_job_launcher(command->at[0]) ? run_job(&job, command) : run_program(&job, command);
+  int status = ks_is_job_launcher(command) ? run_job(&job, command) : run_program(&job, command);
   ks_live_leave(&job.live);
   return status;
 }

@@ -10,6 +10,7 @@
 #include "compat/apex/gather.h"
 #include "compat/apex/samples.h"
 #include "compat/apex/tree.h"
+#include "job/live.h"
 #include "toolkit/output.h"
 #include "tools/trace/timeline.h"
 #include "tools/trace/tracer.h"
@@ -163,9 +164,29 @@ static void tell_leaks(const ks_profile *profile) {
   ks_buffer_free(&text);
 }
 
+// APEX's names are fixed, so of two programs under one launcher the later has the last word.
+static void tell_of_replacing(const ks_profile *profile, const ks_options *options) {
+  bool writes_files = false, follows_another = false;
+  ks_strings outputs = ks_split("csv,tau,taskgraph,tasktree,gtrace,scatter", ",");
+  KS_EACH (output, outputs) writes_files |= wants(options, *output);
+  free(outputs.at);
+  if (!writes_files || !*options->live_prefix || ks_ranks_first(&profile->ranks) != 0) return;
+  ks_live_arenas arenas =
+      ks_live_arenas_open(ks_path_folder(options->live_prefix), options->live_prefix);
+  KS_EACH (arena, arenas)
+    follows_another |=
+        arena->view.header->pid != profile->run.pid && KS_GET(arena->view.header->rank) == 0;
+  ks_live_arenas_close(&arenas);
+  if (follows_another)
+    ks_say("several programs of this run replace each other's APEX files in %s; each keeps "
+           "its own profile",
+           ks_path_absolute(options->folder));
+}
+
 static void report_own(const ks_profile *profile, const ks_options *options) {
   int rank = ks_ranks_first(&profile->ranks);
   tell_leaks(profile);
+  tell_of_replacing(profile, options);
   write_layout(profile, options, "tau", ks_report_tau, ks_format("profile.%d.0.0", rank));
   write_layout(profile, options, "taskgraph", ks_report_task_graph,
                ks_format("taskgraph.%d.dot", rank));
