@@ -1,9 +1,20 @@
-# kscope_find_part(NAME missing TITLE text [HEADER file] [LIBRARY name] [HINTS folder...])
+# Sets `result` to the first number in the definition of a macro in a header, or to nothing.
+function(kscope_read_version header macro result)
+  set(line "")
+  if(EXISTS ${header})
+    file(STRINGS ${header} line REGEX "^#[ \t]*define[ \t]+${macro}[ \t]" LIMIT_COUNT 1)
+    string(REGEX REPLACE "^#[ \t]*define[ \t]+${macro}[^0-9]*([0-9]*).*" "\\1" line "${line}")
+  endif()
+  set(${result} "${line}" PARENT_SCOPE)
+endfunction()
+
+# kscope_find_part(NAME missing TITLE text [HEADER file] [LIBRARY name] [HINTS folder...]
+#                  [AT_LEAST header macro number release])
 #
 # Sets KSCOPE_<NAME>_INCLUDE and _LIBRARY, and `missing` to why the part is off, if it is. Fails if the
 # part was asked for and cannot be had.
 function(kscope_find_part NAME result)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "TITLE;SOURCE;HEADER;LIBRARY;NEEDS" "HINTS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "TITLE;SOURCE;HEADER;LIBRARY;NEEDS" "HINTS;AT_LEAST")
   kscope_choice(${NAME} "${arg_TITLE}" choice missing)
   if(choice)
     set(missing "")
@@ -19,6 +30,13 @@ function(kscope_find_part NAME result)
         PATH_SUFFIXES lib64 lib lib64/stubs lib/stubs)
       if(NOT KSCOPE_${NAME}_LIBRARY)
         set(missing "the library ${arg_LIBRARY} was not found")
+      endif()
+    endif()
+    if(arg_AT_LEAST AND NOT missing)
+      list(POP_FRONT arg_AT_LEAST header macro least release)
+      kscope_read_version(${KSCOPE_${NAME}_INCLUDE}/${header} ${macro} version)
+      if(version LESS least)
+        set(missing "it needs ${release} or later, and the one in ${KSCOPE_${NAME}_INCLUDE} is older")
       endif()
     endif()
     if(missing AND NOT choice STREQUAL AUTO)

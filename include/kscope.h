@@ -16,7 +16,10 @@ typedef struct {
  * --kokkos-tools-args. Returns NULL, or else what is wrong. */
 const char *kscope_get_event_set(const char *tools, const char *options, kscope_event_set *events);
 
-/* The same, and gives the callbacks to the program's Kokkos. */
+/* Moves those callbacks to the slots that the program's Kokkos has for them. */
+void kscope_fit_event_set(kscope_event_set *events);
+
+/* Does both, and gives the callbacks to the program's Kokkos. */
 const char *kscope_initialize(const char *tools, const char *options);
 
 #ifdef __cplusplus

@@ -56,7 +56,7 @@ kscope_feature("libkscope.so and libkscope.a" "")
 
 include(KscopePlugins)
 kscope_plugin(cupti TITLE "CUDA device timing and cuda-api" SOURCE gpu/cuda/cupti.plugin.c
-  HEADER cupti.h HINTS ${KSCOPE_CUDA_HINTS})
+  HEADER cupti.h AT_LEAST cupti_version.h CUPTI_API_VERSION 19 "CUDA 12" HINTS ${KSCOPE_CUDA_HINTS})
 if(TARGET kscope_plugin_cupti) # CUPTI may live apart from the headers that it includes
   find_path(KSCOPE_CUDA_INCLUDE cuda.h HINTS ${KSCOPE_CUDA_HINTS} PATH_SUFFIXES include REQUIRED)
   # cupti_profiler_host.h is C, but includes <string>.
@@ -89,7 +89,8 @@ endif()
 kscope_plugin(nvtx TITLE "nvtx and nvtx-focused" SOURCE connectors/nvtx.plugin.c
   HEADER nvtx3/nvToolsExt.h HINTS ${KSCOPE_CUDA_HINTS})
 kscope_plugin(papi TITLE "papi" SOURCE connectors/papi.plugin.c
-  HEADER papi.h LIBRARY papi HINTS ${PAPI_ROOT} $ENV{PAPI_ROOT} $ENV{PAPI_DIR})
+  HEADER papi.h LIBRARY papi AT_LEAST papi.h PAPI_VERSION 6 "PAPI 6"
+  HINTS ${PAPI_ROOT} $ENV{PAPI_ROOT} $ENV{PAPI_DIR})
 
 kscope_plugin(events TITLE "PAPI's names for --meters" SOURCE tools/meters/events.plugin.c
   HEADER perfmon/pfmlib_perf_event.h LIBRARY pfm HINTS ${PAPI_ROOT} $ENV{PAPI_ROOT} $ENV{PAPI_DIR} NEEDS papi)
@@ -112,7 +113,8 @@ kscope_plugin(unwind TITLE "call stacks" SOURCE symbols/unwind.plugin.c HEADER l
   LIBRARY unwind-${CMAKE_SYSTEM_PROCESSOR})
 kscope_plugin(zlib TITLE "compressed timelines" SOURCE tools/trace/zlib.plugin.c HEADER zlib.h LIBRARY z)
 kscope_plugin(otf2 TITLE "OTF2 timelines" SOURCE tools/trace/otf2.plugin.c
-  HEADER otf2/otf2.h LIBRARY otf2 HINTS ${OTF2_ROOT} $ENV{OTF2_ROOT})
+  HEADER otf2/otf2.h LIBRARY otf2 AT_LEAST otf2/OTF2_GeneralDefinitions.h OTF2_VERSION_MAJOR 3 "OTF2 3"
+  HINTS ${OTF2_ROOT} $ENV{OTF2_ROOT})
 if(TARGET kscope_plugin_otf2)
   target_sources(kscope_plugin_otf2_module PRIVATE catalog/kinds.c)
   kscope_c_target(kscope_plugin_otf2_module)

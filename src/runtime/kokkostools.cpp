@@ -8,6 +8,7 @@ kscope_event_set get_event_set(const char *name, const char *options) {
   kscope_event_set events;
   if (const char *problem = kscope_get_event_set(name, options, &events))
     throw std::runtime_error(problem);
+  kscope_fit_event_set(&events);
   return events;
 }
 } // namespace KokkosTools

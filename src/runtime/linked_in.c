@@ -1,4 +1,4 @@
-// The functions of kscope.h.
+// The tools and callbacks of a program that links kscope in.
 #include "base/intern.h"
 #include "base/kokkos.h"
 #include "connectors/foreign/foreign.h"
@@ -7,10 +7,6 @@
 
 #pragma GCC visibility push(default)
 #include <kscope.h>
-// Kokkos::Tools::Experimental::set_callbacks(EventSet), if the program has it.
-void kokkos_set_callbacks(kscope_event_set events) __asm__(
-    "_ZN6Kokkos5Tools12Experimental13set_callbacksE25Kokkos_Profiling_EventSet")
-    __attribute__((weak));
 #pragma GCC visibility pop
 
 #define SLOT(name) (void (*)(void)) kokkosp_##name
@@ -66,12 +62,4 @@ const char *kscope_get_event_set(const char *tools, const char *options, kscope_
   ks_guarded(choose, &asked);
   if (!asked.problem) *events = hooks;
   return asked.problem;
-}
-
-const char *kscope_initialize(const char *tools, const char *options) {
-  if (!kokkos_set_callbacks) return "this program has no Kokkos 3.4 or later";
-  kscope_event_set events;
-  const char *problem = kscope_get_event_set(tools, options, &events);
-  if (!problem) kokkos_set_callbacks(events);
-  return problem;
 }

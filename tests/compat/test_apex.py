@@ -465,3 +465,29 @@ def test_the_main_thread_of_a_trace_is_thread_zero(ks):
     ks.execute(ks.build / "bin/apex_exec", "--apex:gtrace", ks.replayer, "-", stream)
     with gzip.open("trace_events.0.json.gz") as trace:
         assert [e["tid"] for e in json.load(trace)["traceEvents"] if e["ph"] == "X"] == [0]
+
+
+def test_the_flags_that_kscope_has_no_use_for_get_a_note(ks, apex):
+    flags = """hatchet postprocess final-output-only delay-memory level0 python python-filter =f.json
+        concur concur-max =5 concur_period =10 throttle throttle-calls =9 throttle_per =1 gprofiler
+        no-async-counters"""
+    done = apex(flags, ks.program("opener"), "kernel")
+    assert done.stderr.count("has no effect") == 15
+    assert "work" in done.stdout
+
+
+def test_the_newer_flags_for_traces(ks, apex):
+    apex("gtrace-tasks pftrace screen-detail", ks.program("opener"), "kernel")
+    assert Path("trace_events.0.json.gz").exists()
+    assert Path("kokkosp-perfetto.pftrace").exists()
+
+
+@pytest.mark.parametrize(
+    ("policy", "strategy"),
+    [("genetic_search", None), ("nelder_mead", None), ("automatic", None), ("exh", "exhaustive")],
+)
+def test_every_tuning_policy_starts_the_program(ks, apex, policy, strategy):
+    env = {"APEX_KOKKOS_TUNING_POLICY": policy}
+    done = apex("verbose kokkos-tuning", ks.program("opener"), "kernel", env=env)
+    assert (f"--tune-strategy={strategy}" in done.stdout) == bool(strategy)
+    assert ("searches adaptively" in done.stderr) != bool(strategy)

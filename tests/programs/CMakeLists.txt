@@ -85,6 +85,10 @@ if(OpenMP_C_FOUND)
   target_link_libraries(known_work PRIVATE scenes OpenMP::OpenMP_C)
 endif()
 
+add_executable(moved_slots moved_slots.cpp)
+target_compile_options(moved_slots PRIVATE -fno-strict-aliasing)
+target_link_libraries(moved_slots PRIVATE kscope::kscope)
+
 add_library(linked_in OBJECT linked_in.cpp)
 target_link_libraries(linked_in PUBLIC kscope_kokkos)
 target_include_directories(linked_in PRIVATE ${PROJECT_SOURCE_DIR}/include)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import ROOT
+from support import ROOT, Profile
 
 CONSUMER = ROOT / "tests/consumer"
 
@@ -152,6 +152,32 @@ def test_the_build_says_why_a_part_is_off_and_fails_if_it_was_asked_for(ks, plai
     assert "on --with apex" in configure(
         ks, f"-DAPEX_ROOT={os.getcwd()}/k", "-UCMAKE_FIND_ROOT_PATH*"
     )
+
+
+def test_a_library_that_is_too_old_costs_only_its_plugin(ks, plain):
+    headers = {
+        "cupti.h": "",
+        "cupti_version.h": "#define CUPTI_API_VERSION 18",
+        "papi.h": "#define PAPI_VERSION  \t\tPAPI_VERSION_NUMBER(5,7,0,0)",
+        "otf2/otf2.h": "",
+        "otf2/OTF2_GeneralDefinitions.h": "#define OTF2_VERSION_MAJOR  2",
+    }
+    Path("old/otf2").mkdir(parents=True)
+    for name, text in headers.items():
+        Path("old", name).write_text(text + "\n")
+    parts = ["CUPTI", "PAPI", "OTF2"]
+    found = [
+        f"-DKSCOPE_{p}_{what}={Path.cwd()}/old" for p in parts for what in ("INCLUDE", "LIBRARY")
+    ]
+    text = configure(ks, *found)
+    assert "off CUDA device timing and cuda-api: it needs CUDA 12 or later" in text
+    assert "off papi: it needs PAPI 6 or later" in text
+    assert "off OTF2 timelines: it needs OTF2 3 or later" in text
+
+
+def test_the_event_set_follows_a_kokkos_that_has_moved_its_slots(ks):
+    ks.execute(ks.program("moved_slots"), env={"KSCOPE_OUTPUT": "p.json"})
+    assert Profile().calls() == {"step": 1, "step > work": 1, "step > wait": 1}
 
 
 def test_make_wraps_cmake(ks):

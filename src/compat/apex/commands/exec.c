@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define PREFIX "--apex:"
+#define APEX_IGNORED "has no effect: "
 #define APEX_HEAP                                                                                  \
   "tools+=heap heap-report=memory_report.%r.txt source-lines=on apex-outputs+=details"
 
@@ -42,6 +43,8 @@ static const row *row_of_flag(const char *flag, ks_error *error) {
   return NULL;
 }
 
+static bool is_first_rank(void) { return ks_job_place_from_environment().rank == 0; }
+
 // The program's own arguments are never read.
 static bool take_flags(const ks_strings *words, size_t *at, bool *wants_help, ks_error *error) {
   for (; *at < words->count && *words->at[*at] == '-'; ++*at) {
@@ -53,6 +56,7 @@ static bool take_flags(const ks_strings *words, size_t *at, bool *wants_help, ks
     if (!r) return false;
     if (*r->operand && ++*at == words->count) return KS_FAIL(error, "%s needs a value", word);
     if (*r->variable) setenv(r->variable, *r->operand ? words->at[*at] : "1", true);
+    if (ks_starts_with(r->help, APEX_IGNORED) && is_first_rank()) ks_say("%s %s", word, r->help);
     if (strcmp(r->flag, "quiet") == 0) setenv("APEX_SCREEN_OUTPUT", "0", true);
     *wants_help |= r == rows;
   }
@@ -118,11 +122,25 @@ static bool apply_scaled(ks_options *flags, const char *option, const char *vari
          KS_FAIL(error, "%s: '%s' is not a usable number", variable, value_of(variable));
 }
 
+// APEX takes any text, and chooses by itself for one that it does not know.
+static bool apply_policy(ks_options *flags, ks_error *error) {
+  static const char *const shared[] = {"simulated_annealing", "exhaustive", "random"};
+  const char *policy = value_of("APEX_KOKKOS_TUNING_POLICY");
+  if (!*policy || apply(flags, "tune-strategy=$", policy, error)) return true;
+  for (size_t i = 0; i < KS_COUNT(shared); i++)
+    if (strncasecmp(policy, shared[i], KS_MIN(strlen(policy), strlen(shared[i]))) == 0)
+      return apply(flags, "tune-strategy=$", shared[i], error);
+  if (is_first_rank())
+    ks_say("APEX_KOKKOS_TUNING_POLICY: kscope has no '%s', and searches adaptively", policy);
+  return true;
+}
+
 static bool translate(ks_options *flags, ks_error *error) {
   const char *folder = value_of("APEX_OTF2_ARCHIVE_PATH");
   bool good =
       apply_all(flags, "tools=apex-report source-lines=off apex-outputs=, apex-archive=$",
                 ks_format("%s/%s.otf2", folder, value_of("APEX_OTF2_ARCHIVE_NAME")), error) &&
+      apply_policy(flags, error) &&
       apply_scaled(flags, "period", "APEX_PROC_PERIOD", 1e-6, error) &&
       apply_scaled(flags, "apex-scatter", "APEX_SCATTERPLOT_FRACTION", 100, error);
   for (const row *r = rows; good && r->flag; r++) {
@@ -137,7 +155,7 @@ static bool translate(ks_options *flags, ks_error *error) {
 }
 
 static void announce(const ks_options *flags, const ks_strings *command) {
-  if (ks_job_place_from_environment().rank != 0) return;
+  if (!is_first_rank()) return;
   ks_buffer text = {0};
   if (ks_means_yes(value_of("APEX_VERBOSE"))) {
     ks_put(&text, "kscope run");
