@@ -133,9 +133,10 @@ def test_a_folder_that_takes_no_file_costs_the_files_alone(ks, options, setup, c
         ks.replayer,
         ks.library,
         STREAMS / "muelu.0.events",
-        env={"KSCOPE_TOOLS": tools, "KSCOPE_OUTPUT": "p.json"},
+        env={"KSCOPE_TOOLS": tools, "KSCOPE_OUTPUT": "p.json", "TMPDIR": Path.cwd()},
     )
     assert f"p.json: {cause}" in done.stderr
+    assert len(list(Path().glob("kscope-replay-*.json"))) == 1
     assert "MueLu setup time" in done.stderr
 
 
@@ -153,9 +154,27 @@ def test_shared_memory_that_fills_up_does_not_kill_the_program(ks, filler):
         "p.json",
         ks.program("hostile"),
         "steps",
-        env={"STEPS": 2000},
+        env={"STEPS": 2000, "KSCOPE_LIVE_DIR": "/dev/shm"},
     )
     assert (len(Profile()["nodes"]), Profile()["complete"]) == (4000, True)
+
+
+def test_with_shared_memory_full_a_crash_is_still_reported(ks):
+    words = [ks.command, "run", "-o", "p.json", ks.program("opener"), "kernel", "helper"]
+    env = {"KSCOPE_LIVE_DIR": "", "TMPDIR": Path.cwd(), "HELPER": "kill -9 $PPID"}
+    fill = "cat /dev/zero >/dev/shm/filler 2>&-"
+    on_own_volume(ks, "/dev/shm", "rw", fill, *words, env=env, status=137)
+    assert Profile().calls() == {"work": 1}
+
+
+def test_a_trace_that_fills_the_disk_does_not_cost_the_profile(ks):
+    Path("out").mkdir()
+    flags = ["--tools=trace", "--trace-output=out/t.trace", "-o", "out/p.json"]
+    program = [ks.replayer, "-", STREAMS / "kernels.events", 200]
+    done = on_own_volume(ks, "out", "rw", "true", ks.command, "run", *flags, *program)
+    (path,) = Path().glob("kscope-replay-*.json")
+    assert f"No space left on device; saved the profile as {path.resolve()}" in done.stderr
+    assert sum(Profile(path).calls().values()) == 210_000
 
 
 def test_live_files_are_private_under_any_umask_and_gone_after_a_normal_run(ks):
