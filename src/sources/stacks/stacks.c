@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #define PERIOD 0.01
-#define LONGEST_PERIOD 0.05
+#define LONGEST_PERIOD 0.04
 enum { TICKS_IN_RUN = 25 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -83,11 +83,18 @@ static double seconds_since_origin(void) {
   return (double)(ks_clock_nanoseconds() - ks_recorded()->origin.nanoseconds) * 1e-9;
 }
 
-// Each tick may take the core from the program, so they thin out as the run goes on.
+// Each tick may take the core from the program, so they thin out as the run goes on. All ranks tick
+// at the same moments, since a pause of one is a pause of all that wait for it.
+static double until_next_tick(void) {
+  double period = PERIOD;
+  while (period < LONGEST_PERIOD && 2 * period * TICKS_IN_RUN < seconds_since_origin()) period *= 2;
+  return period - fmod(ks_clock_moment().date, period);
+}
+
 static void tick(void) {
   leave_programs_descriptors();
-  watcher.period = fmin(fmax(seconds_since_origin() / TICKS_IN_RUN, PERIOD), LONGEST_PERIOD);
   if (ks_recorder_is_active()) ks_guarded_in_turn(&lock, watch, NULL);
+  watcher.period = until_next_tick();
 }
 
 static bool start(const ks_options *options, ks_error *error) {
