@@ -45,11 +45,13 @@ static ks_ranks_row totals_from_nodes(const ks_profile *profile) {
 
 static ks_ranks_row totals_of(const ks_profile *profile) {
   const ks_table_shape *shape = &ks_table_shapes[KS_TABLE_ranks];
-  ks_ranks_row total = {0};
+  ks_datum sums[KS_MOST_COLUMNS] = {0};
   KS_EACH_ROW (rank, profile, ranks)
     for (size_t column = 0; column < shape->width; column++)
       if (ks_column_is_figure(shape->columns[column].type))
-        ((ks_datum *)&total)[column].value += ((const ks_datum *)rank)[column].value;
+        sums[column].value += ((const ks_datum *)rank)[column].value;
+  ks_ranks_row total;
+  memcpy(&total, sums, sizeof total);
   return total.ranks == profile->ranks.count ? total : totals_from_nodes(profile);
 }
 

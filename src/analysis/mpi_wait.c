@@ -45,7 +45,8 @@ static int by_group_and_duration(const void *a, const void *b) {
 
 // Of P ranks that meet, one is last and does not wait. Its typical call is at the quantile 1/(2P).
 static double typical_late_call(const ks_mpi_calls_row *row, double calls, double partners) {
-  for (double below = row->calls; below < calls / (2 * partners); below += row->calls) row++;
+  double below = row->calls;
+  while (below < calls / (2 * partners)) below += (++row)->calls;
   return row->time / row->calls;
 }
 

@@ -53,13 +53,16 @@ ks_job_place ks_job_place_from_environment(void) {
 }
 
 static uint64_t hash_of_launch(void) {
-  static const char *const variables[] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports",
-                                          "FLUX_JOB_ID",    "FLUX_JOB_ID_PATH",
-                                          "PALS_APID",      "ALPS_APP_ID",
-                                          "LSB_JOBID",      "SLURM_JOB_ID",
-                                          "SLURM_STEP_ID"};
+  static const char *const variables[] = {
+      "PMIX_NAMESPACE",      "OMPI_MCA_orte_precondition_transports",
+      "FLUX_JOB_ID",         "FLUX_JOB_ID_PATH",
+      "PALS_APID",           "ALPS_APP_ID",
+      "LSB_JOBID",           "SLURM_JOB_ID",
+      "SLURM_RESTART_COUNT", "SLURM_STEP_ID"};
+  // An mpirun reaches other nodes through a step, which the ranks on its own node are not in.
+  bool is_of_mpirun = getenv("OMPI_COMM_WORLD_RANK") || getenv("MPI_LOCALNRANKS");
   uint64_t hash = 0;
-  for (size_t i = 0; i < KS_COUNT(variables); i++) {
+  for (size_t i = 0; i < KS_COUNT(variables) - is_of_mpirun; i++) {
     const char *value = getenv(variables[i]);
     if (value) hash = ks_hash_text(value, hash);
   }

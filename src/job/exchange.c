@@ -79,21 +79,18 @@ bool ks_exchange(const ks_mpi *mpi, ks_profile *profile, double patience) {
   // The program has issued all its collectives by now, so this one cannot match any of them, and
   // messages on the copy cannot match its wildcard receives.
   ks_mpi_handle request = 0;
+  double deadline = ks_clock_seconds() + patience;
   if (mpi->Comm_idup(mpi->abi.world, &held.communicator, &request) != 0 ||
-      !completes(mpi, &request, ks_clock_seconds() + patience))
+      !completes(mpi, &request, deadline))
     return false;
   mpi->Comm_set_errhandler(held.communicator, mpi->abi.errors_return);
 
-  // A rank may have waited out every level below its own, so each level gets its own deadline.
-  int rank = ks_ranks_first(&profile->ranks), size = profile->run.world_size;
-  double deadline = ks_clock_seconds() + patience;
-  int distance = 1;
-  for (; distance < size && !(rank & distance); distance *= 2) {
+  int rank = ks_ranks_first(&profile->ranks), size = profile->run.world_size, distance = 1;
+  for (; distance < size && !(rank & distance); distance *= 2)
     if (rank + distance < size) take_from_child(mpi, profile, rank + distance, deadline);
-    deadline += patience;
-  }
-  // The sender outwaits its parent, so that no rank is both merged and kept.
-  bool given = rank > 0 && give_to_parent(mpi, profile, rank - distance, deadline + patience);
+  // With a late receipt, a rank is both merged and kept, which the merge of the parts allows for.
+  bool given = rank > 0 && ks_clock_seconds() < deadline &&
+               give_to_parent(mpi, profile, rank - distance, deadline);
   if (given || profile->ranks.count == size) mpi->Comm_free(&held.communicator);
   return given;
 }

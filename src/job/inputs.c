@@ -2,20 +2,28 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "job/load_parts.h"
 #include "job/part_files.h"
 #include "profile/load.h"
 #include "profile/merge.h"
 #include "profile/resolve.h"
 
 bool ks_inputs_expand(ks_strings *files, const char *path, ks_error *error) {
-  if (!ks_is_folder(path)) {
-    KS_APPEND(*files, path);
-    return true;
-  }
-  ks_strings parts = ks_parts_in(path);
-  KS_EACH (part, parts) KS_APPEND(*files, *part);
+  KS_APPEND(*files, path);
+  if (!ks_is_folder(path)) return true;
+  ks_strings parts = ks_parts_in(path), interims = ks_interims_in(path);
   free(parts.at);
-  return parts.count > 0 || KS_FAIL(error, "%s is a folder with no rank*.json parts in it", path);
+  free(interims.at);
+  return parts.count + interims.count > 0 ||
+         KS_FAIL(error, "%s is a folder with no rank*.json parts in it", path);
+}
+
+static bool load_input(ks_profile *profile, const char *path, ks_error *error) {
+  if (!ks_is_folder(path)) return ks_profile_load(profile, path, error);
+  *profile = ks_parts_load(path, NULL);
+  if (profile->ranks.count) return true;
+  ks_profile_free(profile);
+  return KS_FAIL(error, "no part in %s can be read", path);
 }
 
 // All files of one run move by the same amount, so a file named twice is still caught.
@@ -35,7 +43,7 @@ bool ks_inputs_merge(ks_profile *merged, const ks_strings *files, ks_error *erro
   bool good = true, has_timer_files = false;
   for (size_t i = 0; good && i < files->count; i++) {
     ks_profile more;
-    good = ks_profile_load(&more, files->at[i], error);
+    good = load_input(&more, files->at[i], error);
     if (!good) break;
     make_room(merged, &more, &shifts);
     has_timer_files |= ks_starts_with(more.run_id, KS_TIMER_RUN_ID);
@@ -60,7 +68,9 @@ bool ks_inputs_merge(ks_profile *merged, const ks_strings *files, ks_error *erro
 bool ks_inputs_are_spared(const ks_strings *files, const char *output, ks_error *error) {
   const char *target = ks_path_resolved(output);
   KS_EACH (file, *files)
-    if (target && ks_path_resolved(*file) == target)
+    if (target &&
+        (ks_path_resolved(*file) == target || (ks_path_resolved(*file) == ks_path_folder(target) &&
+                                               ks_starts_with(ks_path_name(target), "rank"))))
       return KS_FAIL(error, "%s is both an input and the output", output);
   return true;
 }

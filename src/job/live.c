@@ -43,7 +43,7 @@ static bool is_private(const char *folder) {
          !(status.st_mode & 077);
 }
 
-static const char *marker_path(const char *prefix) { return ks_format("%s.launcher", prefix); }
+const char *ks_live_marker_path(const char *prefix) { return ks_format("%s.launcher", prefix); }
 
 static bool join_under(ks_live *live, const char *root, const char *run_id) {
   live->folder = ks_format("%s/%s%s", root, folder_prefix(), run_id);
@@ -51,7 +51,7 @@ static bool join_under(ks_live *live, const char *root, const char *run_id) {
   // A launcher that is leaving can remove the folder between the two steps.
   for (int try = 0; try < JOIN_TRIES; try++) {
     if ((mkdir(live->folder, 0700) != 0 && errno != EEXIST) || !is_private(live->folder)) continue;
-    live->marker = open(marker_path(live->prefix), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    live->marker = open(ks_live_marker_path(live->prefix), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (live->marker < 0) continue;
     flock(live->marker, LOCK_EX | LOCK_NB);
     return true;
@@ -84,7 +84,7 @@ void ks_live_leave(ks_live *live) {
       ks_folder_list(live->folder, ks_format("%s-", ks_path_name(live->prefix)), ".arena");
   KS_EACH (path, arenas) unlink(*path);
   free(arenas.at);
-  unlink(marker_path(live->prefix));
+  unlink(ks_live_marker_path(live->prefix));
   close(live->marker);
   rmdir(live->folder);
 }
@@ -153,7 +153,7 @@ void ks_live_arenas_close(ks_live_arenas *arenas) {
 
 static const char *marker_of(const ks_live_arena *arena) {
   const char *name = ks_path_name(arena->path);
-  return marker_path(ks_intern_bytes(arena->path, name + strcspn(name, "-") - arena->path));
+  return ks_live_marker_path(ks_intern_bytes(arena->path, name + strcspn(name, "-") - arena->path));
 }
 
 bool ks_live_arena_is_orphan(const ks_live_arena *arena, double *last_seen) {

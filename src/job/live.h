@@ -13,6 +13,7 @@ typedef struct {
 } ks_live;
 
 bool ks_live_join(ks_live *live, const char *run_id, ks_error *error);
+const char *ks_live_marker_path(const char *prefix);
 void ks_live_beat(const ks_live *live);
 // Removes this launcher's files, and the folder if they were the last.
 void ks_live_leave(ks_live *live);

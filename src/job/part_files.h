@@ -10,3 +10,9 @@ bool ks_profile_save_part(const ks_profile *profile, const char *folder, ks_erro
 // How many ranks the parts in a folder hold, going by their names.
 int ks_parts_rank_count(const char *folder);
 ks_strings ks_parts_in(const char *folder);
+
+// A node's latest save of its running ranks. Each profile in it follows this byte, as in RFC 7464.
+#define KS_INTERIM_SEPARATOR "\x1e"
+const char *ks_interim_path(const char *folder, const char *host);
+ks_strings ks_interims_in(const char *folder);
+void ks_interims_remove(const char *folder);

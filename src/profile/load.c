@@ -270,6 +270,13 @@ static bool parse(ks_profile *profile, const ks_buffer *content, ks_error *error
   return loaded;
 }
 
+bool ks_profile_parse(ks_profile *profile, const ks_buffer *content, ks_error *error) {
+  *profile = ks_profile_empty();
+  bool loaded = parse(profile, content, error);
+  if (!loaded) ks_profile_free(profile);
+  return loaded;
+}
+
 // The upper half of a first record's length is zero, which no JSON text has.
 static bool has_timer_record(const ks_buffer *content) {
   const size_t at = sizeof(double) + 2;

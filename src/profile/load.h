@@ -2,6 +2,7 @@
 // links it.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/diagnostics.h"
 #include "profile/profile.h"
 
@@ -10,3 +11,5 @@
 
 // On failure the error names the file and the cause, and there is nothing to free.
 bool ks_profile_load(ks_profile *profile, const char *path, ks_error *error);
+// The same for JSON that is already in memory.
+bool ks_profile_parse(ks_profile *profile, const ks_buffer *content, ks_error *error);

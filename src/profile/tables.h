@@ -37,7 +37,7 @@ static inline ks_datum *ks_row_at(const ks_tables *tables, ks_table_id table, si
 }
 // Merges into the row with the same keys, or appends one, which may move the others. Returns its
 // index. A NULL text is an empty one.
-uint32_t ks_row_add(ks_tables *tables, ks_table_id table, const void *row);
+uint32_t ks_row_add(ks_tables *tables, ks_table_id table, const void *given);
 const void *ks_row_find(const ks_tables *tables, ks_table_id table, const void *keys); // or NULL
 
 // The same for a profile, with the table's own type of row.

@@ -31,3 +31,5 @@ ks_trace_progress *ks_recorder_trace_file(void) { return &ks_recorder.header->tr
 void ks_recorder_set_startup(double seconds) { KS_SET(ks_recorder.header->startup, seconds); }
 
 ks_last_stack *ks_recorder_last_stack(void) { return &ks_recorder.header->last_stack; }
+
+void ks_recorder_set_aborting(void) { KS_SET(ks_recorder.header->is_aborting, true); }

@@ -200,8 +200,7 @@ typedef struct {
 typedef enum {
   KS_RECORDING,
   KS_PART_SAVED,
-  KS_PART_SAVED_WITH_ALL_RANKS, // inside MPI_Finalize, which no rank leaves before the others
-                                // arrive
+  KS_PART_SAVED_WITH_ALL_RANKS, // inside MPI_Finalize, which most ranks leave together
   KS_DELIVERED,
   KS_UNSAVED // reported, but the arena is the only copy
 } ks_outcome;
@@ -239,6 +238,7 @@ typedef struct {
   _Atomic double finalize_date; // zero until Kokkos finalizes
   _Atomic ks_outcome outcome;
   _Atomic double outcome_date;
+  _Atomic bool is_aborting; // it waits in MPI_Abort for its launcher
   _Atomic bool has_outgrown_file;
   ks_trace_progress trace;
   _Atomic uint32_t window_doublings;

@@ -77,6 +77,7 @@ bool ks_recorder_add_backend(ks_backend backend); // true if it is new
 void ks_recorder_set_workers(uint32_t count);
 void ks_recorder_set_finalized(void);
 void ks_recorder_set_outcome(ks_outcome outcome);
+void ks_recorder_set_aborting(void);
 void ks_recorder_set_startup(double seconds);
 // Parts of the header that the sampler of stacks, the GPU's correlation and the tracer keep
 // themselves.

@@ -105,6 +105,10 @@ void ks_put_ending(ks_page *page) {
       ks_printf(&causes, "; %s%s", ks_printable(warning->name), ks_on_rank(page, warning->rank));
   ks_page_say(page, KS_ALARM, "INCOMPLETE: the run ended before Kokkos::finalize%s",
               ks_buffer_intern(&causes));
+  KS_EACH (warning, profile->warnings)
+    if (ks_warning_is(warning, KS_WARN_INTERIM))
+      ks_page_say(page, KS_ALARM, "Known only from their last periodic save: ranks %s",
+                  ks_text_elided(ks_printable(warning->name), LONGEST_QUOTE));
   size_t stacks = 0;
   KS_EACH (node, profile->nodes) {
     if (node->is.running == 0 || stacks++ >= MOST_STACKS) continue;

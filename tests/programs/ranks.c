@@ -3,6 +3,7 @@
 #include "scenes.h"
 
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,8 @@ static void work(void) {
   scenes_kernel("common", 20000 * (rank + 1));
   scenes_kernel(own, 5000);
 }
+
+static void carry_on(int number) {}
 
 static void take_step(const char *step, int *argc, char **argv) {
   static char ignored[64];
@@ -36,6 +39,12 @@ static void take_step(const char *step, int *argc, char **argv) {
     MPI_Barrier(MPI_COMM_WORLD);
   } else if (strcmp(step, "sleep") == 0) {
     sleep(2);
+  } else if (strcmp(step, "abort") == 0) {
+    MPI_Abort(MPI_COMM_WORLD, 7);
+  } else if (strcmp(step, "catch") == 0) {
+    signal(SIGTERM, carry_on);
+  } else if (strcmp(step, "ready") == 0) {
+    fputs("ready\n", stderr);
   } else if (strcmp(step, "listen") == 0) {
     MPI_Irecv(ignored, sizeof ignored, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD,
               &pending);

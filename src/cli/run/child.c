@@ -55,17 +55,22 @@ static ks_child_end wait_for(pid_t child, const ks_child_watcher *watcher) {
   sigset_t passed = passed_signals();
   ks_group_watcher group = ks_group_signal_start();
   int status;
+  bool was_told = false;
   struct rusage usage;
   while (wait4(child, &status, WNOHANG, &usage) != child) {
     int signal = sigtimedwait(&passed, NULL, &(struct timespec){.tv_sec = 1});
-    watcher->each_second(watcher->context);
-    if (signal < 0 || signal == SIGCHLD) continue;
-    if (ends_programs(signal)) watcher->before_termination(watcher->context);
-    if (!ks_group_signal_seen(&group, signal) || getpgid(child) != getpgrp()) kill(child, signal);
+    bool is_passed = signal > 0 && signal != SIGCHLD;
+    if (is_passed && (!ks_group_signal_seen(&group, signal) || getpgid(child) != getpgrp()))
+      kill(child, signal);
+    was_told |= ends_programs(signal);
+    (ends_programs(signal) ? watcher->at_termination : watcher->each_second)(watcher->context);
   }
   ks_group_signal_stop(&group);
+  sigset_t pending; // a scheduler signals the program and its launcher at once
+  sigpending(&pending);
   int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   return (ks_child_end){.started = true,
+                        .was_told_to_end = was_told || sigismember(&pending, SIGTERM),
                         .pid = child,
                         .status = signal ? 128 + signal : WEXITSTATUS(status),
                         .signal = signal,

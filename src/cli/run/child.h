@@ -5,6 +5,7 @@
 
 typedef struct {
   bool started;
+  bool was_told_to_end; // the launcher got a signal that ends programs
   int pid;
   int status; // as a shell reports it
   int signal; // that killed it, or 0
@@ -14,7 +15,7 @@ typedef struct {
 typedef struct {
   void *context;
   void (*each_second)(void *context);
-  void (*before_termination)(void *context); // a signal that ends programs has arrived
+  void (*at_termination)(void *context); // a signal that ends programs has been passed on
 } ks_child_watcher;
 
 // Signals stay blocked afterwards, so that a second Ctrl-C does not cost the report.

@@ -109,6 +109,8 @@ ks_strings ks_job_with_launchers(const ks_strings *command, const ks_strings *fl
   found_program next = {0};
   for (size_t at = 0; at < command->count; at++) {
     const char *word = command->at[at];
+    // srun would send kscope to the nodes in place of the program.
+    found_all &= at >= next.at || !ks_starts_with(word, "--bcast");
     if (at == 0 || at != next.at) {
       KS_APPEND(words, word);
     } else {

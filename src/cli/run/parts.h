@@ -1,12 +1,18 @@
-// Merging the part files that ranks leave when they cannot merge inside the job.
+// Makes one report and one profile from the parts of a job whose ranks could not merge. Launchers
+// on many nodes call this at once, and any of them may be killed.
 #pragma once
 
 #include "catalog/options.h"
-#include "profile/profile.h"
 
-// Delivers the parts as the run's profile and removes them, unless another launcher is at it.
-void ks_parts_deliver(const char *folder, const ks_options *options);
-// For a rank's launcher, which cannot know whether it is the last. It delivers if all parts are
-// there. If not, the first to ask waits `patience` seconds for that, then reports on the ranks so
-// far.
-void ks_parts_await(const char *folder, const ks_options *options, int world_size, double patience);
+typedef struct {
+  int world_size;
+  double patience; // for the parts of other ranks
+  bool holds_exit; // until the report is out, since this launcher's exit would end the job
+  bool has_all;    // the ranks have met in MPI_Finalize, so the parts need not be kept for more
+} ks_parts_wait;
+
+// For a rank's launcher. The first to call reports. If it had to go without some ranks' own parts,
+// whoever brings the last of them updates the profile.
+void ks_parts_conclude(const char *folder, const ks_options *options, ks_parts_wait wait);
+// For the launcher of mpirun, once every rank has ended. It does what the others left undone.
+void ks_parts_finish(const char *folder, const ks_options *options);

@@ -51,13 +51,15 @@ bool ks_rescue_arena(const ks_live_arena *arena, double end_date, bool is_last_w
   return saved;
 }
 
-void ks_rescue_now(const ks_live *live) {
+void ks_rescue_now(const ks_live *live, ks_interim *interim) {
   int lock = ks_live_lock(live->folder);
   ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
   const char *path;
   KS_EACH (arena, arenas)
-    if (ks_live_arena_outcome(arena) == KS_RECORDING) ks_rescue_arena(arena, 0, false, &path);
+    if (ks_live_arena_outcome(arena) == KS_RECORDING && world_size_of(arena) == 1)
+      ks_rescue_arena(arena, 0, false, &path);
   ks_live_arenas_close(&arenas);
+  ks_interim_save_now(interim, live);
   close(lock);
 }
 
@@ -95,7 +97,7 @@ static void keep_unsaved(const ks_live_arena *arena) {
 static void rescue(const ks_live_arena *arena, const ks_child_end *end) {
   ks_profile profile = ks_live_arena_profile(arena, end->date);
   if (end->signal) ks_profile_warn(&profile, KS_WARN_SIGNAL, signal_name(end->signal), 1);
-  ks_profile_set_rss(&profile, end->peak_rss);
+  if (end->peak_rss > 0) ks_profile_set_rss(&profile, end->peak_rss);
   if (!profile.run.complete) ks_print_own_reports(&profile, &arena->options);
   const char *path;
   if (profile.run.world_size == 1) {
@@ -158,7 +160,21 @@ static void add_shutdown(const ks_live_arena *arena, const ks_child_end *end) {
   ks_profile_free(&saved);
 }
 
-bool ks_rescue_after_program(const ks_live *live, const ks_child_end *end) {
+// If the whole job is being ended, the other nodes' parts are on their way. If not, their ranks run
+// on until this launcher exits.
+static ks_parts_wait wait_for(const ks_live_arena *rank, const ks_child_end *end) {
+  const double if_job_ends = 3, if_rank_failed = 0.3, if_ranks_met = 1;
+  ks_parts_wait wait = {world_size_of(rank), rank->options.merge_timeout, end->status != 0,
+                        ks_live_arena_outcome(rank) == KS_PART_SAVED_WITH_ALL_RANKS};
+  if (wait.has_all)
+    wait.patience = KS_MIN(2 * wait.patience, if_ranks_met);
+  else if (wait.holds_exit)
+    wait.patience = KS_MIN(wait.patience, end->was_told_to_end ? if_job_ends : if_rank_failed);
+  return wait;
+}
+
+bool ks_rescue_after_program(const ks_live *live, const ks_interim *interim,
+                             const ks_child_end *end) {
   int lock = ks_live_lock(live->folder);
   ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
   const ks_live_arena *rank = NULL; // that left a part
@@ -170,21 +186,17 @@ bool ks_rescue_after_program(const ks_live *live, const ks_child_end *end) {
         KS_GET(arena->view.header->finalize_date) == 0)
       amend(arena, end);
     if (ks_live_arena_outcome(arena) == KS_DELIVERED) add_shutdown(arena, end);
+    if (ks_live_arena_outcome(arena) == KS_DELIVERED && world_size_of(arena) > 1)
+      ks_interim_withdraw(interim, arena);
     if (ks_live_arena_outcome(arena) != KS_DELIVERED && world_size_of(arena) > 1) rank = arena;
   }
   // The lock makes ranks that fail together wait for the report, since their exit would end the
   // job.
-  bool has_failed = rank && end->status != 0;
-  if (rank && ks_live_arena_outcome(rank) == KS_PART_SAVED_WITH_ALL_RANKS) {
-    ks_parts_deliver(parts_folder_of(&rank->options), &rank->options);
-  } else if (has_failed) {
-    take_over_ranks(live);
-    ks_parts_await(parts_folder_of(&rank->options), &rank->options, world_size_of(rank), 0);
-  } else if (rank) {
-    close(lock);
-    lock = -1;
-    ks_parts_await(parts_folder_of(&rank->options), &rank->options, world_size_of(rank),
-                   rank->options.merge_timeout);
+  if (rank) {
+    ks_parts_wait wait = wait_for(rank, end);
+    if (wait.holds_exit && !wait.has_all) take_over_ranks(live);
+    if (!wait.holds_exit) close(lock), lock = -1;
+    ks_parts_conclude(parts_folder_of(&rank->options), &rank->options, wait);
   }
   bool recorded = arenas.count > 0 || ks_live_was_taken_over(live);
   KS_EACH (arena, arenas) ks_live_arena_remove(arena);
@@ -196,6 +208,16 @@ bool ks_rescue_after_program(const ks_live *live, const ks_child_end *end) {
 void ks_rescue_after_job(const ks_live *live, const ks_options *options) {
   int lock = ks_live_lock(live->folder);
   take_over_ranks(live);
-  ks_parts_deliver(parts_folder_of(options), options);
+  ks_parts_finish(parts_folder_of(options), options);
   close(lock);
+}
+
+void ks_rescue_if_aborting(const ks_live *live, const ks_interim *interim) {
+  ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
+  bool is_aborting = false;
+  KS_EACH (arena, arenas) is_aborting |= KS_GET(arena->view.header->is_aborting);
+  ks_live_arenas_close(&arenas);
+  if (is_aborting)
+    ks_rescue_after_program(live, interim,
+                            &(ks_child_end){.status = 1, .date = ks_clock_moment().date});
 }

@@ -23,6 +23,7 @@ typedef struct {
   ks_options flags;   // what outranks the tools-args
   ks_options options; // with the variables and defaults
   ks_live live;
+  ks_interim interim;
 } launch;
 
 static bool check_tools(const ks_options *options, ks_error *error) {
@@ -114,11 +115,20 @@ static bool settle(launch *job, const char *program, ks_error *error) {
   return true;
 }
 
-static void beat(void *live) { ks_live_beat(live); }
-static void save_now(void *live) { ks_rescue_now(live); }
+static void beat(void *context) {
+  launch *job = context;
+  ks_live_beat(&job->live);
+  ks_rescue_if_aborting(&job->live, &job->interim);
+  ks_interim_tick(&job->interim, &job->live);
+}
+
+static void save_now(void *context) {
+  launch *job = context;
+  ks_rescue_now(&job->live, &job->interim);
+}
 
 static ks_child_end run_watched(launch *job, const ks_strings *command) {
-  return ks_child_run(command, &(ks_child_watcher){&job->live, beat, save_now});
+  return ks_child_run(command, &(ks_child_watcher){job, beat, save_now});
 }
 
 static int run_program(launch *job, const ks_strings *command) {
@@ -130,7 +140,7 @@ static int run_program(launch *job, const ks_strings *command) {
   ks_strings debugged = job->options.debug ? ks_in_debugger(command) : (ks_strings){0};
   ks_child_end end = run_watched(job, debugged.count ? &debugged : command);
   free(debugged.at);
-  if (end.started && !ks_rescue_after_program(&job->live, &end) &&
+  if (end.started && !ks_rescue_after_program(&job->live, &job->interim, &end) &&
       ks_job_place_from_environment().rank == 0)
     ks_say("no Kokkos event arrived from %s: %s", command->at[0], ks_program_why_silent(&program));
   free(program.libraries.at);
@@ -165,7 +175,7 @@ static int run_job(launch *job, const ks_strings *command) {
     ks_export_environment(&job->flags, &job->options, &(ks_program){0});
   }
   ks_child_end end = run_watched(job, program ? &wrapped : command);
-  if (!program) ks_rescue_after_program(&job->live, &end);
+  if (!program) ks_rescue_after_program(&job->live, &job->interim, &end);
   ks_rescue_after_job(&job->live, &job->options);
   free(wrapped.at);
   free(flags.at);

@@ -2,6 +2,7 @@
 #include "base/intern.h"
 #include "base/library.h"
 #include "job/environment.h"
+#include "job/live.h"
 #include "sources/mpi/handles.h"
 #include "sources/mpi/record.h"
 #include "toolkit/kokkos_sign.h"
@@ -10,6 +11,7 @@
 #include <dlfcn.h>
 #include <elf.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #define LINK_ORDER "verify_asan_link_order=0"
 
@@ -75,7 +77,21 @@ static bool has_mpi_linked_in(void) {
   return found;
 }
 
+static const char *launchers_marker; // which goes when the launcher has taken the results
+
+void ks_mpi_before_abort(void) {
+  const double patience = 10;
+  if (!launchers_marker || KS_GET(ks_recorded()->world_size) < 2 ||
+      access(launchers_marker, F_OK) != 0)
+    return;
+  ks_recorder_set_aborting();
+  for (double end = ks_clock_seconds() + patience;
+       access(launchers_marker, F_OK) == 0 && ks_clock_seconds() < end;)
+    usleep(10000);
+}
+
 static bool start(const ks_options *options, ks_error *error) {
+  if (*options->live_prefix) launchers_marker = ks_live_marker_path(options->live_prefix);
   ks_mpi_is.is_wanted = true;
   return !ks_is_first_rank() || !has_mpi_linked_in() ||
          KS_FAIL(error, "the program's MPI is a stub or is linked statically");

@@ -183,6 +183,13 @@ static KS_NOINLINE ks_mpi_ender *begin_any(const ks_mpi_shape *shape, ks_mpi_cal
   return begin(shape, call, own_end);
 }
 
+static ks_mpi_ender *begin_abort(const ks_mpi_shape *shape, ks_mpi_call *call,
+                                 ks_mpi_ender *own_end) {
+  ks_mpi_ender *ender = begin_any(shape, call, own_end);
+  if (ender) ks_mpi_before_abort();
+  return ender;
+}
+
 static KS_NOINLINE void end_any(const ks_mpi_shape *shape, ks_mpi_call *call, int result) {
   end(shape, call, result);
 }
@@ -203,6 +210,8 @@ static KS_NOINLINE void end_any(const ks_mpi_shape *shape, ks_mpi_call *call, in
                          : end_any(&shape_of_##function, call, result);                            \
   }                                                                                                \
   static ks_mpi_ender *begin_##function(ks_mpi_call *call) {                                       \
+    if (KS_MPI_##function == KS_MPI_Abort)                                                         \
+      return begin_abort(&shape_of_##function, call, end_##function);                              \
     return IS_COPIED_##function ? begin(&shape_of_##function, call, end_##function)                \
                                 : begin_any(&shape_of_##function, call, end_##function);           \
   }

@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <vector>
 
-#define APART __attribute__((noinline, noclone))
+#define APART __attribute__((noinline))
 
 namespace sim {
 using Host = Kokkos::DefaultHostExecutionSpace;
