@@ -19,6 +19,9 @@ def ks(request, tmp_path, tmp_path_factory, monkeypatch):
         if name.startswith(("KSCOPE_", "KOKKOS", "SLURM_")) or name in ("COLUMNS", "NO_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("OMP_PROC_BIND", "false")  # or Kokkos's OpenMP back end warns
+    # GCC's LeakSanitizer crashes on some thread-local blocks of libraries that were opened late.
+    if request.config.getoption("--sanitize"):
+        monkeypatch.setenv("ASAN_OPTIONS", "intercept_tls_get_addr=0")
     # Or one test would recover the killed runs of another, and list its running ones.
     monkeypatch.setenv("KSCOPE_LIVE_DIR", str(tmp_path_factory.mktemp("live")))
     build = Path(request.config.getoption("--build")).resolve()

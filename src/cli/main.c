@@ -1,6 +1,8 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "cli/aliases.h"
+#include "cli/run/mpirun.h"
+#include "cli/run/stand_ins.h"
 #include "cli/verbs.h"
 
 #include <string.h>
@@ -49,6 +51,12 @@ static void dispatch(void *argument) {
     if (strcmp(ks_path_name(line->words[0]), alias->name) != 0) continue;
     line->status =
         alias->run(&(ks_strings){.at = (const char **)line->words, .count = line->count});
+    return;
+  }
+  for (size_t i = 0; line->count && ks_job_launcher_name(i); i++) {
+    if (strcmp(ks_path_name(line->words[0]), ks_job_launcher_name(i)) != 0) continue;
+    line->status =
+        ks_run_as_stand_in(&(ks_strings){.at = (const char **)line->words, .count = line->count});
     return;
   }
   const char *name = line->count > 1 ? line->words[1] : NULL;

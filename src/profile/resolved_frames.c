@@ -2,6 +2,7 @@
 
 #include "base/intern.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "symbols/dw_plugin.h"
 #include "symbols/function_name.h"
 #include "symbols/modules.h"
@@ -65,7 +66,9 @@ static void resolve_module(ks_profile *profile, const ks_dw_plugin *dw, size_t f
   module m = {.dw = dw,
               .file = dw ? dw->open(raw->module) : NULL,
               .name = ks_intern(ks_path_name(raw->module))};
-  m.owner = ks_owner_of_module(m.name);
+  bool is_plugin = ks_ends_with(ks_path_folder(raw->module), "/kscope") &&
+                   ks_ends_with(m.name, ".so") && !ks_starts_with(m.name, "lib");
+  m.owner = is_plugin ? KS_KSCOPE_CODE : ks_owner_of_module(m.name);
   bool is_rebuilt = dw && (!m.file || !is_same_build(&m, raw));
   if (is_rebuilt && m.file) dw->close(m.file);
   if (is_rebuilt) m.file = NULL;

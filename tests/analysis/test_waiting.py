@@ -190,7 +190,7 @@ def test_one_rank_in_any_format_and_a_rank_that_is_not_there(ks):
 
 
 def test_a_large_job_keeps_groups_and_extremes(ks):
-    ks.replay("for|1|push;sleep|20000000;/for", "--tools=profile")
+    ks.replay("for|1|push;sleep|20000;/for", "--tools=profile")
     one = Profile()
     columns, (row,) = one["tables"]["ranks"].values()
     row[columns.index("elapsed")], row[columns.index("mpi")] = 2 * one["elapsed"], one["elapsed"]

@@ -52,6 +52,9 @@ def job(ks, cluster):
         def await_ready(self):
             until(lambda: Path("log").exists() and "ready" in Path("log").read_text())
 
+        def kill_step(self):
+            cluster.on("head", "scancel", "--signal=KILL", f"{self.id}.0")
+
         def output(self):
             deadline = time.monotonic() + 60
             while cluster.on("head", "squeue", "-h", "-j", self.id).stdout:
@@ -128,3 +131,30 @@ def test_a_program_that_catches_sigterm_and_finishes(cluster, job):
     job.start("inside", "mpi kokkos catch work barrier 0:ready sleep /kokkos /mpi").await_ready()
     cluster.on("head", "scancel", "--signal=TERM", job.id)
     check_whole(job.output(), True)
+
+
+@pytest.mark.parametrize("ending", ["/kokkos /mpi", "sleep 3:segv barrier"])
+def test_a_script_under_kscope_gets_launchers_on_every_node(ks, job, ending):
+    program = ks.program("ranks_ompi-c")
+    Path("job.sh").write_text(
+        f"#!/bin/sh\nsrun --version\nsrun -K {program} mpi kokkos work barrier {ending}\n"
+    )
+    Path("job.sh").chmod(0o755)
+    job.submit(f"{ks.command} run -o p.json --tag study=one ./job.sh")
+    output = job.output()
+    assert output.startswith("slurm")
+    assert "no Kokkos event" not in output
+    profile = check_whole(output, "segv" not in ending, ("job.sh", "log", "p.json"))
+    assert "one" in str(profile["origin"]["tags"])
+
+
+def test_a_requeued_job_does_not_mix_its_attempts(ks, job):
+    """The first attempt is killed whole, and leaves only its periodic saves."""
+    run = f"{' '.join(SRUN)} {ks.command} run -o p.json --run-id same --merge files {ks.program('ranks_ompi-c')}"
+    job.submit(f"{run} mpi kokkos work work barrier sleep 0:ready sleep sleep")
+    job.await_ready()
+    job.kill_step()
+    job.output()
+    job.submit(f"SLURM_RESTART_COUNT=1 {run} {USUAL}")
+    check_whole(job.output(), True, ("log", "p-same.parts", "p.json"))
+    assert "6 ranks" in ks("report", "p-same.parts").stdout

@@ -54,6 +54,10 @@ static const syntax *syntax_of(const ks_strings *command) {
   return NULL;
 }
 
+const char *ks_job_launcher_name(size_t index) {
+  return index < KS_COUNT(syntaxes) ? syntaxes[index].name : NULL;
+}
+
 bool ks_is_job_launcher(const ks_strings *command) { return syntax_of(command); }
 
 static size_t values_after(const ks_strings *command, size_t at) {

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 
+const char *ks_job_launcher_name(size_t index); // NULL after the last
 bool ks_is_job_launcher(const ks_strings *command);
 // The command with `kscope run` and the flags before each program in it. *program is the first of
 // them, or NULL if some part of the command has none that can be recognised.

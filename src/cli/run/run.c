@@ -9,6 +9,7 @@
 #include "cli/run/environment.h"
 #include "cli/run/mpirun.h"
 #include "cli/run/rescue.h"
+#include "cli/run/stand_ins.h"
 #include "cli/verbs.h"
 #include "job/environment.h"
 #include "profile/save.h"
@@ -137,10 +138,12 @@ static int run_program(launch *job, const ks_strings *command) {
   if (program.is_binary) ks_options_put(&job->flags, "launcher", ks_format("%ld", (long)getpid()));
 
   ks_export_environment(&job->flags, &job->options, &program);
+  if (!program.is_binary) ks_stand_ins_add(&job->live);
   ks_strings debugged = job->options.debug ? ks_in_debugger(command) : (ks_strings){0};
   ks_child_end end = run_watched(job, debugged.count ? &debugged : command);
   free(debugged.at);
-  if (end.started && !ks_rescue_after_program(&job->live, &job->interim, &end) &&
+  bool has_run_jobs = ks_stand_ins_remove(&job->live);
+  if (end.started && !ks_rescue_after_program(&job->live, &job->interim, &end) && !has_run_jobs &&
       ks_job_place_from_environment().rank == 0)
     ks_say("no Kokkos event arrived from %s: %s", command->at[0], ks_program_why_silent(&program));
   free(program.libraries.at);
@@ -207,6 +210,25 @@ static int run(ks_options *flags, const ks_strings *words) {
   if (!command.count) ks_say("no program to run; usage: kscope run %s", ks_verb_run.usage);
   int status = command.count ? launch_command(flags, &command) : KS_EXIT_LAUNCHER_FAILED;
   free(command.at);
+  return status;
+}
+
+int ks_run_as_stand_in(const ks_strings *called) {
+  ks_strings words = {0};
+  KS_EACH (word, *called) KS_APPEND(words, word == called->at ? ks_path_name(*word) : *word);
+  ks_options flags = ks_options_defaults();
+  int status = KS_EXIT_LAUNCHER_FAILED;
+  if (!ks_stand_ins_leave()) {
+    ks_say("this %s is a link to kscope, which works only under the kscope run that made it",
+           words.at[0]);
+  } else if (program_in(&words) == words.at[0]) { // as in "srun --version"
+    KS_APPEND(words, NULL);
+    execvp(words.at[0], (char *const *)words.at);
+    ks_say("cannot run %s: %s", words.at[0], strerror(errno));
+  } else if (ks_options_read_variables(&flags, KS_FLAG_PREFIX)) {
+    status = run(&flags, &words);
+  }
+  free(words.at);
   return status;
 }
 
