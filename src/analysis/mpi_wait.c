@@ -24,7 +24,7 @@ static ks_mpi_family family_of(const char *function) {
   const char *name = ks_starts_with(function, "MPI_") ? function + strlen("MPI_") : function;
   if (starts_with_any(name, "Intercomm ")) return KS_COLLECTIVE;
   if (strstr(name, "_init") ||
-      starts_with_any(name, "I Start Bsend File Put Get Rput Rget Acc Racc "))
+      starts_with_any(name, "I Start Bsend File Put Get Rput Rget Acc Racc Fetch Compare Abort "))
     return KS_NEVER_WAITS;
   return starts_with_any(name, "Send Ssend Rsend Recv Mrecv Probe Mprobe Wait Test ")
              ? KS_POINT_TO_POINT

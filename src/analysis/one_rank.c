@@ -83,6 +83,9 @@ bool ks_one_rank(ks_profile *excerpt, const ks_profile *profile, int rank, ks_er
   excerpt->ranks.count = 0, excerpt->ranks.spans.count = 0;
   ks_ranks_add(&excerpt->ranks, span);
   excerpt->run.world_size = 1;
+  excerpt->run.complete = profile->run.complete;
+  KS_EACH (warning, profile->warnings)
+    if (warning->rank == rank) ks_profile_add_warning(excerpt, *warning);
   excerpt->run.elapsed = excerpt->run.elapsed_sum = own->elapsed / own->ranks;
   excerpt->run.device_busy = own->device_busy / own->ranks;
   excerpt->run.device_span /= profile->ranks.count;

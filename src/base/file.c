@@ -207,3 +207,10 @@ const char *ks_file_start(const char *path, size_t limit) {
   ks_file_read(path, limit, &content, &leaves_it_empty);
   return ks_buffer_intern(&content);
 }
+
+double ks_file_date(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0
+             ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9
+             : 0;
+}

@@ -37,6 +37,7 @@ bool ks_output_close(ks_output *output, ks_error *error);
 
 // For a file that must be there while it grows. One of that name is replaced, not written into.
 int ks_file_create(const char *path);
+double ks_file_date(const char *path); // of its last change; 0 if there is no such file
 bool ks_file_is_stream(const char *path);
 // Whether ks_file_write could succeed.
 bool ks_file_check_writable(const char *path, ks_error *error);

@@ -49,7 +49,12 @@ static bool narrow_to_rank(ks_profile *profile, const ks_options *flags, ks_erro
       (profile->ranks.count == 1 && ks_ranks_first(&profile->ranks) == rank))
     return true;
   ks_profile whole = *profile;
-  bool has_rank = ks_one_rank(profile, &whole, rank, error);
+  bool has_rank =
+      ks_format_for(flags, error)->write == ks_report_json
+          ? KS_FAIL(
+                error,
+                "one rank's figures are no whole profile; with --rank, use --format answers or csv")
+          : ks_one_rank(profile, &whole, rank, error);
   ks_profile_free(&whole);
   return has_rank;
 }

@@ -189,8 +189,13 @@ static void take_sample(ks_decoder *d, const stream *s, cursor *from, ks_trace_e
   uint64_t bits = take_number(from);
   memcpy(&event.value, &bits, sizeof bits);
   event.type = KS_IS_SAMPLED;
-  if (!from->is_damaged)
-    emit(d, track_named(d, KS_COUNTER_TRACK, counter->text, counter->kind_or_unit), event);
+  if (from->is_damaged) return;
+  const char *name = counter->text, *unit = counter->kind_or_unit;
+  double factor = 1;
+  if (d->traces->name_counter)
+    name = d->traces->name_counter(name, unit, &factor), unit = ks_intern("");
+  event.value *= factor;
+  emit(d, track_named(d, KS_COUNTER_TRACK, name, unit), event);
 }
 
 // Messages with one sender, receiver and tag arrive in order, so each end can number them alone.

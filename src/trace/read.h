@@ -21,6 +21,8 @@ typedef struct {
   KS_ARRAY(ks_trace_file) files; // by rank
   uint64_t origin_date;
   ks_trace_namer *name;
+  // Optional: a counter's name with its unit, and the factor that gives its values that unit.
+  const char *(*name_counter)(const char *name, const char *unit, double *factor);
 } ks_traces;
 
 bool ks_trace_survey(ks_trace_file *file, const char *path, ks_error *error);

@@ -186,6 +186,12 @@ def test_one_rank_in_any_format_and_a_rank_that_is_not_there(ks):
     assert [(one["kernels"], round(one["mpi_wait"])) for one in accounts] == [(6, 4), (10, 0)]
     (row,) = csv_rows(ks("report", "p.json", "--rank=1", "--table=rank-nodes").stdout)
     assert (row["rank"], row["name"], row["cost"]) == ("1", "push", "10")
+    assert (
+        "--format answers" in ks("report", "p.json", "--rank=1", "--format=json", status=2).stderr
+    )
+    Profile().write("died.json", complete=False, world_size=3)
+    assert "INCOMPLETE" in ks("report", "died.json", "--rank=1").stdout
+    assert "late-rank" not in codes(ks, "died.json")
     assert "no rank 2, only 0-1" in ks("report", "p.json", "--rank=2", status=2).stderr
 
 

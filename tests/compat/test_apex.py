@@ -491,3 +491,14 @@ def test_every_tuning_policy_starts_the_program(ks, apex, policy, strategy):
     done = apex("verbose kokkos-tuning", ks.program("opener"), "kernel", env=env)
     assert (f"--tune-strategy={strategy}" in done.stdout) == bool(strategy)
     assert ("searches adaptively" in done.stderr) != bool(strategy)
+
+
+def test_a_thing_has_one_name_in_all_files(ks, apex):
+    alike = "for|1|N1a4PushE;/for;for|1|N1b4PushE;/for;"
+    stream = write_stream(f"region|r;{alike}copy|Host|Host|8|to|from;/copy;sleep|20000;/region")
+    apex("csv gtrace status", ks.replayer, "-", stream)
+    with gzip.open("trace_events.0.json.gz") as trace:
+        events = json.load(trace)["traceEvents"]
+    timers, counters = ({e["name"] for e in events if e["ph"] == phase} for phase in "XC")
+    assert (len(timers), "status:VmRSS kB" in counters) == (4, True)
+    assert timers | counters <= {row["name"] for row in table("apex_profiles.csv")}

@@ -205,3 +205,9 @@ def test_a_crash_between_the_two_finalizes(ks, mpi):
     assert "rank 1 died after MPI_Finalize" in done.stderr
     assert "Running: solve > last" in done.stderr
     assert (Profile()["ranks"], Profile()["complete"]) == (2, False)
+
+
+def test_a_crash_marks_only_its_own_jobs_profile(ks, mpi):
+    for steps in ("mpi kokkos work /mpi /kokkos", "mpi kokkos work /mpi 1:segv /kokkos"):
+        ks.execute(*outside(ks, mpi, 2, steps, "--run-id=same"), status=None)
+    assert (Profile()["complete"], Profile("p.2.json")["complete"]) == (True, False)

@@ -58,6 +58,7 @@ static const char *cure_for(const ks_blame *blame) {
 
 ks_finding ks_find_late_rank(ks_names *names) {
   const ks_profile *profile = names->profile;
+  if (ks_profile_is_partial(profile)) return (ks_finding){0}; // the late rank may be a missing one
   ks_blame blame = ks_blame_of(profile);
   ks_finding found = ks_finding_of_seconds(profile, blame.explained);
   if (blame.explained > 0 && blame.explained >= ks_account_of(profile).mpi_wait / 3) {

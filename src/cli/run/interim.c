@@ -5,11 +5,11 @@
 #include "base/intern.h"
 #include "base/machine.h"
 #include "base/path.h"
+#include "cli/run/parts.h"
 #include "job/part_files.h"
 #include "profile/save.h"
 
 #include <math.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define FIRST_INTERVAL 1.5
@@ -33,13 +33,6 @@ static const ks_live_arena *lowest_rank(const ks_live_arenas *arenas) {
 
 static const char *folder_of(const ks_live_arena *arena) {
   return ks_parts_folder(arena->options.output, arena->options.run_id);
-}
-
-static double age_of(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 ? ks_clock_moment().date - (double)status.st_mtim.tv_sec -
-                                        (double)status.st_mtim.tv_nsec * 1e-9
-                                  : INFINITY;
 }
 
 // A failure is not told, since the end of the run tries again and tells then.
@@ -89,7 +82,7 @@ void ks_interim_save_now(ks_interim *interim, const ks_live *live) {
   ks_live_arenas arenas = ks_live_arenas_open(live->folder, "");
   const ks_live_arena *lowest = lowest_rank(&arenas);
   const char *path = lowest ? ks_interim_path(folder_of(lowest), ks_host_name()) : NULL;
-  if (path && age_of(path) > recent) save(interim, &arenas, path);
+  if (path && ks_file_date(path) < ks_clock_moment().date - recent) save(interim, &arenas, path);
   ks_live_arenas_close(&arenas);
 }
 
@@ -99,7 +92,7 @@ void ks_interim_withdraw(const ks_interim *interim, const ks_live_arena *arena) 
   bool is_first = KS_GET(header->rank) == 0;
   if (!is_first && !interim->path) return;
   if (!ks_file_is_stream(arena->options.output) &&
-      age_of(arena->options.output) > ks_clock_moment().date - header->origin.date)
+      !ks_output_saved_since(&arena->options, header->origin.date))
     return;
   if (is_first) ks_interims_remove(folder_of(arena));
   if (interim->path && unlink(interim->path) == 0) rmdir(ks_path_folder(interim->path));

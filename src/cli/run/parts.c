@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "job/load_parts.h"
 #include "job/part_files.h"
 #include "profile/load.h"
@@ -13,6 +14,7 @@
 #include "toolkit/deliver.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,12 +45,38 @@ static bool covers_more(const ks_profile *a, const ks_profile *b) {
          (a->ranks.count > b->ranks.count || own_parts_in(a) > own_parts_in(b));
 }
 
-// One run id may serve several jobs of a script. A profile's pid is that of its first rank.
+const char *ks_output_saved_since(const ks_options *options, double date) {
+  const char *path = options->output, *stem = ks_without_suffix(path, ".json");
+  if (ks_file_is_stream(path)) return NULL;
+  for (int number = 2; ks_file_date(path) > 0; path = ks_format("%s.%d.json", stem, number++))
+    if (ks_file_date(path) >= date) return path;
+  return NULL;
+}
+
+static double launch_date; // a profile that was saved before it is of another job
+
+// Other ranks of this job may have ended already, but no rank runs twice.
+static bool is_of_earlier_job(const char *folder, int rank) {
+  const double stale_age = 60;
+  ks_strings paths = ks_parts_in(folder);
+  bool is_earlier = rank < 0 || (!paths.count && ks_file_date(folder) < launch_date - stale_age);
+  KS_EACH (path, paths)
+    is_earlier |= strtol(ks_path_name(*path) + strlen("rank"), NULL, 10) == rank;
+  free(paths.at);
+  return is_earlier;
+}
+
+void ks_parts_begin(const char *folder, int rank) {
+  launch_date = ks_clock_moment().date;
+  if (ks_is_folder(folder) && is_of_earlier_job(folder, rank))
+    rename(folder, ks_format("%s-before-%.0f.parts", ks_without_suffix(folder, ".parts"),
+                             1e3 * launch_date));
+}
+
+// One run id may serve several jobs. A profile's pid is that of its first rank.
 static bool is_same_job(const ks_profile *a, const ks_profile *b) {
-  if (a->run_id != b->run_id || a->run.world_size != b->run.world_size) return false;
-  return ks_ranks_first(&a->ranks) == ks_ranks_first(&b->ranks)
-             ? a->run.pid == b->run.pid
-             : b->run.date <= a->run.date + a->run.elapsed + 1;
+  return a->run_id == b->run_id && a->run.world_size == b->run.world_size &&
+         (ks_ranks_first(&a->ranks) != ks_ranks_first(&b->ranks) || a->run.pid == b->run.pid);
 }
 
 static bool update(ks_profile *merged, const ks_options *options) {
@@ -68,8 +96,8 @@ static bool publish(ks_profile *merged, const ks_options *options, bool is_repor
                     bool is_overdue) {
   ks_profile saved = ks_profile_empty();
   ks_error absent;
-  bool has_saved = !ks_file_is_stream(options->output) &&
-                   ks_profile_load(&saved, options->output, &absent) && is_same_job(&saved, merged);
+  const char *path = ks_output_saved_since(options, launch_date);
+  bool has_saved = path && ks_profile_load(&saved, path, &absent) && is_same_job(&saved, merged);
   bool is_held = true;
   // Its parts are gone if the job seemed to be over.
   if (has_saved && ks_ranks_overlap(&saved.ranks, &merged->ranks) < 0)
@@ -78,7 +106,7 @@ static bool publish(ks_profile *merged, const ks_options *options, bool is_repor
   if (has_saved && !covers_more(merged, &saved)) {
     if (is_overdue) ks_print_reports(&saved, options);
   } else if (is_reported || (has_saved && !is_overdue)) {
-    is_held = ks_file_is_stream(options->output) || update(merged, options);
+    is_held = !ks_file_is_stream(options->output) && update(merged, options);
   } else {
     is_held = ks_deliver(merged, options) == KS_SAVED;
   }
@@ -89,6 +117,8 @@ static bool publish(ks_profile *merged, const ks_options *options, bool is_repor
 // `is_overdue` says that an earlier reporter was killed.
 static void merge_folder(const char *folder, const ks_options *options, bool is_last,
                          bool is_overdue) {
+  if (has_mark(folder, REPORTING))
+    launch_date = fmin(launch_date, ks_file_date(path_of(folder, REPORTING)));
   ks_strings spent = {0};
   ks_profile merged = ks_parts_load(folder, &spent);
   bool is_held =

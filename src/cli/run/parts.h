@@ -11,6 +11,11 @@ typedef struct {
   bool has_all;    // the ranks have met in MPI_Finalize, so the parts need not be kept for more
 } ks_parts_wait;
 
+// Before the program starts: sets aside what an earlier job with the same run id has left. The
+// launcher of mpirun has the rank -1.
+void ks_parts_begin(const char *folder, int rank);
+// The output, or the numbered file beside it, that was written since that date; or NULL.
+const char *ks_output_saved_since(const ks_options *options, double date);
 // For a rank's launcher. The first to call reports. If it had to go without some ranks' own parts,
 // whoever brings the last of them updates the profile.
 void ks_parts_conclude(const char *folder, const ks_options *options, ks_parts_wait wait);

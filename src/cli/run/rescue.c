@@ -121,10 +121,10 @@ static void amend(const ks_live_arena *arena, const ks_child_end *end) {
     ks_print_layout(STDERR_FILENO, ks_report_notices, &own, &arena->options);
     ks_profile_free(&own);
   }
-  const char *path = arena->options.output;
+  const char *path = ks_output_saved_since(&arena->options, arena->view.header->origin.date);
   ks_profile saved;
   ks_error error;
-  if (ks_file_is_stream(path) || !ks_profile_load(&saved, path, &error)) return;
+  if (!path || !ks_profile_load(&saved, path, &error)) return;
   if (saved.run_id == arena->options.run_id && saved.run.complete &&
       ks_profile_has_warning(&saved, KS_WARN_MPI_FINALIZED_FIRST)) {
     saved.run.complete = false;

@@ -8,10 +8,12 @@
 #include "cli/program.h"
 #include "cli/run/environment.h"
 #include "cli/run/mpirun.h"
+#include "cli/run/parts.h"
 #include "cli/run/rescue.h"
 #include "cli/run/stand_ins.h"
 #include "cli/verbs.h"
 #include "job/environment.h"
+#include "job/part_files.h"
 #include "profile/save.h"
 #include "toolkit/output.h"
 #include "toolkit/tool.h"
@@ -200,6 +202,8 @@ static int launch_command(const ks_options *flags, const ks_strings *command) {
     if (ks_job_leads_node()) ks_say("%s", error.text);
     return KS_EXIT_LAUNCHER_FAILED;
   }
+  ks_parts_begin(ks_parts_folder(job.options.output, job.options.run_id),
+                 ks_is_job_launcher(command) ? -1 : ks_job_place_from_environment().rank);
   int status = ks_is_job_launcher(command) ? run_job(&job, command) : run_program(&job, command);
   ks_live_leave(&job.live);
   return status;

@@ -45,10 +45,29 @@ static bool start(const ks_options *options, ks_error *error) {
   return true;
 }
 
+// A timeline takes its names from the profile, where labels that look alike are told apart.
+static ks_map shown_labels;
+
+static void learn_labels(const ks_profile *profile) {
+  ks_names names = ks_names_of(profile, false);
+  KS_EACH (node, profile->nodes)
+    *ks_map_at(&shown_labels, (ks_key){node->name, NULL, node->kind}) =
+        (uintptr_t)ks_apex_label_of(&names, node);
+  ks_names_free(&names);
+}
+
+static ks_traces with_apex_counters(const ks_traces *traces) {
+  ks_traces renamed = *traces;
+  renamed.name_counter = ks_apex_counter_name;
+  return renamed;
+}
+
 static ks_trace_label apex_label(ks_kind kind, const char *label, uint32_t device) {
   if (kind == KS_MPI) return (ks_trace_label){.kind = kind};
-  return (ks_trace_label){kind, ks_kind_is(kind, KS_IS_ON_GPU) ? "GPU" : "CPU",
-                          ks_apex_name(kind, ks_name_alone(kind, label, false), device)};
+  const size_t *shown = ks_map_find(&shown_labels, (ks_key){ks_intern(label), NULL, kind});
+  return (ks_trace_label){
+      kind, ks_kind_is(kind, KS_IS_ON_GPU) ? "GPU" : "CPU",
+      ks_apex_name(kind, shown ? (const char *)*shown : ks_name_alone(kind, label, false), device)};
 }
 
 static const char *gathering_folder(const ks_options *options) {
@@ -72,9 +91,10 @@ static bool join_traces(const ks_options *options, ks_error *error) {
     *path = ks_buffer_intern(&named);
   }
   ks_traces traces = {0};
-  bool joined =
-      !paths.count || (ks_traces_open(&traces, &paths, apex_label, error) &&
-                       ks_write_otf2(&traces, free_archive_path(options->apex_archive), error));
+  bool joined = !paths.count || ks_traces_open(&traces, &paths, apex_label, error);
+  traces = with_apex_counters(&traces);
+  if (joined && paths.count)
+    joined = ks_write_otf2(&traces, free_archive_path(options->apex_archive), error);
   KS_EACH (path, paths)
     if (joined) ks_release_trace(*path, options, &ks_tool_apex_report);
   ks_traces_close(&traces);
@@ -132,7 +152,8 @@ static bool write_samples(const ks_traces *traces, const char *folder, ks_error 
 }
 
 static bool write_trace_events(const ks_traces *traces, const char *path, ks_error *error) {
-  return ks_write_timeline_file(ks_trace_as_chrome_from_zero, traces, path, error);
+  ks_traces renamed = with_apex_counters(traces);
+  return ks_write_timeline_file(ks_trace_as_chrome_from_zero, &renamed, path, error);
 }
 
 static void convert_trace(const char *trace, int rank, const ks_options *options) {
@@ -192,6 +213,7 @@ static void report_own(const ks_profile *profile, const ks_options *options) {
                ks_format("taskgraph.%d.dot", rank));
   write_layout(profile, options, "csv", ks_report_apex_csv, NULL);
   write_layout(profile, options, "tasktree", ks_report_apex_tree_csv, NULL);
+  if (ks_trace_path_of(profile)) learn_labels(profile);
   if (ks_trace_path_of(profile)) convert_trace(ks_trace_path_of(profile), rank, options);
   if (ks_gather_arrive(gathering_folder(options), profile->run.world_size)) join_ranks(options);
 }

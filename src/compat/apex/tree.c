@@ -49,13 +49,12 @@ uint32_t ks_apex_node(ks_profile *tree, uint32_t parent, const char *name) {
   return ks_profile_node(tree, parent, ks_intern("timer"), name);
 }
 
-static const char *name_of(ks_names *names, const ks_node *node) {
+const char *ks_apex_label_of(ks_names *names, const ks_node *node) {
   const ks_route *route = &node->route;
-  const char *name =
-      route->to_space ? ks_printable(ks_format("%s %s -> %s %s", route->from_space,
-                                               route->from_label, route->to_space, route->to_label))
-                      : ks_name_of(names, node);
-  return ks_apex_name(node->kind, name, ks_device_id(node));
+  return route->to_space
+             ? ks_printable(ks_format("%s %s -> %s %s", route->from_space, route->from_label,
+                                      route->to_space, route->to_label))
+             : ks_name_of(names, node);
 }
 
 static ks_figures host_figures(const ks_figures *is) {
@@ -108,7 +107,7 @@ static ks_profile tree_of(const ks_profile *profile, bool full_names) {
     if (ks_kind_is(node->kind, KS_IS_INSTANT)) continue;
     uint32_t parent = node->parent == KS_NO_NODE ? 0 : moved[node->parent];
     bool is_work = ks_kind_is(node->kind, KS_IS_ON_GPU);
-    const char *name = name_of(&names, node);
+    const char *name = ks_apex_name(node->kind, ks_apex_label_of(&names, node), ks_device_id(node));
     uint32_t index = moved[node - profile->nodes.at] =
         add(&tree, parent, name, is_work ? device_figures(&node->is) : host_figures(&node->is));
     if (!is_work && node->is.device_self > 0)
