@@ -94,7 +94,6 @@ double *ks_site_shares(const ks_profile *profile) {
     if (site->node == KS_NO_NODE) continue;
     totals[site->node].time += site->time;
     totals[site->node].calls += site->calls;
-    totals[site->node].device_time += site->device_time;
     totals[site->node].sampled += site->sampled;
   }
   double *shares = ks_zeroed(KS_ROW_COUNT(profile, call_sites), sizeof *shares), *share = shares;
@@ -103,8 +102,7 @@ double *ks_site_shares(const ks_profile *profile) {
     if (!total)
       *share = 0;
     else if (ks_costs_device_time(&profile->nodes.at[site->node]))
-      *share = total->device_time > 0 ? site->device_time / total->device_time
-                                      : ks_ratio(site->calls, total->calls);
+      *share = ks_ratio(site->calls, total->calls); // a launch's time says nothing of its work
     else if (total->sampled >= ENOUGH_SAMPLED_SECONDS)
       *share = site->sampled / total->sampled;
     else

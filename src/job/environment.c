@@ -151,3 +151,11 @@ const char *ks_job_array_task(void) {
   }
   return NULL;
 }
+
+int ks_job_ranks_on_node(void) {
+  static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                          "PALS_LOCAL_SIZE"};
+  for (size_t i = 0; i < KS_COUNT(variables); i++)
+    if (number_in(variables[i]) > 0) return number_in(variables[i]);
+  return number_in("SLURM_STEP_NUM_NODES") == 1 ? ks_job_place_from_environment().size : 0;
+}

@@ -14,6 +14,7 @@ void ks_job_claim_rank(void);
 bool ks_job_is_helper_of_rank(void);
 // False for all but one rank of each node, as far as the launcher tells.
 bool ks_job_leads_node(void);
+int ks_job_ranks_on_node(void); // 0 if the launcher does not tell
 // Eight hexadecimal digits: the same on all ranks of a job where the job can be told, else fresh.
 const char *ks_job_run_id(void);
 // The scheduler and its id for the job, such as "Slurm 4711"; NULL outside one.

@@ -90,6 +90,12 @@ static void put_selection(ks_page *page) {
     ks_page_say(page, KS_PLAIN, "Only a sample of kernel calls: %s", ks_printable(sampling));
 }
 
+static bool spawns_ranks(const ks_profile *profile) {
+  KS_EACH (node, profile->nodes)
+    if (node->kind == KS_MPI && ks_starts_with(node->name, "MPI_Comm_spawn")) return true;
+  return false;
+}
+
 void ks_put_ending(ks_page *page) {
   const ks_profile *profile = page->profile;
   if (ks_profile_is_partial(profile))
@@ -97,6 +103,8 @@ void ks_put_ending(ks_page *page) {
         page, KS_ALARM, "PARTIAL: %d of %d ranks; missing: %s", profile->ranks.count,
         profile->run.world_size,
         ks_text_elided(ks_ranks_missing(&profile->ranks, profile->run.world_size), LONGEST_QUOTE));
+  if (spawns_ranks(profile))
+    ks_page_say(page, KS_PLAIN, "The ranks that it spawned are not in this profile.");
   if (profile->run.complete) return;
 
   ks_buffer causes = {0};

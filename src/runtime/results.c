@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "job/environment.h"
 #include "job/exchange.h"
+#include "job/live.h"
 #include "job/part_files.h"
 #include "profile/snapshot.h"
 #include "record/recorder.h"
@@ -85,12 +86,23 @@ static ks_outcome keep_part(bool in_mpi_finalize) {
   return in_mpi_finalize ? KS_PART_SAVED_WITH_ALL_RANKS : KS_PART_SAVED;
 }
 
+// Under a launcher each rank announces itself by its arena. One that has none would be awaited in
+// vain.
+static bool has_absent_neighbours(void) {
+  if (!*options->live_prefix || access(ks_live_marker_path(options->live_prefix), F_OK) != 0)
+    return false;
+  ks_strings arenas = ks_folder_list(ks_path_folder(options->live_prefix), "", ".arena");
+  free(arenas.at);
+  return arenas.count > 0 && (int)arenas.count < ks_job_ranks_on_node();
+}
+
 static void conclude(bool in_mpi_finalize) {
   if (is_concluded) return;
   is_concluded = true;
   if (!wants_merge) return;
   ks_outcome outcome = KS_DELIVERED;
-  bool passed_on = in_mpi_finalize && ks_exchange(&mpi, &profile, options->merge_timeout);
+  bool passed_on = in_mpi_finalize && !has_absent_neighbours() &&
+                   ks_exchange(&mpi, &profile, options->merge_timeout);
   if (!passed_on && ks_profile_is_partial(&profile))
     outcome = keep_part(in_mpi_finalize);
   else if (!passed_on && ks_deliver(&profile, options) == KS_NOT_SAVED &&

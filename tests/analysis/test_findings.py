@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import ROOT, Profile, rows, write_profile
+from support import ROOT, Profile, rows, table, write_profile
 
 MB = 10**6
 WORK = (None, "for", "work", 100, 6, 6)
@@ -208,3 +208,23 @@ def test_a_step_that_is_a_region(ks):
     )
     done = ks("report", "p.json", "--per=stpe", status=2)
     assert "did you mean 'step'" in done.stderr
+
+
+@pytest.mark.parametrize(("worker", "codes"), [(1, ["idle-threads"]), (8.5, [])])
+def test_threads_that_idle_in_a_kernel(ks, worker, codes):
+    samples = table(
+        node=[0, 0],
+        thread=["main", "worker"],
+        state=["running"] * 2,
+        stack=[None] * 2,
+        seconds=[9, worker],
+    )
+    tables = {"ranks": table(rank=[0], ranks=[1], elapsed=[10], cpu=[10]), "samples": samples}
+    kernel = (None, "for", "uneven", 10, 9, 9, {"host_time": 9})
+    write_profile("p.json", [kernel], timing="host", workers=2, tables=tables)
+    assert [found["code"] for found in ks.answers()["findings"]] == codes
+
+
+def test_a_job_that_spawns_says_which_ranks_it_has(ks):
+    write_profile("p.json", [WORK, (None, "mpi", "MPI_Comm_spawn", 1, 0.1, 0.1)])
+    assert "ranks that it spawned are not in" in ks("report", "p.json").stdout

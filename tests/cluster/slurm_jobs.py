@@ -56,7 +56,7 @@ def job(ks, cluster):
             cluster.on("head", "scancel", "--signal=KILL", f"{self.id}.0")
 
         def output(self):
-            deadline = time.monotonic() + 60
+            deadline = time.monotonic() + 120
             while cluster.on("head", "squeue", "-h", "-j", self.id).stdout:
                 assert time.monotonic() < deadline, Path("log").read_text()
                 time.sleep(0.2)
@@ -158,3 +158,11 @@ def test_a_requeued_job_does_not_mix_its_attempts(ks, job):
     job.submit(f"SLURM_RESTART_COUNT=1 {run} {USUAL}")
     check_whole(job.output(), True, ("log", "p-same.parts", "p.json"))
     assert "6 ranks" in ks("report", "p-same.parts").stdout
+
+
+@pytest.mark.skipif(
+    "REPEATS" not in os.environ, reason="Slurm's shortest limit is a minute; set REPEATS"
+)
+def test_a_time_limit(job):
+    job.start("inside", "mpi kokkos work" + " sleep" * 60, launcher=[*SRUN, "--time=1"])
+    check_whole(job.output(), False)

@@ -86,7 +86,7 @@ def test_nothing_reaches_the_programs_wildcard_receive(ks, mpi):
 @pytest.mark.parametrize("absent", [0, 2])
 def test_one_rank_never_loads_the_tool(ks, mpi, absent):
     bare = ["-np", 1, mpi.program, *USUAL.split()]
-    watched = inside(ks, mpi, 2, USUAL, "--merge-timeout=0.5")[1:]
+    watched = inside(ks, mpi, 2, USUAL, "--merge-timeout=1000")[1:]
     done = ks.execute(
         mpi.launcher, *([*bare, ":", *watched] if absent == 0 else [*watched, ":", *bare])
     )
