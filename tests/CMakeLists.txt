@@ -15,6 +15,9 @@ else()
 endif()
 
 add_subdirectory(programs)
+if(TARGET unit_flush)
+  add_dependencies(unit_flush scripted_gpu)
+endif()
 
 find_program(KSCOPE_PYTEST NAMES pytest-3 pytest)
 if(KSCOPE_PYTEST)

@@ -14,7 +14,7 @@ SAVED = "kscope: saved the profile as p.json\n"
 
 
 @pytest.fixture(autouse=True)
-def before_the_sanitizer(monkeypatch):
+def before_the_sanitizer(ks, monkeypatch):
     # Taking down a signal stack trips over the guards that a cancelled thread has left behind.
     options = "verify_asan_link_order=0:detect_leaks=0:use_sigaltstack=0"
     monkeypatch.setenv("ASAN_OPTIONS", options)
