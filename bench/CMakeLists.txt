@@ -23,7 +23,7 @@ if(Kokkos_ENABLE_TUNING)
 endif()
 
 find_package(PkgConfig)
-if(PkgConfig_FOUND)
+if(PkgConfig_FOUND AND NOT CMAKE_CROSSCOMPILING)
   pkg_search_module(any_mpi QUIET ompi-c mpich)
 endif()
 if(any_mpi_FOUND)

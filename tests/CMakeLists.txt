@@ -29,7 +29,7 @@ if(KSCOPE_PYTEST)
               --sanitize=${KSCOPE_SANITIZE})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT PYTHONDONTWRITEBYTECODE=1)
   endforeach()
-  set_tests_properties(waiting PROPERTIES RUN_SERIAL ON) # its ranks need a core each
+  set_tests_properties(waiting tuning PROPERTIES RUN_SERIAL ON) # they need idle cores
   set_tests_properties(linking mpi timeline stacks PROPERTIES COST 100) # the longest start first
   file(GLOB libraries RELATIVE ${KSCOPE_LIB} ${KSCOPE_LIB}/kp_timemory*.so ${KSCOPE_LIB}/libtimemory.so)
   foreach(library IN LISTS libraries)
