@@ -14,19 +14,14 @@
 // A call that beats this many bytes a second found its data already moved.
 #define FASTEST_LINK 50e9
 
-static bool starts_with_any(const char *name, const char *prefixes) {
-  for (const char *end; (end = strchr(prefixes, ' ')); prefixes = end + 1)
-    if (strncmp(name, prefixes, (size_t)(end - prefixes)) == 0) return true;
-  return false;
-}
-
 static ks_mpi_family family_of(const char *function) {
   const char *name = ks_starts_with(function, "MPI_") ? function + strlen("MPI_") : function;
-  if (starts_with_any(name, "Intercomm ")) return KS_COLLECTIVE;
+  if (ks_starts_with_any(name, "Intercomm ")) return KS_COLLECTIVE;
   if (strstr(name, "_init") ||
-      starts_with_any(name, "I Start Bsend File Put Get Rput Rget Acc Racc Fetch Compare Abort "))
+      ks_starts_with_any(name,
+                         "I Start Bsend File Put Get Rput Rget Acc Racc Fetch Compare Abort "))
     return KS_NEVER_WAITS;
-  return starts_with_any(name, "Send Ssend Rsend Recv Mrecv Probe Mprobe Wait Test ")
+  return ks_starts_with_any(name, "Send Ssend Rsend Recv Mrecv Probe Mprobe Wait Test ")
              ? KS_POINT_TO_POINT
              : KS_COLLECTIVE;
 }

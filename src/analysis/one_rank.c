@@ -70,9 +70,7 @@ static ks_tables own_tables(const ks_profile *profile, const ks_ranks_row *own, 
 
 bool ks_one_rank(ks_profile *excerpt, const ks_profile *profile, int rank, ks_error *error) {
   const ks_ranks_row *own = ks_row_of_rank(profile, rank);
-  ks_rank_span span = {rank, rank};
-  if (ks_ranks_overlap(&profile->ranks,
-                       &(ks_ranks){.spans = {.at = &span, .count = 1}, .count = 1}) < 0)
+  if (!ks_ranks_has(&profile->ranks, rank))
     return KS_FAIL(error, "the profile has no rank %d, only %s", rank,
                    ks_ranks_text(&profile->ranks));
   if (!own || own->ranks < 1)
@@ -81,7 +79,7 @@ bool ks_one_rank(ks_profile *excerpt, const ks_profile *profile, int rank, ks_er
                    rank);
   *excerpt = ks_profile_like(profile);
   excerpt->ranks.count = 0, excerpt->ranks.spans.count = 0;
-  ks_ranks_add(&excerpt->ranks, span);
+  ks_ranks_include(&excerpt->ranks, rank);
   excerpt->run.world_size = 1;
   excerpt->run.complete = profile->run.complete;
   KS_EACH (warning, profile->warnings)

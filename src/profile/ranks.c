@@ -22,10 +22,14 @@ void ks_ranks_add(ks_ranks *ranks, ks_rank_span span) {
   ranks->spans.count = kept + 1;
 }
 
-void ks_ranks_include(ks_ranks *ranks, int rank) {
+bool ks_ranks_has(const ks_ranks *ranks, int rank) {
   KS_EACH (span, ranks->spans)
-    if (span->first <= rank && rank <= span->last) return;
-  ks_ranks_add(ranks, (ks_rank_span){rank, rank});
+    if (span->first <= rank && rank <= span->last) return true;
+  return false;
+}
+
+void ks_ranks_include(ks_ranks *ranks, int rank) {
+  if (!ks_ranks_has(ranks, rank)) ks_ranks_add(ranks, (ks_rank_span){rank, rank});
 }
 
 int ks_ranks_overlap(const ks_ranks *a, const ks_ranks *b) {

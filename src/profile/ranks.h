@@ -16,6 +16,7 @@ typedef struct {
 
 // The span must not overlap the set.
 void ks_ranks_add(ks_ranks *ranks, ks_rank_span span);
+bool ks_ranks_has(const ks_ranks *ranks, int rank);
 void ks_ranks_include(ks_ranks *ranks, int rank); // unless it is there
 // The lowest rank that is in both sets, or -1.
 int ks_ranks_overlap(const ks_ranks *a, const ks_ranks *b);

@@ -273,13 +273,12 @@ static bool is_of_another_task_of_the_array(const char *path, const ks_profile *
 
 // A profile from before this process started is an earlier run's, and is replaced.
 static bool belongs_to_another_process(const char *path, const ks_profile *profile) {
-  struct stat status;
-  if (stat(path, &status) != 0) return false;
+  double written = ks_file_date(path);
+  if (written == 0) return false;
   const char *start = ks_file_start(path, strlen(process_mark(profile)));
   if (ks_starts_with(start, process_mark(profile)) || !strstr(start, KS_PROFILE_FORMAT))
     return false;
   double started = profile->run.exact_date > 0 ? profile->run.exact_date : profile->run.date + 1;
-  double written = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9;
   return ks_starts_with(start, run_mark(profile)) || written > started ||
          is_of_another_task_of_the_array(path, profile);
 }

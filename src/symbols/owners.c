@@ -36,8 +36,7 @@ static const rule functions[] = {
 
 static ks_owner owner_by(const rule *rules, size_t count, const char *name) {
   for (const rule *one = rules; one < rules + count; one++)
-    for (const char *prefix = one->prefixes, *end; (end = strchr(prefix, ' ')); prefix = end + 1)
-      if (strncmp(name, prefix, (size_t)(end - prefix)) == 0) return one->owner;
+    if (ks_starts_with_any(name, one->prefixes)) return one->owner;
   return KS_USER_CODE;
 }
 
