@@ -16,7 +16,7 @@ static const rule modules[] = {
     {KS_KOKKOS_CODE, "python libpython libkokkoscore libtrilinos_kokkoscore "},
     {KS_LIBRARY_CODE,
      "libc. libc- libm. libm- libmvec libpthread librt. libdl. libstdc++ libc++ "
-     "libgcc_s libgfortran "
+     "libgcc_s libgfortran libunwind "
      "libasan libtsan ld- linux-vdso libmpi libopen- libpmi mca_ libmca_ libucp. libucs. "
      "libuct libucm. libfabric "
      "libpsm libevent libhwloc libcuda libcupti libnv libamdhip libhsa libroc "
