@@ -4,12 +4,12 @@
 #include "analysis/code.h"
 #include "analysis/cost.h"
 #include "analysis/open_calls.h"
+#include "analysis/setup.h"
 #include "base/intern.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "profile/origin.h"
 #include "report/gpu.h"
-#include "symbols/demangle.h"
 
 #include <string.h>
 
@@ -19,16 +19,6 @@ const char *ks_on_rank(const ks_page *page, int rank) {
   return page->profile->run.world_size > 1 ? ks_format(" on rank %d", rank) : "";
 }
 
-static const char *backend_names(const ks_profile *profile) {
-  ks_strings names = {0};
-  for (ks_backend backend = KS_BACKEND_COUNT; backend-- > 0;)
-    if (profile->run.backends >> backend & 1) KS_APPEND(names, ks_backend_name(backend));
-  const char *fallback = ks_profile_metadata(profile, "Default Device");
-  const char *joined = names.count || !fallback ? ks_join(&names, "+") : ks_demangled(fallback);
-  free(names.at);
-  return joined;
-}
-
 static const char *timing_description(ks_timing timing) {
   if (timing == KS_TIMING_LAUNCH) return "launch timing (not the work on a device)";
   return ks_format("%s timing", ks_timing_name(timing));
@@ -36,8 +26,8 @@ static const char *timing_description(ks_timing timing) {
 
 static const char *setup_of(const ks_profile *profile) {
   const char *version = ks_profile_metadata(profile, "Kokkos Version");
-  const char *backends = backend_names(profile);
-  double threads = KS_MAX(KS_MAX(profile->run.threads, profile->run.workers), 1);
+  const char *backends = ks_backends_of(profile);
+  double threads = ks_threads_of(profile);
   ks_strings facts = {0};
   if (version) KS_APPEND(facts, ks_format("Kokkos %s", version));
   if (*backends) KS_APPEND(facts, backends);

@@ -3,7 +3,9 @@
 #include "base/hash_table.h"
 #include "base/printable.h"
 #include "base/same_text.h"
+#include "base/statistics.h"
 #include "base/units.h"
+#include <math.h>
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -87,7 +89,23 @@ TEST(eliding_counts_columns) {
   assert_string_equal(ks_text_elided("\u6e29\u5ea6\u6e29\u5ea6\u6e29\u5ea6", 9), "\u6e29...\u5ea6");
 }
 
-RUN_TESTS(T(table_agrees_with_an_array_through_adds_and_removes), T(hash_sees_every_byte),
+TEST(a_wild_value_moves_neither_median_nor_deviation) {
+  double numbers[] = {4, 1000, 2, 1, 3};
+  ks_values values = {numbers, KS_COUNT(numbers), 0};
+  assert_float_equal(ks_median(&values), 3, 0);
+  assert_float_equal(ks_quantile(&values, 0.125), 1.5, 0);
+  assert_float_equal(ks_robust_deviation(&values), 1.4826, 1e-6);
+}
+
+TEST(students_t_agrees_with_the_tables) {
+  const double known[][3] = {{0.975, 1, 12.706}, {0.975, 2, 4.303}, {0.975, 3, 3.182},
+                             {0.995, 4, 4.604},  {0.999, 8, 4.501}, {0.9999, INFINITY, 3.719}};
+  for (size_t i = 0; i < KS_COUNT(known); i++)
+    assert_float_equal(ks_student_t(known[i][0], known[i][1]) / known[i][2], 1, 0.002);
+}
+
+RUN_TESTS(T(a_wild_value_moves_neither_median_nor_deviation), T(students_t_agrees_with_the_tables),
+          T(table_agrees_with_an_array_through_adds_and_removes), T(hash_sees_every_byte),
           T(same_text_agrees_with_strcmp_at_every_length_and_alignment),
           T(figures_have_three_digits), T(only_valid_utf8_is_shown_as_it_is),
           T(eliding_counts_columns))
