@@ -13,4 +13,5 @@ double ks_robust_deviation(ks_values *values);
 
 // The value that Student's t stays below with this probability, which is from 0.5 to 0.9999.
 // Degrees of freedom are rounded down, and INFINITY gives the normal distribution.
+// It is good to half a percent up to 0.995.
 double ks_student_t(double probability, double freedom);

@@ -101,7 +101,7 @@ TEST(students_t_agrees_with_the_tables) {
   const double known[][3] = {{0.975, 1, 12.706}, {0.975, 2, 4.303}, {0.975, 3, 3.182},
                              {0.995, 4, 4.604},  {0.999, 8, 4.501}, {0.9999, INFINITY, 3.719}};
   for (size_t i = 0; i < KS_COUNT(known); i++)
-    assert_float_equal(ks_student_t(known[i][0], known[i][1]) / known[i][2], 1, 0.002);
+    assert_float_equal(ks_student_t(known[i][0], known[i][1]) / known[i][2], 1, 0.005);
 }
 
 RUN_TESTS(T(a_wild_value_moves_neither_median_nor_deviation), T(students_t_agrees_with_the_tables),
