@@ -13,7 +13,8 @@ typedef enum {
   KS_FOR_ROOFLINE = 16,
   KS_FOR_DIFF = 32,
   KS_FOR_TOP = 64,
-  KS_FOR_DOCTOR = 1 << 12
+  KS_FOR_DOCTOR = 1 << 12,
+  KS_FOR_STUDY = 1 << 13
 } ks_option_use;
 
 typedef enum {
@@ -35,6 +36,7 @@ typedef bool ks_option_SWITCH;
 typedef int ks_option_CHOICE;
 
 enum { KS_COLOR_AUTO, KS_COLOR_ALWAYS, KS_COLOR_NEVER };
+enum { KS_SCALING_STRONG, KS_SCALING_WEAK };
 enum { KS_MERGE_BY_MPI, KS_MERGE_BY_FILES };
 enum { KS_CLOCK_AUTO, KS_CLOCK_TIMER, KS_CLOCK_PERF, KS_CLOCK_NONE };
 enum { KS_OPENMP_SIMPLE, KS_OPENMP_DEFAULT, KS_OPENMP_DETAILS };

@@ -9,8 +9,8 @@
 enum { LARGEST_WHOLE = 1 << 30 };
 
 // A document is dropped whole, so its many small values come from a few large blocks.
-static KS_ARRAY(char *) blocks;
-static size_t block_left;
+static _Thread_local KS_ARRAY(char *) blocks;
+static _Thread_local size_t block_left;
 
 static void *take_from_block(size_t size) {
   enum { BLOCK = 1 << 16, ALIGNMENT = 8 };
@@ -27,9 +27,21 @@ static void *take_from_block(size_t size) {
 
 static void leave_in_block(void *value) {}
 
+static void set_allocator(void) {
+  json_set_alloc_funcs(take_from_block, leave_in_block);
+  json_object_seed(0);
+}
+
+void ks_json_use_blocks(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, set_allocator);
+}
+
 void ks_json_drop(void) {
   KS_EACH (block, blocks) free(*block);
-  blocks.count = block_left = 0;
+  free(blocks.at);
+  blocks.at = NULL;
+  blocks.count = blocks.room = block_left = 0;
 }
 
 // A cut inside a number or a word looks like any bad token, except for where it is.
@@ -46,7 +58,7 @@ json_t *ks_json_parse(const ks_buffer *content, ks_error *error) {
   }
   size_t skipped = ks_order_mark_size(content->bytes);
   json_error_t problem;
-  json_set_alloc_funcs(take_from_block, leave_in_block);
+  ks_json_use_blocks();
   json_t *root = json_loadb(content->bytes + skipped, content->size - skipped,
                             JSON_DECODE_INT_AS_REAL, &problem);
   if (!root && is_truncated(content, &problem))

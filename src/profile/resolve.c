@@ -174,14 +174,14 @@ static void coarsen_rare_samples(ks_profile *profile) {
   free(seconds);
 }
 
-static bool has_addresses(const ks_profile *profile) {
+bool ks_profile_has_addresses(const ks_profile *profile) {
   KS_EACH_ROW (location, profile, locations)
     if (!*location->function) return true;
   return false;
 }
 
 void ks_profile_resolve(ks_profile *profile) {
-  if (!has_addresses(profile)) return;
+  if (!ks_profile_has_addresses(profile)) return;
   ks_resolved_frames *locations = ks_resolve_locations(profile);
   resolver r = {.profile = profile,
                 .stacks = ks_zeroed(KS_ROW_COUNT(profile, stacks), sizeof(folded))};

@@ -4,6 +4,7 @@
 
 #include "profile/profile.h"
 
+bool ks_profile_has_addresses(const ks_profile *profile);
 // Only the user's frames stay, and beneath the last of them the library function that it called.
 // Does nothing to stacks that have been resolved.
 void ks_profile_resolve(ks_profile *profile);

@@ -42,54 +42,54 @@ void ks_plot_keep_largest(ks_plot *plot, size_t count) {
   while (plot->series.count > count) free(plot->series.at[--plot->series.count].points.at);
 }
 
-typedef struct {
-  double low, high, step;
-} axis;
-
-static void stretch(axis *along, double value) {
+void ks_axis_stretch(ks_axis *along, double value) {
   along->low = fmin(along->low, value);
   along->high = fmax(along->high, value);
 }
 
-static axis rounded(axis raw) {
+ks_axis ks_axis_rounded(ks_axis raw) {
   if (raw.high <= raw.low) raw.high = raw.low + 1;
   double rough = (raw.high / 5 - raw.low / 5), power = pow(10, floor(log10(rough)));
   double step = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
-  return (axis){floor(raw.low / step) * step, ceil(raw.high / step) * step, step};
+  return (ks_axis){floor(raw.low / step) * step, ceil(raw.high / step) * step, step};
 }
 
-static double placed(axis along, double value, double from, double to) {
+double ks_axis_place(ks_axis along, double value, double from, double to) {
   return from + (to - from) * ks_ratio(value - along.low, along.high - along.low);
 }
 
-static void put_text(ks_buffer *out, double x, double y, const char *attributes, const char *text) {
+void ks_put_svg_text(ks_buffer *out, double x, double y, const char *attributes, const char *text) {
   ks_printf(out, "<text x=\"%.0f\" y=\"%.0f\" %s>", x, y, attributes);
   ks_put_markup_text(out, ks_text_elided(ks_printable(text), LONGEST_TEXT));
   ks_put(out, "</text>\n");
 }
 
-static void put_axes(ks_buffer *out, const ks_plot *plot, axis x, axis y) {
+static void put_axes(ks_buffer *out, const ks_plot *plot, ks_axis x, ks_axis y) {
   enum { MOST_TICKS = 12 };
   for (int i = 0; i < MOST_TICKS && x.low + (i - 0.5) * x.step < x.high; i++) {
-    double value = x.low + i * x.step, at = placed(x, value, LEFT, RIGHT);
+    double value = x.low + i * x.step, at = ks_axis_place(x, value, LEFT, RIGHT);
     ks_printf(out, "<path d=\"M%.0f %dV%d\" stroke=\"#e4e4e4\"/>\n", at, TOP, BOTTOM);
-    put_text(out, at, BOTTOM + LINE, "text-anchor=\"middle\"", ks_amount(value, plot->x_unit).text);
+    ks_put_svg_text(out, at, BOTTOM + LINE, "text-anchor=\"middle\"",
+                    ks_amount(value, plot->x_unit).text);
   }
   for (int i = 0; i < MOST_TICKS && y.low + (i - 0.5) * y.step < y.high; i++) {
-    double value = y.low + i * y.step, at = placed(y, value, BOTTOM, TOP);
+    double value = y.low + i * y.step, at = ks_axis_place(y, value, BOTTOM, TOP);
     ks_printf(out, "<path d=\"M%d %.0fH%d\" stroke=\"#e4e4e4\"/>\n", LEFT, at, RIGHT);
-    put_text(out, LEFT - 8, at + 4, "text-anchor=\"end\"", ks_amount(value, plot->y_unit).text);
+    ks_put_svg_text(out, LEFT - 8, at + 4, "text-anchor=\"end\"",
+                    ks_amount(value, plot->y_unit).text);
   }
-  put_text(out, LEFT, TOP - LINE, "font-size=\"16\" font-weight=\"bold\"", plot->title);
-  put_text(out, (LEFT + RIGHT) / 2.0, BOTTOM + 2 * LINE, "text-anchor=\"middle\"", plot->x_title);
+  ks_put_svg_text(out, LEFT, TOP - LINE, "font-size=\"16\" font-weight=\"bold\"", plot->title);
+  ks_put_svg_text(out, (LEFT + RIGHT) / 2.0, BOTTOM + 2 * LINE, "text-anchor=\"middle\"",
+                  plot->x_title);
 }
 
-static void put_point(ks_buffer *out, ks_point point, axis x, axis y) {
-  ks_printf(out, "M%.0f %.0fh0", placed(x, point.x, LEFT, RIGHT), placed(y, point.y, BOTTOM, TOP));
+static void put_point(ks_buffer *out, ks_point point, ks_axis x, ks_axis y) {
+  ks_printf(out, "M%.0f %.0fh0", ks_axis_place(x, point.x, LEFT, RIGHT),
+            ks_axis_place(y, point.y, BOTTOM, TOP));
 }
 
 // The golden angle keeps any number of hues apart.
-static void put_series(ks_buffer *out, const ks_plot *plot, size_t index, axis x, axis y) {
+static void put_series(ks_buffer *out, const ks_plot *plot, size_t index, ks_axis x, ks_axis y) {
   const ks_plot_series *series = &plot->series.at[index];
   double mean = series->sum / (double)series->count,
          legend_y = BOTTOM + (3.5 + (double)index) * LINE;
@@ -102,23 +102,23 @@ static void put_series(ks_buffer *out, const ks_plot *plot, size_t index, axis x
   put_point(out, series->highest, x, y);
   if (index < MOST_IN_LEGEND) ks_printf(out, "M%d %.0fh12", LEFT, legend_y - 4);
   ks_printf(out, "\"/><path stroke-dasharray=\"6 4\" d=\"M%d %.1fH%d\"/></g>\n", LEFT,
-            placed(y, mean, BOTTOM, TOP), RIGHT);
+            ks_axis_place(y, mean, BOTTOM, TOP), RIGHT);
   if (index < MOST_IN_LEGEND)
-    put_text(out, LEFT + 20, legend_y, "",
-             ks_format("%s: mean %s of %s", series->name, ks_amount(mean, plot->y_unit).text,
-                       ks_count((double)series->count).text));
+    ks_put_svg_text(out, LEFT + 20, legend_y, "",
+                    ks_format("%s: mean %s of %s", series->name, ks_amount(mean, plot->y_unit).text,
+                              ks_count((double)series->count).text));
 }
 
 static void put_plot(ks_buffer *out, const ks_plot *plot) {
-  axis x = {0}, y = {0};
+  ks_axis x = {0}, y = {0};
   KS_EACH (series, plot->series) {
-    KS_EACH (point, series->points) stretch(&x, point->x);
-    stretch(&x, fmax(series->lowest.x, series->highest.x));
-    stretch(&y, series->lowest.y);
-    stretch(&y, series->highest.y);
+    KS_EACH (point, series->points) ks_axis_stretch(&x, point->x);
+    ks_axis_stretch(&x, fmax(series->lowest.x, series->highest.x));
+    ks_axis_stretch(&y, series->lowest.y);
+    ks_axis_stretch(&y, series->highest.y);
   }
-  x = rounded(x);
-  y = rounded(y);
+  x = ks_axis_rounded(x);
+  y = ks_axis_rounded(y);
   ks_printf(out,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
             "font-family=\"sans-serif\" font-size=\"12\">\n"

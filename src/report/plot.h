@@ -1,6 +1,7 @@
 // Scatter plots as SVG, of any number of points in bounded memory.
 #pragma once
 #include "base/alloc.h"
+#include "base/buffer.h"
 #include "base/diagnostics.h"
 #include "base/map.h"
 
@@ -37,3 +38,14 @@ ks_plot *ks_plots_find(ks_plots *plots, ks_plot wanted);
 void ks_plots_free(ks_plots *plots);
 // Writes each as FOLDER/TITLE.svg, with a title made safe and unique, and frees them.
 bool ks_plots_write(ks_plots *plots, const char *folder, ks_error *error);
+
+// What other charts are drawn with too.
+typedef struct {
+  double low, high, step;
+} ks_axis;
+
+void ks_axis_stretch(ks_axis *along, double value);
+ks_axis ks_axis_rounded(ks_axis raw); // to about five round steps
+// Where a value lies on an axis that is drawn between two coordinates.
+double ks_axis_place(ks_axis along, double value, double from, double to);
+void ks_put_svg_text(ks_buffer *out, double x, double y, const char *attributes, const char *text);

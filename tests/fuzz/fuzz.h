@@ -17,5 +17,5 @@ const char *fuzz_enter_folder(void);
 void fuzz_check_plots(void);
 // A small profile that has every part.
 const ks_profile *fuzz_sample_profile(void);
-// Does to a profile all that the command can: every layout, findings, a diff and a merge.
+// Does to a profile all that the command can: every layout, findings, a diff, a study and a merge.
 void fuzz_use_profile(const ks_profile *profile);

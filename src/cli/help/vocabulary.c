@@ -1,6 +1,7 @@
 #include "cli/help/vocabulary.h"
 
 #include "report/report.h"
+#include "report/study/study.h"
 #include "toolkit/tool.h"
 #include "tools/trace/timeline.h"
 
@@ -19,7 +20,13 @@ static void put_timeline_formats(ks_buffer *out, ks_entry_writer *put_entry) {
     put_entry(out, format->name, format->summary);
 }
 
+static void put_study_formats(ks_buffer *out, ks_entry_writer *put_entry) {
+  for (size_t i = 0; i < KS_STUDY_FORMAT_COUNT; i++)
+    put_entry(out, ks_study_formats[i].name, ks_study_formats[i].summary);
+}
+
 const ks_vocabulary ks_vocabularies[KS_VOCABULARY_COUNT] = {
+    [KS_STUDY_FORMAT_NAMES] = {"Formats", KS_OPTION_format, KS_FOR_STUDY, false, put_study_formats},
     [KS_TOOL_NAMES] = {"Tools", KS_OPTION_tools, KS_FOR_RUN, true, put_tools},
     [KS_FORMAT_NAMES] = {"Formats", KS_OPTION_format, KS_FOR_RUN | KS_FOR_REPORT, false,
                          put_formats},

@@ -12,5 +12,11 @@ typedef struct {
   void (*put)(ks_buffer *out, ks_entry_writer *put_entry);
 } ks_vocabulary;
 
-enum { KS_TOOL_NAMES, KS_FORMAT_NAMES, KS_TIMELINE_FORMAT_NAMES, KS_VOCABULARY_COUNT };
+enum {
+  KS_TOOL_NAMES,
+  KS_FORMAT_NAMES,
+  KS_TIMELINE_FORMAT_NAMES,
+  KS_STUDY_FORMAT_NAMES,
+  KS_VOCABULARY_COUNT
+};
 extern const ks_vocabulary ks_vocabularies[KS_VOCABULARY_COUNT];

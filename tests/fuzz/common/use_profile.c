@@ -2,9 +2,11 @@
 #include "../fuzz.h"
 
 #include "analysis/findings.h"
+#include "base/intern.h"
 #include "profile/merge.h"
 #include "report/diff.h"
 #include "report/html/html.h"
+#include "report/study/study.h"
 
 static const ks_style styles[] = {
     {.threshold = 0, .full_names = true},
@@ -37,6 +39,41 @@ static void compare(const ks_profile *before, const ks_profile *after, const ks_
   ks_diff_free(&diff);
 }
 
+static const ks_profile *studied;
+
+static bool load_studied(ks_profile *profile, const char *path, ks_error *error) {
+  *profile = ks_profile_empty();
+  return ks_profile_merge(profile, studied, error);
+}
+
+// The sample and then the profile, a few times each: a scaling study, and a history with a step.
+static void study(const ks_profile *sample, const ks_profile *profile, bool is_scaling) {
+  enum { EACH = 3 };
+  ks_study_request request = {is_scaling, false, is_scaling ? "" : "date", "", load_studied};
+  ks_digests runs = {0};
+  for (int i = 0; i < 2 * EACH; i++) {
+    KS_APPEND(runs, ks_digest_of(i < EACH ? sample : profile, ks_format("%d.json", i), false));
+    ks_digest *run = &runs.at[i];
+    run->run_id = run->path;
+    if (run->elapsed > 0) run->unfit = NULL;
+    if (is_scaling) run->ranks += i >= EACH;
+    KS_EACH (fact, run->setup) {
+      if (fact->topic == KS_OF_PROGRAM) fact->value = ks_intern("one");
+      if (fact->key == ks_intern("ranks")) fact->value = ks_format("%.0f", run->ranks);
+    }
+  }
+  studied = profile;
+  ks_study made;
+  ks_error error;
+  bool is_made = ks_study_of(&made, &runs, &request, &error);
+  for (size_t i = 0; is_made && i < KS_STUDY_FORMAT_COUNT; i++) {
+    ks_buffer out = {0};
+    ks_study_formats[i].write(&out, &made, &styles[is_scaling]);
+    ks_buffer_free(&out);
+  }
+  ks_study_free(&made);
+}
+
 void fuzz_use_profile(const ks_profile *profile) {
   const ks_profile *sample = fuzz_sample_profile();
   ks_profile merged = ks_profile_empty();
@@ -46,6 +83,8 @@ void fuzz_use_profile(const ks_profile *profile) {
   find(&merged);
   compare(sample, &merged, &styles[0]);
   compare(&merged, sample, &styles[1]);
+  study(sample, &merged, true);
+  study(sample, &merged, false);
   ks_profile_merge(&merged, sample, &error); // refused if it has the same rank
   lay_out(&merged, &styles[1]);
   ks_profile_free(&merged);

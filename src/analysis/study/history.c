@@ -1,0 +1,192 @@
+// The run at which each label of a history changed.
+#include "analysis/study/stages.h"
+
+#include "analysis/study/steps.h"
+#include "base/intern.h"
+#include "base/printable.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <math.h>
+
+#define LEAST_CHANGE 0.05  // of a label's own time
+#define LEAST_SHARE 0.005  // of the run's
+#define LEAST_NOISE 0.005  // of any time
+#define ANOTHER_DAY 21600. // seconds after which a repeat of one version may show a change
+
+// With fewer points than this, their repeats are tested one by one. Else their medians are, since
+// repeats share the state that the machine was in.
+enum { ENOUGH_POINTS = 10, MOST_DIFFERENCES = 4, LONGEST_VALUE = 40 };
+
+// One step in time: a point, or one of its runs.
+typedef struct {
+  size_t point;
+  const ks_digest *first, *last;
+  double elapsed;
+  double on_core; // the share of its time in which it had a core
+  bool is_sampled;
+  ks_label_figures *labels;
+} observation;
+
+typedef struct {
+  const ks_study *study;
+  ks_study_series *series;
+  KS_ARRAY(observation) observations;
+  bool *may_start;
+  bool is_by_run;
+  double elapsed; // the median
+} history;
+
+static void observe_run(history *h, size_t point, const ks_digest *run) {
+  ks_label_figures *labels = ks_zeroed(h->study->labels.count, sizeof *labels);
+  KS_EACH (label, run->labels) {
+    labels[label->row].seconds.median += label->seconds;
+    labels[label->row].calls += label->calls;
+  }
+  KS_APPEND(h->observations, (observation){point, run, run, run->elapsed, 1 - run->descheduled,
+                                           run->is_sampled, labels});
+}
+
+static void observe(history *h) {
+  const ks_digest *runs = h->study->runs.at;
+  KS_EACH (point, h->series->points) {
+    size_t index = (size_t)(point - h->series->points.at);
+    if (h->is_by_run)
+      KS_EACH (run, point->runs) observe_run(h, index, &runs[*run]);
+    else
+      KS_APPEND(h->observations,
+                (observation){index, &runs[point->runs.at[0]],
+                              &runs[point->runs.at[point->runs.count - 1]], point->seconds.median,
+                              1 - point->typical->descheduled, point->typical->is_sampled,
+                              point->labels});
+  }
+  ks_values times = {0};
+  h->may_start = ks_zeroed(h->observations.count, sizeof *h->may_start);
+  KS_EACH (one, h->observations) {
+    KS_APPEND(times, one->elapsed);
+    h->may_start[times.count - 1] =
+        times.count > 1 &&
+        (one->point != one[-1].point || one->first->date - one[-1].last->date > ANOTHER_DAY);
+  }
+  h->elapsed = ks_median(&times);
+  free(times.at);
+}
+
+static double seconds_in(const history *h, const observation *one, const ks_study_label *label) {
+  return label ? one->labels[label - h->study->labels.at].seconds.median : one->elapsed;
+}
+
+static ks_label_figures level_of(const history *h, const ks_study_label *label, size_t from,
+                                 size_t to) {
+  ks_values seconds = {0}, calls = {0};
+  for (const observation *one = h->observations.at + from; one < h->observations.at + to; one++) {
+    KS_APPEND(seconds, seconds_in(h, one, label));
+    if (label) KS_APPEND(calls, one->labels[label - h->study->labels.at].calls);
+  }
+  ks_label_figures level = {.seconds = ks_typical_of(&seconds), .calls = ks_median(&calls)};
+  free(seconds.at);
+  free(calls.at);
+  return level;
+}
+
+static const char *other_differences(const ks_study *study, const ks_digest *a,
+                                     const ks_digest *b) {
+  size_t before = (size_t)(a - study->runs.at), after = (size_t)(b - study->runs.at);
+  ks_strings differences = {0};
+  KS_EACH (factor, study->factors) {
+    bool is_telling = factor->role == KS_FOLLOWS_AXIS
+                          ? factor->count * 2 <= study->runs.count &&
+                                !ks_factor_is(factor, KS_OF_BUILD, "build id")
+                          : factor->role == KS_IS_IGNORED && factor->topic > KS_OF_TAG;
+    if (is_telling && factor->values[before] != factor->values[after] &&
+        differences.count < MOST_DIFFERENCES)
+      KS_APPEND(differences,
+                ks_format("%s went from %s to %s", factor->name,
+                          ks_text_elided(ks_shown_value(factor, before), LONGEST_VALUE),
+                          ks_text_elided(ks_shown_value(factor, after), LONGEST_VALUE)));
+  }
+  const char *build = ks_setup_value(&a->setup, KS_OF_BUILD, "build id");
+  if (build && build == ks_setup_value(&b->setup, KS_OF_BUILD, "build id"))
+    KS_APPEND(differences,
+              "the executable is the same, so look at its libraries, its input or the machine");
+  const char *text = differences.count ? ks_join(&differences, "; ") : NULL;
+  free(differences.at);
+  return text;
+}
+
+// The test saw times on a core. What is reported are the times as they were, and must agree.
+static void add_change(history *h, const ks_study_label *label, const double *tested, size_t from,
+                       size_t at, size_t to, bool is_confirmed) {
+  ks_label_figures before = level_of(h, label, from, at), after = level_of(h, label, at, to);
+  double old = before.seconds.median, new = after.seconds.median, rise = 0;
+  for (size_t i = from; i < to; i++)
+    rise += tested[i] / (i < at ? -(double)(at - from) : (double)(to - at));
+  if (fabs(new - old) < fmax(LEAST_CHANGE * fmin(old, new), LEAST_SHARE * h->elapsed) ||
+      (new > old) != (rise > 0))
+    return;
+  const observation *one = &h->observations.at[at];
+  KS_APPEND(h->series->changes,
+            (ks_study_change){label, one->point, one->first, one[-1].last, old, new, before.calls,
+                              after.calls, other_differences(h->study, one[-1].last, one->first),
+                              is_confirmed});
+}
+
+static bool is_measured(const history *h, const ks_study_label *label) {
+  double most = 0;
+  KS_EACH (one, h->observations) {
+    bool needs_samples = label && (label->kind == KS_FUNCTION || label->kind == KS_MPI);
+    if (needs_samples && one->is_sampled != h->observations.at->is_sampled) return false;
+    most = fmax(most, seconds_in(h, one, label));
+  }
+  return most >= LEAST_SHARE * h->elapsed;
+}
+
+static void test(history *h, const ks_study_label *label) {
+  if (!is_measured(h, label)) return;
+  size_t count = h->observations.count;
+  // The offset gives a logarithm to a label that some runs lack, and calms the smallest ones.
+  double *values = ks_zeroed(count, sizeof *values), offset = LEAST_SHARE * h->elapsed,
+         typical = level_of(h, label, 0, count).seconds.median;
+  for (size_t i = 0; i < count; i++) {
+    const observation *one = &h->observations.at[i];
+    values[i] = log(seconds_in(h, one, label) * fmax(one->on_core, 0) + offset);
+  }
+  double sampling =
+      label && label->kind == KS_FUNCTION ? ks_sampling_error(typical) / (typical + offset) : 0;
+  ks_noisy_series series = {values, h->may_start, count, fmax(LEAST_NOISE, fmin(sampling, 0.5)),
+                            log1p(LEAST_CHANGE)};
+  ks_steps steps = ks_steps_in(&series);
+  size_t last = steps.count ? steps.at[steps.count - 1] : 0, end = ks_odd_end_of(&series, last);
+  for (size_t i = 0; i < steps.count; i++)
+    add_change(h, label, values, i ? steps.at[i - 1] : 0, steps.at[i],
+               i + 1 < steps.count ? steps.at[i + 1] : end, true);
+  if (end < count) add_change(h, label, values, last, end, count, false);
+  free(steps.at);
+  free(values);
+}
+
+static int by_run_and_size(const void *a, const void *b) {
+  const ks_study_change *left = a, *right = b;
+  int order = right->is_confirmed - left->is_confirmed;
+  if (!order) order = (left->point > right->point) - (left->point < right->point);
+  if (!order) order = (left->run > right->run) - (left->run < right->run);
+  if (!order) order = !right->label - !left->label;
+  if (!order)
+    order = ks_descending(fabs(left->after - left->before), fabs(right->after - right->before));
+  return order ? order : (left->label > right->label) - (left->label < right->label);
+}
+
+void ks_find_changes(ks_study *study, ks_study_series *series) {
+  history h = {study, series, .is_by_run = series->points.count < ENOUGH_POINTS};
+  observe(&h);
+  series->can_show_changes = h.observations.count >= KS_FEWEST_FOR_A_STEP;
+  if (series->can_show_changes) {
+    test(&h, NULL);
+    KS_EACH (label, study->labels) test(&h, label);
+  }
+  KS_SORT(series->changes, by_run_and_size);
+  if (h.is_by_run)
+    KS_EACH (one, h.observations) free(one->labels);
+  free(h.observations.at);
+  free(h.may_start);
+}

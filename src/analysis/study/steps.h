@@ -1,0 +1,22 @@
+// Change points: where a noisy series, some of whose values are wild, moves to a new level.
+#pragma once
+
+#include "base/alloc.h"
+
+enum { KS_FEWEST_FOR_A_STEP = 5 };
+
+typedef struct {
+  const double *values;  // logarithms of times
+  const bool *may_start; // whether a new level can start at each
+  size_t count;
+  double least_noise; // a standard deviation that is known to be there, though it may not show
+  double least_step;
+} ks_noisy_series;
+
+typedef KS_ARRAY(size_t) ks_steps;
+
+// The first index of each new level, in order.
+ks_steps ks_steps_in(const ks_noisy_series *series);
+// Where the last few values start that are all far to one side of the level that starts at `from`,
+// though they are too few to be a level. The count if there are none.
+size_t ks_odd_end_of(const ks_noisy_series *series, size_t from);
