@@ -27,7 +27,7 @@ MPIRUN = "mpirun -np 2 --bind-to none"
 CASES = [
     Case("linear_search", "host code", "host-code", is_quick=True),
     Case("ordered_map", "host code", "host-code", is_quick=True),
-    Case("subview_per_row", "host code", "reference-counting", is_quick=True),
+    Case("subview_per_row", "host code", "reference-counting"),
     Case("sleepy_poll", "host code", "sleep", is_quick=True),
     Case("threads_serial_loop", "host code", "host-code"),
     Case("flush_per_line", "I/O", "io", is_quick=True),
@@ -71,7 +71,7 @@ CASES = [
             MPIRUN + " env OMP_PROC_BIND=false OMP_NUM_THREADS={half}",
         ),
     ),
-    Case("unoptimized", "build", "unoptimized", is_quick=True),
+    Case("unoptimized", "build", "unoptimized"),
     Case("gpu_host_loop", "GPU", "gpu-waits-for-host"),
     Case("gpu_round_trip", "GPU", "round-trips"),
     Case("gpu_view_per_step", "GPU", "gpu-waits-for-allocation churn"),

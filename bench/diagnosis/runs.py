@@ -5,6 +5,7 @@ import math
 import os
 import subprocess
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 from cases import Case
@@ -78,7 +79,7 @@ def marked_lines(case: Case) -> list[int]:
 
 def record(case: Case, kscope: Path, programs: Path, folder: Path, repeats: int) -> None:
     """The twins take turns, so that a drift in the machine's speed hits both."""
-    seconds: dict[str, list[float]] = {variant: [] for variant in VARIANTS}
+    seconds: dict[str, list[float]] = defaultdict(list)
     results = []
     (folder / f"{case.name}.json").unlink(missing_ok=True)
     for turn in range(repeats + 1):
@@ -88,8 +89,7 @@ def record(case: Case, kscope: Path, programs: Path, folder: Path, repeats: int)
             profiler = [str(kscope), "run", "-o", str(profile)] if is_profiled else []
             taken, result = run(case, variant, programs, profiler)
             results.append(result)
-            if not is_profiled:
-                seconds[variant].append(taken)
+            seconds[f"{variant}, profiled" if is_profiled else variant].append(taken)
     if not math.isclose(min(results), max(results), rel_tol=1e-9):
         raise RunError(f"the twins' results differ: {results}")
     (folder / f"{case.name}.json").write_text(json.dumps({"lines": marked_lines(case), **seconds}))

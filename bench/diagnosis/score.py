@@ -41,15 +41,17 @@ def peak_of(profile: Path) -> float:
     return float(sum(space["peak"] for space in json.loads(profile.read_text())["memory"]))
 
 
-def judge_gain(score: Score, first: Finding, faulty: list[float], mended: list[float]) -> None:
-    """A bound fails if the gain exceeds it however the timed runs are paired."""
+def judge_gain(score: Score, first: Finding, costs: dict[str, list[float]]) -> None:
+    """A bound fails if the gain exceeds it however the runs are paired, its own run included."""
+    faulty, mended = costs["faulty"], costs["mended"]
+    least = min(faulty + costs.get("faulty, profiled", [])) - max(mended)
     stated, scale, unit = (
         (first["bytes"], 1e-6, "MB") if "bytes" in first else (first["gain"], 1e3, "ms")
     )
     real = statistics.median(faulty) - statistics.median(mended)
     score.is_bound = first["gain_is_upper_bound"]
     score.is_close = abs(stated - real) <= TOLERANCE * real
-    score.is_gain_right = min(faulty) - max(mended) <= stated if score.is_bound else score.is_close
+    score.is_gain_right = least <= stated if score.is_bound else score.is_close
     word = "up to" if score.is_bound else "about"
     score.gains = f"{word} {stated * scale:.0f} {unit} | {real * scale:.0f} {unit}"
 
@@ -75,9 +77,11 @@ def score_of(case: Case, kscope: Path, folder: Path, ignored: set[str]) -> Score
     )
     score.is_named = first["code"] in causes and is_there
     if score.is_named and "bytes" in first:
-        judge_gain(score, first, *([peak_of(profile)] for profile in profiles))
-    elif score.is_named and saved["faulty"]:
-        judge_gain(score, first, saved["faulty"], saved["mended"])
+        judge_gain(
+            score, first, {"faulty": [peak_of(profiles[0])], "mended": [peak_of(profiles[1])]}
+        )
+    elif score.is_named and saved.get("faulty"):
+        judge_gain(score, first, saved)
     return score
 
 

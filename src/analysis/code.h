@@ -9,6 +9,10 @@ typedef struct {
   int line;
 } ks_source_line;
 
+static inline bool ks_is_same_line(ks_source_line a, ks_source_line b) {
+  return a.line && a.line == b.line && a.file == b.file;
+}
+
 // The innermost of the user's frames, or the library's function if there is no other.
 ks_source_line ks_line_of_stack(const ks_profile *profile, int64_t stack);
 // What the user's code called there, such as "fwrite", or NULL.

@@ -29,3 +29,5 @@ typedef KS_ARRAY(ks_finding) ks_findings;
 // For the profile that has these names. A cause comes before its symptoms, then the largest gain,
 // and none for a healthy run.
 ks_findings ks_findings_of(ks_names *names);
+// As in "a fix gains up to 1.2 s", or "" if that is unknown.
+const char *ks_gain_text(const ks_finding *found);

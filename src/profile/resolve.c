@@ -28,6 +28,18 @@ static uint32_t with_frame(ks_profile *profile, uint32_t caller, ks_locations_ro
                     ks_row_add(&profile->tables, KS_TABLE_locations, &location));
 }
 
+static bool is_counting(const ks_resolved_frame *frame) {
+  return frame && ks_counts_references(frame->location.function);
+}
+
+// Dropping the last reference leads on to freeing the View, which is another matter.
+static const ks_resolved_frame *callee_in_kokkos(const ks_resolved_frame *callee,
+                                                 const ks_resolved_frame *frame) {
+  const char *name = frame->location.function;
+  if (is_counting(callee)) return frame->is_inlined || strstr(name, "atomic") ? callee : NULL;
+  return !callee && (ks_is_atomic_function(name) || is_counting(frame)) ? frame : callee;
+}
+
 static void fold(resolver *r, folded *stack, const ks_resolved_frame *frame) {
   bool has_no_user = stack->users == KS_NO_ROW;
   if (stack->is_in_kscope) return;
@@ -46,10 +58,12 @@ static void fold(resolver *r, folded *stack, const ks_resolved_frame *frame) {
     case KS_KOKKOS_CODE:
       if (stack->is_idle || has_no_user) stack->callee = NULL;
       stack->is_idle = false;
+      if (!has_no_user) stack->callee = callee_in_kokkos(stack->callee, frame);
       stack->is_in_kokkos |= ks_starts_with(frame->location.function, "Kokkos::");
       break;
     case KS_LIBRARY_CODE:
-      if (!frame->is_inlined && !stack->is_idle && (!stack->callee || has_no_user))
+      if (!frame->is_inlined && !stack->is_idle &&
+          (!stack->callee || has_no_user || is_counting(stack->callee)))
         stack->callee = frame;
       break;
     // The wrappers of MPI and of the heap lead on to a library, and the hooks to nothing.

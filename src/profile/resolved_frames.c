@@ -59,9 +59,41 @@ static ks_resolved_frames frames_at(module *m, uint64_t offset) {
   return frames;
 }
 
+static bool has_atomic(ks_resolved_frames frames) {
+  KS_EACH (frame, frames)
+    if (ks_is_atomic_function(frame->location.function)) return true;
+  return false;
+}
+
+// A sample lands after the instruction that held the thread up, and an inlined atomic may be no
+// more than that instruction.
+static ks_resolved_frames frames_of_sample(module *m, uint64_t offset) {
+  ks_resolved_frames before = frames_at(m, offset - 1);
+  if (has_atomic(before)) return before;
+  free(before.at);
+  return frames_at(m, offset);
+}
+
+// For each location, whether enough samples end there to be worth a second look.
+static bool *hot_locations(const ks_profile *profile) {
+  const double least_share = 0.002;
+  size_t count = KS_ROW_COUNT(profile, locations);
+  double all = 0, *seconds = ks_zeroed(count, sizeof *seconds);
+  KS_EACH_ROW (sample, profile, samples) {
+    if (sample->stack == KS_NO_ROW) continue;
+    int64_t location = KS_ROW(profile, stacks, sample->stack)->location;
+    if (location != KS_NO_ROW) seconds[location] += sample->seconds;
+    all += sample->seconds;
+  }
+  bool *is_hot = ks_zeroed(count, sizeof *is_hot);
+  for (size_t i = 0; i < count; i++) is_hot[i] = seconds[i] > least_share * all;
+  free(seconds);
+  return is_hot;
+}
+
 // Resolves every location that is in the same module as `first`.
 static void resolve_module(ks_profile *profile, const ks_dw_plugin *dw, size_t first,
-                           ks_resolved_frames *all, bool *is_done) {
+                           const bool *is_hot, ks_resolved_frames *all, bool *is_done) {
   const ks_locations_row *raw = KS_ROW(profile, locations, first);
   module m = {.dw = dw,
               .file = dw ? dw->open(raw->module) : NULL,
@@ -75,7 +107,8 @@ static void resolve_module(ks_profile *profile, const ks_dw_plugin *dw, size_t f
   for (size_t i = first; i < KS_ROW_COUNT(profile, locations); i++) {
     const ks_locations_row *other = KS_ROW(profile, locations, i);
     if (is_done[i] || other->module != raw->module || other->build_id != raw->build_id) continue;
-    all[i] = frames_at(&m, (uint64_t)other->offset);
+    all[i] = (is_hot[i] && m.owner == KS_USER_CODE ? frames_of_sample
+                                                   : frames_at)(&m, (uint64_t)other->offset);
     is_done[i] = true;
   }
   if (m.file) dw->close(m.file);
@@ -99,8 +132,10 @@ ks_resolved_frames *ks_resolve_locations(ks_profile *profile) {
                 (ks_resolved_frame){*row, row->is_library ? KS_LIBRARY_CODE : KS_USER_CODE, false});
   }
   const ks_dw_plugin *dw = ks_dw_plugin_open();
+  bool *is_hot = hot_locations(profile);
   for (size_t i = 0; i < count; i++)
-    if (!is_done[i]) resolve_module(profile, dw, i, all, is_done);
+    if (!is_done[i]) resolve_module(profile, dw, i, is_hot, all, is_done);
+  free(is_hot);
   free(is_done);
   return all;
 }

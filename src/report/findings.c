@@ -5,17 +5,12 @@
 #include "base/intern.h"
 
 static const char *stake_of(const ks_finding *found) {
-  if (found->bytes > 0)
-    return ks_format(": %s, %s of the peak", ks_bytes(found->bytes).text,
-                     ks_percent(found->share, 1).text);
-  if (found->seconds == 0) return "";
-  const char *gain =
-      found->gain == found->seconds
-          ? ""
-          : ks_format("; a fix gains %s %s", found->is_upper_bound ? "up to" : "about",
-                      ks_seconds(found->gain).text);
-  return ks_format(": %s, %s of the run%s", ks_seconds(found->seconds).text,
-                   ks_percent(found->share, 1).text, gain);
+  bool is_memory = found->bytes > 0;
+  if (!is_memory && found->seconds == 0) return "";
+  return ks_format(": %s, %s of the %s; %s",
+                   (is_memory ? ks_bytes(found->bytes) : ks_seconds(found->seconds)).text,
+                   ks_percent(found->share, 1).text, is_memory ? "peak" : "run",
+                   ks_gain_text(found));
 }
 
 void ks_put_findings(ks_page *page) {

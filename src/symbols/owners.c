@@ -45,9 +45,20 @@ ks_owner ks_owner_of_module(const char *name) { return owner_by(modules, KS_COUN
 ks_owner ks_owner_of_function(const char *name, const char *file) {
   ks_owner owner = owner_by(functions, KS_COUNT(functions), name);
   if (owner != KS_USER_CODE || !file) return owner;
-  if (ks_starts_with(ks_path_name(file), "Kokkos_")) return KS_KOKKOS_CODE;
+  if (ks_starts_with(ks_path_name(file), "Kokkos_") || strstr(file, "/desul/atomics/"))
+    return KS_KOKKOS_CODE;
   bool is_system = strstr(file, "/include/c++/") || strstr(file, "-gnu/bits/") ||
                    strstr(file, "-gnu/c++/") || strstr(file, "/include/bits/") ||
                    strstr(file, "/lib/gcc/") || strstr(file, "/lib/clang/");
   return is_system ? KS_LIBRARY_CODE : KS_USER_CODE;
+}
+
+bool ks_is_atomic_function(const char *name) {
+  return ks_starts_with_any(name, "Kokkos::atomic_ desul::atomic_ desul::AtomicRef "
+                                  "Kokkos::Impl::AtomicDataElement ");
+}
+
+bool ks_counts_references(const char *name) {
+  return ks_starts_with(name, "Kokkos::Impl::SharedAllocationRecord") &&
+         (ks_ends_with(name, "::increment") || ks_ends_with(name, "::decrement"));
 }

@@ -157,6 +157,14 @@ def test_many_small_messages(ks, messages, expected):
 
 
 @pytest.mark.parametrize(
+    ("size", "calls", "expected"),
+    [(8, 10**6, ["small-collectives"]), (8, 500, []), (MB, 10**6, [])],
+)
+def test_many_small_collectives(ks, size, calls, expected):
+    assert codes(ks, job([("MPI_Allreduce", size, 4 / calls, calls)], (2, 2), (8, 8))) == expected
+
+
+@pytest.mark.parametrize(
     ("space", "label", "expected"),
     [
         ("CudaUVM", "halo", ["unified-buffers"]),

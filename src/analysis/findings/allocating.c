@@ -2,6 +2,7 @@
 #include "analysis/findings/finders.h"
 
 #include "analysis/cost.h"
+#include "analysis/findings/activities.h"
 #include "analysis/holders.h"
 #include "base/intern.h"
 #include "base/text.h"
@@ -65,33 +66,63 @@ static double cost_of_making(const ks_profile *profile, const ks_space *space,
   return KS_MIN(holder->count * large_on_gpu, profile->nodes.at[holder->node].is.self);
 }
 
+// Large blocks go back to the system when they are freed. Beyond what that can take for so many
+// bytes, the samples in free are of other memory.
+static double cost_of_freeing(const ks_profile *profile, double host_bytes) {
+  const double for_a_byte = 1e-10;
+  return KS_MIN(ks_busiest_at(profile, KS_FREEING).all * profile->ranks.count,
+                host_bytes * for_a_byte);
+}
+
+// Kokkos::resize copies the old contents at the line that makes the new View.
+static double cost_of_resizing(const ks_profile *profile, const ks_holder *view,
+                               ks_source_line site) {
+  double seconds = 0;
+  KS_EACH (node, profile->nodes) {
+    bool is_copy = ks_starts_with(node->name, "Kokkos::ViewCopy") ||
+                   (node->route.to_label == view->name && node->route.from_label == view->name);
+    if (is_copy && node->parent == view->node &&
+        ks_is_same_line(ks_call_site_of(profile, ks_index_of(profile, node)), site))
+      seconds += ks_cost(node);
+  }
+  return seconds;
+}
+
 ks_finding ks_find_churn(ks_names *names) {
   const ks_profile *profile = names->profile;
   ks_loss lost = fills_of(profile, true);
   const char *slowest = lost.worst ? view_filled_by(lost.worst) : NULL;
   const ks_holder *worst = NULL;
-  double count = 0, bytes = 0;
+  double count = 0, bytes = 0, host_bytes = 0;
   KS_EACH (space, profile->spaces)
     KS_EACH (holder, space->remade) {
       if (!is_churned(profile, space, holder)) continue;
       count += holder->count;
       bytes += holder->bytes;
+      if (strcmp(space->name, "Host") == 0) host_bytes += holder->bytes;
       lost.seconds += cost_of_making(profile, space, holder);
       if (!worst || (slowest ? holder->name == slowest && worst->name != slowest
                              : holder->count > worst->count))
         worst = holder;
     }
+  if (!worst) return (ks_finding){0};
+  ks_source_line site = ks_allocation_site_of(profile, worst->name);
+  double resizing = cost_of_resizing(profile, worst, site);
+  lost.seconds += resizing + cost_of_freeing(profile, host_bytes);
   ks_finding found = ks_finding_about(profile, &lost);
-  if (!worst) return found;
   found.node = worst->node;
-  found.site = ks_allocation_site_of(profile, worst->name);
+  found.site = site;
+  found.explains_at_site = "host-allocation";
   found.title = "Views are allocated and freed in a loop";
   found.evidence = ks_format(
       "'%s' is made %s times%s, %s each time. In all %s such allocations take %s.",
       ks_shown_label(worst->name), ks_count(worst->count).text, ks_where(names, worst->node),
       ks_bytes(worst->bytes / worst->count).text, ks_count(count).text, ks_bytes(bytes).text);
   found.cure =
-      "Allocate them once outside the loop, and use Kokkos::realloc only when they must grow.";
+      resizing > 0
+          ? "Each Kokkos::resize copies the contents. Keep spare capacity, and grow it by a factor."
+          : "Allocate them once outside the loop, and use Kokkos::realloc only when they must "
+            "grow.";
   return found;
 }
 

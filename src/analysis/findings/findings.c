@@ -105,3 +105,11 @@ ks_findings ks_findings_of(ks_names *names) {
   found.count = KS_MIN(found.count, KS_MOST_FINDINGS);
   return found;
 }
+
+const char *ks_gain_text(const ks_finding *found) {
+  const char *how_much = found->is_upper_bound ? "up to" : "about";
+  if (found->bytes > 0)
+    return ks_format("a fix saves %s %s", how_much, ks_bytes(found->bytes).text);
+  if (found->gain == 0) return "";
+  return ks_format("a fix gains %s %s", how_much, ks_seconds(found->gain).text);
+}

@@ -28,11 +28,12 @@ static const char *delays_text(ks_names *names, const ks_blame *blame) {
   return text;
 }
 
-static ks_mpi_calls longest_wait(const ks_profile *profile) {
+static ks_mpi_calls longest_wait(const ks_profile *profile, bool for_one_peer) {
   ks_mpi_split split = ks_mpi_split_of(profile);
   ks_mpi_calls longest = {.node = KS_NO_NODE, .stack = KS_NO_ROW};
   KS_EACH (calls, split)
-    if (calls->wait > longest.wait) longest = *calls;
+    if (calls->wait > longest.wait && (!for_one_peer || calls->family == KS_POINT_TO_POINT))
+      longest = *calls;
   free(split.at);
   return longest;
 }
@@ -74,10 +75,10 @@ ks_finding ks_find_late_rank(ks_names *names) {
                   : is_one         ? "It works for"
                                    : "They work for",
                   ks_seconds(blame.late_work).text, ks_seconds(blame.usual_work).text,
-                  call_text(profile, longest_wait(profile)), delays_text(names, &blame));
+                  call_text(profile, longest_wait(profile, false)), delays_text(names, &blame));
     found.cure = cure_for(&blame);
     found.explains = "imbalance,mpi-waiting";
-    found.explains_at_site = "host-code,io,host-allocation,sleep,blocked";
+    found.explains_at_site = "host-code,io,host-allocation,reference-counting,sleep,blocked";
     if (blame.delays.count && blame.delays.at->node)
       found.node = ks_index_of(profile, blame.delays.at->node);
     else if (blame.delays.count)
@@ -92,12 +93,15 @@ ks_finding ks_find_unexplained_wait(ks_names *names) {
   const ks_profile *profile = names->profile;
   double wait = ks_account_of(profile).mpi_wait;
   if (!ks_stands_out(profile, wait / 2) || ks_profile_is_partial(profile)) return (ks_finding){0};
-  ks_mpi_calls longest = longest_wait(profile);
+  // Ranks that wait for a peer come late to the next collective, where the others wait for them.
+  ks_mpi_calls longest = longest_wait(profile, false), for_peer = longest_wait(profile, true);
+  if (for_peer.wait > longest.wait / 2) longest = for_peer;
   ks_finding found = ks_finding_of_seconds(profile, wait);
   found.title = "Ranks wait for each other";
-  found.evidence = ks_format("Most of all in %s. They have about equal work, and no one function "
-                             "or kernel makes them late.",
-                             call_text(profile, longest));
+  found.evidence =
+      ks_format("Much of that is in %s. They have about equal work, and no one function "
+                "or kernel makes them late.",
+                call_text(profile, longest));
   found.cure = "They may work one after another: post receives early, and compute while messages "
                "travel. --tools +trace shows the order.";
   found.site = ks_line_of_stack(profile, longest.stack);

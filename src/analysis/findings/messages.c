@@ -35,18 +35,20 @@ ks_finding ks_find_small_messages(ks_names *names) {
     return (ks_finding){0};
   ks_mpi_split split = ks_mpi_split_of(profile);
   ks_mpi_calls most = {0};
-  double seconds = 0;
+  double seconds = 0, waited = 0;
   KS_EACH (calls, split) {
     if (calls->family == KS_COLLECTIVE || ks_is_empty_poll(calls)) continue;
     const ks_node *node = &profile->nodes.at[calls->node];
     bool is_small = calls->size_class <= LARGEST_SMALL_CLASS;
     if (is_small || (strstr(node->name, "all") && small > 0.9 * all))
-      seconds += calls->time - calls->wait;
+      seconds += calls->time - calls->wait, waited += calls->wait;
     if (is_small && sends(node) && calls->calls > most.calls) most = *calls;
   }
   free(split.at);
   if (most.calls == 0) return (ks_finding){0};
-  ks_finding found = ks_finding_of_seconds(profile, ks_per_rank(profile, seconds));
+  // A rank may also wait for as long as its peer is busy with them.
+  ks_finding found =
+      ks_finding_of_seconds(profile, ks_per_rank(profile, seconds + fmin(waited, seconds)));
   found.title = "Many small messages to one peer";
   found.evidence =
       ks_format("A rank sends %s messages to one peer, at least %.0f in a step. Most have %s.",
@@ -54,6 +56,35 @@ ks_finding ks_find_small_messages(ks_names *names) {
                 ks_bytes(most.bytes / most.calls).text);
   found.cure = "Pack what goes to each peer into one buffer, and send it once in a step.";
   found.site = ks_line_of_stack(profile, most.stack);
+  return found;
+}
+
+// Calls that outnumber the steps so far have next to no work between them.
+ks_finding ks_find_small_collectives(ks_names *names) {
+  const ks_profile *profile = names->profile;
+  double steps = most_steps(profile);
+  ks_mpi_split split = ks_mpi_split_of(profile);
+  ks_mpi_calls most = {0};
+  KS_EACH (calls, split)
+    if (calls->family == KS_COLLECTIVE && calls->size_class > 0 &&
+        calls->size_class <= LARGEST_SMALL_CLASS &&
+        ks_per_rank(profile, calls->calls) >= fmax(MANY_MESSAGES, MANY_A_STEP * steps) &&
+        calls->time - calls->wait > most.time - most.wait)
+      most = *calls;
+  free(split.at);
+  if (most.calls == 0 || steps < 1) return (ks_finding){0};
+  double calls = ks_per_rank(profile, most.calls);
+  ks_finding found = ks_finding_of_seconds(profile, ks_per_rank(profile, most.time - most.wait));
+  found.gain = found.seconds * (1 - steps / calls);
+  found.node = most.node;
+  found.site = ks_line_of_stack(profile, most.stack);
+  found.title = "Many small collectives in a row";
+  found.evidence =
+      ks_format("A rank calls %s there %s times, at least %.0f in a step, with %s each.",
+                ks_name_of(names, &profile->nodes.at[most.node]), ks_count(calls).text,
+                floor(calls / steps), ks_bytes(most.bytes / most.calls).text);
+  found.cure =
+      "Unless one needs the result of another, put the values into an array and make one call.";
   return found;
 }
 

@@ -1,0 +1,65 @@
+"""Findings that come from the library function in which samples land."""
+
+import pytest
+from support import table, write_profile
+
+KERNEL = 0
+
+
+def first_finding(ks, samples, workers=1, kernel_seconds=5):
+    """Of a 10 s run, from samples of (node, thread, line in `work`, callee, seconds)."""
+    places = [("work", line, 0) for _, _, line, _, _ in samples]
+    places += [(callee or "unused", 0, 1) for *_, callee, _ in samples]
+    functions, lines, in_library = zip(*places, strict=True)
+    count = len(samples)
+    tables = {
+        "ranks": table(rank=[0], ranks=[1], elapsed=[10], cpu=[10], kernels=[kernel_seconds]),
+        "locations": table(
+            function=functions,
+            file=["work.cpp"] * count + [""] * count,
+            line=lines,
+            is_library=in_library,
+        ),
+        "stacks": table(caller=[None] * count + list(range(count)), location=range(2 * count)),
+        "samples": table(
+            node=[sample[0] for sample in samples],
+            thread=[sample[1] for sample in samples],
+            state=["running"] * count,
+            stack=[i + count * bool(sample[3]) for i, sample in enumerate(samples)],
+            seconds=[sample[4] for sample in samples],
+        ),
+    }
+    kernel = (None, "for", "deposit", 10, *[kernel_seconds] * 2, {"host_time": kernel_seconds})
+    write_profile("p.json", [kernel], timing="host", workers=workers, tables=tables)
+    found = ks.answers()["findings"]
+    return found and (found[0]["code"], found[0]["sites"][0]["line"], round(found[0]["gain"], 6))
+
+
+def test_atomics_take_their_part_of_the_kernel_and_not_the_sum_over_threads(ks):
+    samples = [
+        (KERNEL, "main", 7, "Kokkos::atomic_add", 4),
+        (KERNEL, "worker", 8, "Kokkos::atomic_add", 2),
+        (KERNEL, "worker", 9, None, 4),
+    ]
+    assert first_finding(ks, samples, workers=2) == ("atomics", 7, 3)
+    assert "; a fix gains up to 3.00 s" in ks("report", "p.json").stdout
+
+
+def test_one_thread_has_no_finding_on_atomics(ks):
+    assert not first_finding(ks, [(KERNEL, "main", 7, "Kokkos::atomic_add", 5)])
+
+
+@pytest.mark.parametrize("node", [KERNEL, None])
+def test_the_allocator_is_charged_to_the_line_that_allocates(ks, node):
+    samples = [
+        (node, "main", 7, "operator new", 1),
+        (node, "main", 7, None, 0.5),
+        (node, "main", 9, "free", 2),
+        (KERNEL, "main", 8, None, 5 if node is None else 1.5),
+    ]
+    assert first_finding(ks, samples) == ("host-allocation", 7, 3.5)
+
+
+def test_reference_counts_are_not_taken_for_host_code(ks):
+    counting = (None, "main", 7, "Kokkos::Impl::SharedAllocationRecord::increment", 4)
+    assert first_finding(ks, [counting]) == ("reference-counting", 7, 4)
