@@ -1,11 +1,13 @@
-// Conjugate gradients for Poisson's equation on a cube, with one inefficiency planted for kscope to
-// show: `precondition` allocates, zeroes and copies a vector in every iteration.
-// Usage: cg_solve [POINTS_PER_SIDE]
+// Conjugate gradients for Poisson's equation on a cube, with two faults for kscope to show:
+// `save_plane` writes text in every iteration, which --mended turns into one binary block, and
+// `precondition` has a temporary that makes the memory peak.
+// Usage: cg_solve [POINTS_PER_SIDE] [--mended]
 #include <Kokkos_Core.hpp>
 
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 using Vector = Kokkos::View<double *>;
 
@@ -45,7 +47,19 @@ void precondition(const Vector &residual, const Vector &z) {
   Kokkos::deep_copy(z, scaled);
 }
 
-void solve(int side) {
+// Saves the middle plane of the solution, as for a viewer that follows the run.
+void save_plane(int side, const Vector &x, std::FILE *file, bool is_mended) {
+  const int count = side * side, first = side / 2 * count;
+  const auto plane = Kokkos::create_mirror_view_and_copy(
+      Kokkos::HostSpace(), Kokkos::subview(x, std::make_pair(first, first + count)));
+  std::rewind(file);
+  if (is_mended)
+    std::fwrite(plane.data(), sizeof(double), count, file);
+  else
+    for (int at = 0; at < count; at++) std::fprintf(file, "%.17g\n", plane(at));
+}
+
+void solve(int side, std::FILE *file, bool is_mended) {
   const int size = side * side * side;
   Kokkos::Profiling::pushRegion("setup");
   Vector x("x", size), residual("residual", size), z("z", size), p("p", size), q("q", size);
@@ -65,16 +79,26 @@ void solve(int side) {
     axpby(-step, q, 1, residual);
     norm = std::sqrt(dot(residual, residual) / size);
     previous = product;
+    save_plane(side, x, file, is_mended);
   }
   std::printf("%d iterations, residual %.1e\n", iterations, norm);
 }
 
 int main(int argc, char **argv) {
   Kokkos::ScopeGuard kokkos(argc, argv);
-  const long side = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 80;
-  if (side < 2 || side > 1000) {
-    std::fprintf(stderr, "usage: cg_solve [POINTS_PER_SIDE, from 2 to 1000]\n");
+  const bool is_mended = argc > 1 && std::strcmp(argv[argc - 1], "--mended") == 0;
+  const int sizes = argc - 1 - is_mended;
+  char *rest = nullptr;
+  const long side = sizes ? std::strtol(argv[1], &rest, 10) : 80;
+  if (sizes > 1 || (rest && *rest) || side < 2 || side > 1000) {
+    std::fprintf(stderr, "usage: cg_solve [POINTS_PER_SIDE, from 2 to 1000] [--mended]\n");
     return 2;
   }
-  solve(static_cast<int>(side));
+  std::FILE *file = std::tmpfile();
+  if (!file) {
+    std::perror("cg_solve: cannot make a temporary file");
+    return 1;
+  }
+  solve(static_cast<int>(side), file, is_mended);
+  std::fclose(file);
 }
