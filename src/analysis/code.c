@@ -21,12 +21,43 @@ const char *ks_shown_function(const char *function) {
   return ks_printable(start);
 }
 
-ks_source_line ks_line_of_stack(const ks_profile *profile, int64_t stack) {
-  if (stack == KS_NO_ROW) return (ks_source_line){0};
-  int64_t caller = KS_ROW(profile, stacks, stack)->caller;
-  const ks_locations_row *at =
-      location_of(profile, ks_callee_of_stack(profile, stack) ? caller : stack);
+static ks_source_line line_at(const ks_profile *profile, int64_t stack) {
+  const ks_locations_row *at = location_of(profile, stack);
   return (ks_source_line){ks_shown_function(at->function), ks_printable(at->file), (int)at->line};
+}
+
+ks_source_line ks_innermost_line(const ks_profile *profile, int64_t stack) {
+  if (stack == KS_NO_ROW) return (ks_source_line){0};
+  return line_at(
+      profile, ks_callee_of_stack(profile, stack) ? KS_ROW(profile, stacks, stack)->caller : stack);
+}
+
+// Code without lines and the headers of installed packages are not the user's to change.
+static bool is_users_own(const ks_locations_row *at) {
+  return *at->file && !ks_starts_with_any(at->file, "/usr/include/ /usr/local/include/ ");
+}
+
+// The frame that the innermost of the user's own has called; KS_NO_ROW if either is missing.
+static int64_t called_frame(const ks_profile *profile, int64_t stack) {
+  int64_t called = KS_NO_ROW;
+  for (; stack != KS_NO_ROW; stack = KS_ROW(profile, stacks, stack)->caller) {
+    if (is_users_own(location_of(profile, stack))) return called;
+    called = stack;
+  }
+  return KS_NO_ROW;
+}
+
+ks_source_line ks_line_of_stack(const ks_profile *profile, int64_t stack) {
+  int64_t called = called_frame(profile, stack);
+  return called == KS_NO_ROW ? ks_innermost_line(profile, stack)
+                             : line_at(profile, KS_ROW(profile, stacks, called)->caller);
+}
+
+const char *ks_called_at_line(const ks_profile *profile, int64_t stack) {
+  int64_t called = called_frame(profile, stack);
+  return called == KS_NO_ROW || location_of(profile, called)->is_library
+             ? ks_callee_of_stack(profile, stack)
+             : line_at(profile, called).function;
 }
 
 const char *ks_callee_of_stack(const ks_profile *profile, int64_t stack) {
@@ -37,8 +68,11 @@ const char *ks_callee_of_stack(const ks_profile *profile, int64_t stack) {
 
 const char *ks_stack_text(const ks_profile *profile, int64_t stack, size_t most) {
   ks_strings names = {0};
-  for (; stack != KS_NO_ROW && names.count < most; stack = KS_ROW(profile, stacks, stack)->caller)
-    KS_APPEND(names, ks_shown_function(location_of(profile, stack)->function));
+  for (; stack != KS_NO_ROW && names.count < most; stack = KS_ROW(profile, stacks, stack)->caller) {
+    const char *name = line_at(profile, stack).function;
+    // Overloads that call each other are one step.
+    if (!names.count || strcmp(name, names.at[names.count - 1]) != 0) KS_APPEND(names, name);
+  }
   ks_buffer text = {0};
   if (stack != KS_NO_ROW) ks_put(&text, "... > ");
   for (size_t i = names.count; i-- > 0;) ks_printf(&text, "%s%s", names.at[i], i ? " > " : "");

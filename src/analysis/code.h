@@ -13,9 +13,14 @@ static inline bool ks_is_same_line(ks_source_line a, ks_source_line b) {
   return a.line && a.line == b.line && a.file == b.file;
 }
 
-// The innermost of the user's frames, or the library's function if there is no other.
+// The line that the user can change. Code without lines, or from an installed header, counts for
+// the line that led to it. Where there is no such line, this is the innermost.
 ks_source_line ks_line_of_stack(const ks_profile *profile, int64_t stack);
-// What the user's code called there, such as "fwrite", or NULL.
+// What that line called, such as "CrsMatrix::fillComplete" or "fwrite", or NULL.
+const char *ks_called_at_line(const ks_profile *profile, int64_t stack);
+// The innermost frame outside Kokkos, MPI and the system's libraries, or else their function.
+ks_source_line ks_innermost_line(const ks_profile *profile, int64_t stack);
+// What that frame called in those libraries, such as "fwrite", or NULL.
 const char *ks_callee_of_stack(const ks_profile *profile, int64_t stack);
 // The functions from the outermost to the innermost; a long path keeps its end.
 const char *ks_stack_text(const ks_profile *profile, int64_t stack, size_t most);
@@ -53,7 +58,8 @@ typedef KS_ARRAY(ks_hot_spot) ks_hot_spots;
 
 typedef struct {
   const ks_profile *profile;
-  bool is_by_line; // and not by function
+  bool is_by_line;   // and not by function
+  bool is_innermost; // and not the line that the user can change
   ks_hot_spots spots;
   ks_map places, tallies;
   KS_ARRAY(struct ks_spot_leaders) leaders;
@@ -66,6 +72,10 @@ ks_hot_spots ks_spots_of(ks_spot_tally *tally);
 // The main thread's own code outside all work, running or else blocked, in seconds of the mean
 // rank.
 ks_hot_spots ks_host_functions(const ks_profile *profile, bool is_blocked);
+// How one of those divides, in shares: by its lines, and by the innermost functions that count for
+// it, which are those of other packages.
+ks_hot_spots ks_lines_of_function(const ks_profile *profile, const char *function);
+ks_hot_spots ks_functions_inside(const ks_profile *profile, const char *function);
 // The next two are for all nodes of this one's kind and name, and give shares in place of seconds.
 // Where they are called from, by cost.
 ks_hot_spots ks_call_sites_of(const ks_profile *profile, const ks_node *like);

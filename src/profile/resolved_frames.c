@@ -113,7 +113,9 @@ static void resolve_module(ks_profile *profile, const ks_dw_plugin *dw, size_t f
   }
   if (m.file) dw->close(m.file);
   ks_map_free(&m.function_names);
-  if (m.has_users_code && !m.has_lines)
+  // Nobody is asked to rebuild the system's packages.
+  bool is_packaged = ks_starts_with_any(raw->module, "/usr/lib/ /usr/lib64/ /lib/ /lib64/ ");
+  if (m.has_users_code && !m.has_lines && (is_rebuilt || !is_packaged))
     ks_profile_warn(profile,
                     is_rebuilt    ? KS_WARN_REBUILT
                     : m.has_names ? KS_WARN_NO_LINES

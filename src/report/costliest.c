@@ -14,7 +14,8 @@ static void add_detail(ks_grid *grid, const char *lead, const ks_hot_spots *spot
   for (size_t i = 0; i < KS_MIN(spots->count, MOST_LINES) && spots->at[i].seconds >= DETAILED_SHARE;
        i++) {
     const ks_hot_spot *spot = &spots->at[i];
-    bool is_in_same_file = i > 0 && spot->line.line && spot->line.file == spot[-1].line.file;
+    bool is_in_same_file =
+        i > 0 && *spot->line.file && spot->line.line && spot->line.file == spot[-1].line.file;
     KS_APPEND(items, ks_format("%.0f%% %s%s", 100 * spot->seconds,
                                is_in_same_file ? ks_format("line %d", spot->line.line)
                                                : ks_line_text(spot->line),
@@ -46,7 +47,8 @@ static void add_label(ks_page *page, ks_grid *grid, const ks_costly *label, doub
   free(lines.at);
 }
 
-static void add_function(ks_grid *grid, const ks_costly *one, double whole) {
+static void add_function(const ks_profile *profile, ks_grid *grid, const ks_costly *one,
+                         double whole) {
   const ks_hot_spot *function = &one->function;
   const char *note =
       ks_format(" [%s]%s%s", one->is_blocked ? "blocked" : "host",
@@ -54,6 +56,15 @@ static void add_function(ks_grid *grid, const ks_costly *one, double whole) {
                 function->callee ? ks_format(" (%s)", function->callee) : "");
   KS_GRID_ROW(grid, ((ks_grid_row){0, function->line.function, note}),
               ks_percent(one->seconds, whole), ks_seconds(one->seconds), KS_BLANK, KS_BLANK);
+  if (one->is_blocked || one->seconds < DETAILED_SHARE * whole) return;
+  ks_hot_spots lines = ks_lines_of_function(profile, function->line.function),
+               inside = ks_functions_inside(profile, function->line.function);
+  if (lines.count > 1 && lines.at[1].seconds >= DETAILED_SHARE)
+    add_detail(grid, "hot lines:", &lines);
+  KS_EACH (spot, inside) spot->line.file = ""; // by name, since these lines are not the user's
+  add_detail(grid, "inside:", &inside);
+  free(lines.at);
+  free(inside.at);
 }
 
 void ks_put_costliest(ks_page *page) {
@@ -76,7 +87,7 @@ void ks_put_costliest(ks_page *page) {
     if (one->node)
       add_label(page, &grid, one, whole);
     else
-      add_function(&grid, one, whole);
+      add_function(profile, &grid, one, whole);
     shown++;
   }
   if (shown < all.count)

@@ -36,7 +36,7 @@ static void put_place(ks_page *page, const place *one) {
   for (size_t shown = 0; stack != KS_NO_ROW && shown < MOST_FRAMES; shown++) {
     const char *callee = ks_callee_of_stack(profile, stack);
     ks_page_say(page, KS_PLAIN, "  %s",
-                callee ? callee : ks_function_and_line(ks_line_of_stack(profile, stack)));
+                callee ? callee : ks_function_and_line(ks_innermost_line(profile, stack)));
     stack = KS_ROW(profile, stacks, stack)->caller;
   }
 }

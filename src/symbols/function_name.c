@@ -53,12 +53,26 @@ static const char *bare(const char *text) {
   return ks_buffer_intern(&name);
 }
 
+// The C library has a variant of each of these for every kind of CPU, as __memset_avx2_erms.
+static const char *without_cpu(const char *name) {
+  static const char *const marks[] = {"_avx", "_evex", "_sse",  "_ssse", "_erms",
+                                      "_fma", "_sve",  "_simd", "_asimd"};
+  if (!ks_starts_with_any(name,
+                          "__mem __str __ieee754_ __exp __log __pow __sin __cos __tan __atan "))
+    return name;
+  const char *start = name + strlen(ks_starts_with(name, "__ieee754_") ? "__ieee754_" : "__");
+  const char *end = strchr(start, '_');
+  for (size_t i = 0; end && i < KS_COUNT(marks); i++)
+    if (ks_starts_with(end, marks[i])) return ks_intern_bytes(start, (size_t)(end - start));
+  return name;
+}
+
 const char *ks_function_name(const char *symbol) {
   const char *name = ks_intern_bytes(symbol, strcspn(symbol + 1, ".@") + 1);
   const char *fortran = ks_starts_with(name, "__") ? strstr(name, "_MOD_") : NULL;
   if (fortran)
     return ks_format("%.*s::%s", (int)(fortran - name - 2), name + 2, fortran + strlen("_MOD_"));
-  name = bare(ks_starts_with(name, "_Z") ? ks_demangled(name) : name);
+  name = bare(ks_starts_with(name, "_Z") ? ks_demangled(name) : without_cpu(name));
   for (const char *call; (call = strstr(name, "lambda::operator()"));)
     name = ks_format("%.*slambda%s", (int)(call - name), name, call + strlen("lambda::operator()"));
   return *name ? name : ks_intern(symbol);

@@ -1,6 +1,7 @@
 """The tool stacks, on real Kokkos in optimized code. Work is measured in CPU time, so that the
 machine's load changes only the time in which the program is descheduled."""
 
+import re
 import subprocess
 
 import pytest
@@ -65,6 +66,16 @@ def test_host_code_and_kernels_get_their_functions_and_lines(ks, play):
 
     windows = csv_rows(ks("report", "p.json", "--table", "windows").stdout)
     assert sum(float(row["calls"]) for row in windows if row["name"] == "push") == near(50)
+
+
+def test_a_library_without_lines_counts_for_the_line_that_called_it(ks, play):
+    first = play("package")["host_functions"][0]
+    assert (first["name"], first["line"]) == ("sim::assemble", line("package"))
+    assert (first["calls"], first["seconds"]) == ("package_insert", near(0.4))
+    lines = rf"hot lines: \d+% code_scenes.cpp:{line('package')} \(package_insert\), \d+% line "
+    assert re.search(lines + str(line("beside package")), play.report)
+    assert re.search(r"inside: \d+% package_search$", play.report, re.MULTILINE)
+    assert "package_search" in ks("report", "p.json", "--format=functions").stdout
 
 
 def test_a_sleep_gets_the_function_that_slept(play):

@@ -12,6 +12,8 @@
 
 #define APART __attribute__((noinline))
 
+extern "C" void package_insert(double seconds);
+
 namespace sim {
 using Host = Kokkos::DefaultHostExecutionSpace;
 using Once = Kokkos::RangePolicy<Host>;
@@ -99,6 +101,11 @@ APART void hang() {
   asm("");
 }
 
+APART void assemble() {
+  package_insert(0.3); // line: package
+  BURN(0.1);           // line: beside package
+}
+
 void healthy() {
   for (int i = 0; i < 30; i++) Kokkos::parallel_for("push", Once(0, 1), Burner{0.01});
 }
@@ -107,9 +114,9 @@ void healthy() {
 int main(int count, char **words) {
   using namespace sim;
   const std::map<std::string, void (*)()> scenes = {
-      {"mixed", host_and_kernels}, {"sleep", rest},  {"lock", contend}, {"dump", dump},
-      {"quick", quick_calls},      {"hoard", hoard}, {"crash", crash},  {"hang", hang},
-      {"healthy", healthy}};
+      {"mixed", host_and_kernels}, {"sleep", rest},      {"lock", contend}, {"dump", dump},
+      {"quick", quick_calls},      {"hoard", hoard},     {"crash", crash},  {"hang", hang},
+      {"healthy", healthy},        {"package", assemble}};
   {
     Kokkos::ScopeGuard guard(count, words);
     if (count > 1) scenes.at(words[1])();
