@@ -16,11 +16,16 @@ ROOT = Path(__file__).resolve().parent.parent
 ROUNDS = 7
 TABLE = "report.view.tables[0]"
 FLAME = "report.view.flame()"
+RANGE = "report.views[0].range"
+WINDOWS = 128
 PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 # What is timed: a script that prepares, and one that acts.
 ACTIONS = {
-    "unfold every node": ("", f"{TABLE}.rows.unfolded.fill(1); {TABLE}.refresh()"),
+    "unfold every node": (
+        "report.go('Call tree')",
+        f"{TABLE}.rows.unfolded.fill(1); {TABLE}.refresh()",
+    ),
     "zoom out to the whole run": (f"{FLAME}.zoom(0)", f"{FLAME}.zoom({FLAME}.tree.root)"),
     "scroll": ("", f"{TABLE}.element.scrollTop += 100000"),
     "sort the tree by calls": ("", f"{TABLE}.sortBy(4)"),
@@ -28,11 +33,27 @@ ACTIONS = {
         "report.box.value = 'x'; report.search()",
         "report.box.value = 'e'; report.search()",
     ),
-    "sort the kernels by name": ("report.choose(1)", f"{TABLE}.sortBy(0)"),
+    "sort the kernels by name": ("report.go('Kernels')", f"{TABLE}.sortBy(0)"),
+    "draw the heat map": (
+        "report.go('Ranks')",
+        "document.querySelector('.choices button').click()",
+    ),
+    "choose a part of the run": (f"{RANGE}.clear()", f"{RANGE}.choose(10, 90)"),
 }
 
 
-def write_profile(path: Path, count: int) -> None:
+def rank_windows(ranks: int, window: float) -> dict[str, object]:
+    chance = random.Random(2)
+    rows = [
+        [at, rank, window, *(window * most * chance.random() for most in (0.5, 0.1, 0.3)), 1e9 + at]
+        for rank in range(ranks)
+        for at in range(WINDOWS)
+    ]
+    columns = ["window", "rank", "elapsed", "kernels", "copies", "mpi", "rss"]
+    return {"columns": columns, "rows": rows}
+
+
+def write_profile(path: Path, count: int, ranks: int) -> None:
     """A random tree whose leaves are kernels, with every label different."""
     chance = random.Random(1)
     parents = [chance.randrange(at // 8 + 1) if at else None for at in range(count)]
@@ -53,8 +74,17 @@ def write_profile(path: Path, count: int) -> None:
         }
         for at in range(count)
     ]
-    heading = {"format": "kscope-profile", "version": 1, "run_id": "r", "elapsed": total[0]}
-    path.write_text(json.dumps(heading | {"nodes": nodes}))
+    elapsed = total[0] / ranks
+    heading = {"format": "kscope-profile", "version": 1, "run_id": "r", "elapsed": elapsed}
+    job = {
+        "ranks": ranks,
+        "rank_ids": f"0-{ranks - 1}",
+        "world_size": ranks,
+        "elapsed_sum": total[0],
+    }
+    window = elapsed / WINDOWS
+    tables = {"window": window, "tables": {"rank_windows": rank_windows(ranks, window)}}
+    path.write_text(json.dumps(heading | job | tables | {"nodes": nodes}))
 
 
 def print_times(what: str, milliseconds: list[float]) -> None:
@@ -84,15 +114,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--nodes", type=int, default=100_000)
+    parser.add_argument("--ranks", type=int, default=1024, help="two or more")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         profile, page = Path(folder, "profile.json"), Path(folder, "page.html")
-        write_profile(profile, options.nodes)
+        write_profile(profile, options.nodes, options.ranks)
         start = time.monotonic()
         command = [options.build / "bin/kscope", "report", "--format", "html", "-o", page, profile]
         subprocess.run(command, check=True)
         seconds, megabytes = time.monotonic() - start, page.stat().st_size / 1e6
-        print(f"{options.nodes} nodes: {megabytes:.1f} MB, written in {seconds:.1f} s")
+        print(f"{options.nodes} nodes, {options.ranks} ranks")
+        print(f"{megabytes:.1f} MB, written in {seconds:.1f} s")
         measure(page)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from browser import Browser
 from mpi_support import find_mpi
+from page_support import Page
 from support import Session
 
 
@@ -41,3 +42,12 @@ def browser(request, tmp_path_factory):
     opened = Browser(tmp_path_factory.mktemp("chromium"))
     yield opened
     opened.close()
+
+
+@pytest.fixture
+def page(ks, browser):
+    browser.send("Network.enable")
+    browser.send("Log.enable")
+    opened = Page(ks, browser)
+    yield opened
+    assert opened.complaints() == []

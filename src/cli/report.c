@@ -5,6 +5,7 @@
 #include "cli/run/orphans.h"
 #include "cli/verbs.h"
 #include "job/inputs.h"
+#include "report/html/source_files.h"
 #include "toolkit/output.h"
 
 #include <unistd.h>
@@ -59,15 +60,21 @@ static bool narrow_to_rank(ks_profile *profile, const ks_options *flags, ks_erro
   return has_rank;
 }
 
+static bool check_source(const ks_options *flags, ks_layout *layout, ks_error *error) {
+  if (!flags->given[KS_OPTION_source]) return true;
+  return layout == ks_report_html ? ks_source_folders_check(flags->source, error)
+                                  : KS_FAIL(error, "--source needs --format html");
+}
+
 static int report(ks_options *flags, const ks_strings *named) {
   ks_error error;
   ks_strings files = {0};
   ks_profile profile;
   const ks_format_entry *format = ks_format_for(flags, &error);
-  bool loaded = format && find_inputs(&files, named, &error) &&
-                ks_inputs_are_spared(&files, flags->output, &error) &&
-                ks_inputs_merge(&profile, &files, &error) &&
-                narrow_to_rank(&profile, flags, &error);
+  bool loaded =
+      format && check_source(flags, format->write, &error) && find_inputs(&files, named, &error) &&
+      ks_inputs_are_spared(&files, flags->output, &error) &&
+      ks_inputs_merge(&profile, &files, &error) && narrow_to_rank(&profile, flags, &error);
   free(files.at);
   if (!loaded) return ks_refuse(&error);
   int status = knows_step(&profile, flags) ? write_report(&profile, format->write, flags)

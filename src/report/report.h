@@ -10,9 +10,10 @@ typedef struct {
   size_t rows;      // of a tree; 0 for all
   size_t width;     // 0 for no limit
   bool color, full_names;
-  bool is_brief;     // neither rows nor a threshold were asked for
-  const char *per;   // the label of a step, or NULL
-  const char *table; // for csv, or NULL
+  bool is_brief;      // neither rows nor a threshold were asked for
+  const char *per;    // the label of a step, or NULL
+  const char *table;  // for csv, or NULL
+  const char *source; // for html, the folders whose source text it may hold; or NULL
 } ks_style;
 
 typedef void ks_layout(ks_buffer *out, const ks_profile *profile, const ks_style *style);

@@ -41,7 +41,8 @@ ks_style ks_style_for(const ks_options *options, ks_layout *layout, int descript
                     .full_names = options->full_names,
                     .is_brief = fits_one_screen,
                     .per = options->per,
-                    .table = options->table};
+                    .table = options->table,
+                    .source = options->source};
 }
 
 void ks_print(int descriptor, const ks_buffer *text) {

@@ -1,12 +1,11 @@
-"""--format html, in Chromium, used by mouse and keyboard."""
+"""--format html: what every page has, and the call tree."""
 
 from pathlib import Path
 
 import pytest
+from page_support import FLAME, write_known_run
 from support import ODD_LABELS, ODD_SHOWN, ROOT, STREAMS, rows, write_profile
 
-VIEW = "document.querySelector('.view:not([hidden])')"
-FLAME = "report.view.flame()"
 SOLVER = [
     (None, "region", "solve", 1, 8, 1),
     (0, "for", "spmv", 100, 4, 4, {"max": 0.05}),
@@ -19,103 +18,10 @@ SOLVER = [
 ]
 
 
-class Page:
-    def __init__(self, ks, browser):
-        self.ks, self.browser = ks, browser
-
-    def __call__(self, script):
-        return self.browser(script)
-
-    def open(self, *words, verb="report"):
-        self.ks(verb, "--format", "html", "-o", "page.html", *words)
-        self.browser.open(Path("page.html").resolve().as_uri())
-        self.settle()
-
-    def settle(self):
-        self("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-
-    def text(self, selector):
-        return " ".join(self(f"document.querySelector({selector!r}).innerText").split())
-
-    def rows(self, label):
-        """The rows in sight, each as its cells by heading."""
-        head, *body = self(f"""[...document.querySelectorAll('.table[aria-label="{label}"] .row')]
-            .map(row => [...row.children].map(cell => cell.title || cell.textContent))""")
-        return [dict(zip(head, cells, strict=True)) for cells in body]
-
-    def names(self, label="Call tree"):
-        return [next(iter(row.values())) for row in self.rows(label)]
-
-    def press(self, *keys):
-        for key in keys:
-            text = {"Enter": "\r"}.get(key, key if len(key) == 1 else "")
-            self.browser.send("Input.dispatchKeyEvent", type="keyDown", key=key, text=text)
-            self.browser.send("Input.dispatchKeyEvent", type="keyUp", key=key)
-
-    def click_at(self, x, y):
-        for kind in ("mousePressed", "mouseReleased"):
-            self.browser.send(
-                "Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1
-            )
-
-    def click(self, label):
-        box = self(f"""[...document.querySelectorAll('button')]
-            .find(one => one.offsetParent && one.textContent == {label!r})
-            .getBoundingClientRect().toJSON()""")
-        self.click_at(box["x"] + 5, box["y"] + 5)
-
-    def frames(self):
-        """The first frame of each name, with its place in the window and its colour."""
-        return self(f"""(flame => Object.fromEntries(flame.frames.map(frame => {{
-            const box = flame.canvas.getBoundingClientRect(), y = frame.level * FRAME_HEIGHT + 3;
-            const pixel = flame.canvas.getContext('2d').getImageData(frame.x + 3, y, 1, 1).data;
-            return [flame.tree.name(frame.node), {{x: box.x + frame.x + 3, y: box.y + y,
-                    share: frame.width / flame.canvas.clientWidth, color: [...pixel]}}];
-        }}).reverse()))({FLAME})""")
-
-    def click_frame(self, name):
-        frame = self.frames()[name]
-        self.click_at(frame["x"], frame["y"])
-
-    def top(self):
-        return self(f"{FLAME}.tree.name({FLAME}.top)")
-
-    def visit_every_view(self):
-        texts = {}
-        for number, title in enumerate(self("report.tabs.map(tab => tab.title)"), 1):
-            self.press(str(number), "End")
-            texts[title] = self(f"{VIEW}.innerText")
-            assert "NaN" not in texts[title]
-            assert "undefined" not in texts[title]
-        return texts
-
-    def complaints(self):
-        """Errors, and requests for anything but the page, since the last call."""
-        self.settle()
-        events, self.browser.events = self.browser.events, []
-        return [event for event in events if is_complaint(event["method"], event["params"])]
-
-
-def is_complaint(method, facts):
-    if method == "Network.requestWillBeSent":
-        return not facts["request"]["url"].endswith("/page.html")
-    if method == "Log.entryAdded":
-        return "willReadFrequently" not in facts["entry"]["text"]  # about the tests' own reading
-    return method in ("Runtime.exceptionThrown", "Runtime.consoleAPICalled")
-
-
-@pytest.fixture
-def page(ks, browser):
-    browser.send("Network.enable")
-    browser.send("Log.enable")
-    opened = Page(ks, browser)
-    yield opened
-    assert opened.complaints() == []
-
-
 @pytest.fixture
 def solver(page):
     page.open(write_profile("p.json", SOLVER, program="solver"))
+    page.click("Call tree")
     return page
 
 
@@ -139,10 +45,11 @@ def test_a_real_run_reads_as_in_the_text_report(ks, page):
     ks.replay(STREAMS / "sparta.0.events", "--tools", "profile,system", "--meters", "timers")
     text = ks("report", "p.json", "--width", "400", "--threshold", "0").stdout
     page.open("p.json")
+    page.click("Call tree")
     assert len(page.rows("Call tree")[0]) > 7  # the meters' columns
     views = page.visit_every_view()
-    assert list(views) == ["Call tree", "Kernels", "Memory", "Counters", "Run"]
-    page.press("2", "Home")
+    assert list(views) == ["Overview", "Call tree", "Kernels", "Memory", "Counters", "Run"]
+    page.press("3", "Home")
     costliest, *_ = page.rows("Kernels")
     name, kind = costliest["Name"].rsplit(" ", 1)
     assert rows(text, "Top kernels")[0].endswith(f"{name} [{kind}]")
@@ -165,6 +72,7 @@ def test_a_click_zooms_in_and_out(solver):
 def test_callees_that_outlast_their_caller_shrink_to_fit(page):
     threads = [(0, "for", "left", 1, 6, 6), (0, "for", "right", 1, 2, 2)]
     page.open(write_profile("p.json", [(None, "region", "team", 1, 4, 0), *threads]))
+    page.click("Call tree")
     shares = {name: frame["share"] for name, frame in page.frames().items()}
     assert shares == pytest.approx({"whole run": 1, "team": 0.4, "left": 0.3, "right": 0.1})
 
@@ -190,7 +98,7 @@ def test_search_finds_what_is_folded_and_then_restores_the_view(solver):
 
 
 def test_the_keyboard_reaches_everything(solver):
-    solver.press("1", "ArrowDown", "ArrowLeft")
+    solver.press("2", "ArrowDown", "ArrowLeft")
     assert solver.names() == ["solve", "spmv for", "overlap section"]
     solver.press("*", "ArrowRight", "ArrowDown", "Enter")
     assert "needle for" in solver.names()
@@ -201,7 +109,7 @@ def test_the_keyboard_reaches_everything(solver):
     assert solver.top() == "dot"
     solver.press("Backspace")
     assert solver.top() == "smooth"
-    solver.press("2", "End", "Enter")
+    solver.press("3", "End", "Enter")
     assert solver.text(".readout").endswith("in solve › smooth › rare")
     solver.press("?")
     assert solver("document.querySelector('dialog').open")
@@ -212,6 +120,7 @@ def test_the_colours_follow_the_system_until_switched(page, scheme):
     wish = {"name": "prefers-color-scheme", "value": scheme}
     page.browser.send("Emulation.setEmulatedMedia", features=[wish])
     page.open(write_profile("p.json", SOLVER))
+    page.click("Call tree")
     for is_dark in (scheme == "dark", scheme != "dark"):
         background = page("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
         assert (int(background) < 128) == is_dark
@@ -226,6 +135,7 @@ def test_labels_stay_text(ks, page):
     stream.write_text(kernels, errors="surrogateescape")
     ks.replay(stream, "--tools=profile")
     page.open("p.json")
+    page.click("Call tree")
     assert sorted(page.names()) == sorted(f"{name} for" for name in ODD_SHOWN + markup)
 
     label = markup[0]
@@ -239,6 +149,16 @@ def test_labels_stay_text(ks, page):
         assert label in page.visit_every_view()["Memory"]
         assert label in page.text("#notices")
         assert page("[document.images.length, document.scripts.length]") == [0, 2]
+
+
+@pytest.mark.parametrize("word", ["</script><img src=x>", "__proto__"])
+def test_functions_files_and_hosts_stay_text(page, word):
+    page.open(write_known_run(file=word, word=word))
+    views = page.visit_every_view()
+    assert all(
+        word in views[title] for title in ("Overview", "Source", "Functions", "Ranks", "MPI")
+    )
+    assert page("[document.images.length, document.scripts.length]") == [0, 2]
 
 
 def test_the_policy_refuses_requests(solver):
@@ -277,7 +197,8 @@ def test_100_000_nodes_60_000_deep(page):
     deep = [(at - 1 if at else None, "region", f"d{at}", 1, 6, 0) for at in range(60_000)]
     wide = [(None, "for", f"w{at}", at + 1, 1e-4, 1e-4) for at in range(40_000)]
     page.open(write_profile("p.json", deep + wide))
-    page.press("1", "Home", "*")
+    assert len(page.names("Costliest")) < 60
+    page.press("2", "Home", "*")
     assert page.text(".tally") == "100000 rows"
     assert page("document.querySelectorAll('*').length") < 2000
     page.click("Calls")
@@ -297,8 +218,10 @@ def test_an_empty_profile(page):
 @pytest.mark.parametrize("name", ["profile-1.json", "profile-1-gpu.json"])
 def test_stored_profiles(page, name):
     page.open(ROOT / "tests/stored" / name)
+    assert "no stack samples" in page.text(".account")
+    assert page.rows("Costliest")
+    assert ("GPU" in page.visit_every_view()) == ("gpu" in name)
     assert ("GPU" in page.rows("Call tree")[0]) == ("gpu" in name)
-    page.visit_every_view()
 
 
 def test_a_diff_is_coloured_by_change(page):

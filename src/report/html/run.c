@@ -3,8 +3,8 @@
 
 #include "analysis/account.h"
 #include "analysis/code_tree.h"
-#include "analysis/cost.h"
 #include "base/json.h"
+#include "profile/origin.h"
 #include "report/parts.h"
 
 static void put_paragraph(ks_page *page, ks_tone tone, const char *text) {
@@ -34,6 +34,7 @@ static void put_grid(ks_page *page, const ks_grid *grid) {
     ks_html_open_item(out);
     ks_html_text(out, "name", row->name);
     ks_html_text(out, "note", row->note);
+    ks_json_number_member(out, "indent", (double)row->indent);
     ks_html_open(out, "cells", "[");
     for (size_t i = 0; i < count; i++) put_string(out, (cell++)->text);
     ks_put(out, "]}");
@@ -54,6 +55,17 @@ void ks_html_put_part(ks_page *page, const char *key, void (*part)(ks_page *)) {
   ks_put(page->out, "]");
 }
 
+static void put_settings(ks_buffer *out, const char *key, const ks_settings *settings) {
+  ks_html_open(out, key, "[");
+  KS_EACH (setting, *settings) {
+    ks_html_open_item(out);
+    ks_html_text(out, "name", setting->key);
+    ks_html_text(out, "value", setting->value);
+    ks_put(out, "}");
+  }
+  ks_put(out, "]");
+}
+
 void ks_html_put_run(ks_page *page) {
   const ks_profile *profile = page->profile;
   const ks_run *run = &profile->run;
@@ -65,18 +77,12 @@ void ks_html_put_run(ks_page *page) {
   ks_json_number_member(out, "complete", run->complete);
   ks_json_number_member(out, "elapsed", run->elapsed);
   ks_json_number_member(out, "whole", run->elapsed_sum / profile->ranks.count);
-  ks_json_number_member(out, "inKernels", ks_kernel_cost(profile) / profile->ranks.count);
   ks_json_number_member(out, "rss", run->rss.max);
   ks_html_put_part(page, "heading", ks_put_heading);
   ks_html_put_part(page, "warnings", ks_put_warnings);
-  ks_html_open(out, "metadata", "[");
-  KS_EACH (setting, profile->metadata) {
-    ks_html_open_item(out);
-    ks_html_text(out, "name", setting->key);
-    ks_html_text(out, "value", setting->value);
-    ks_put(out, "}");
-  }
-  ks_put(out, "]");
+  put_settings(out, "origin", &profile->origin);
+  put_settings(out, "metadata", &profile->metadata);
+  ks_html_text(out, "command", ks_origin_joined(profile, "command", " "));
   ks_profile whole = ks_was_sampled(profile) ? ks_with_host_code(profile) : ks_profile_empty();
   ks_html_put_nodes(page, "tree", whole.nodes.count ? &whole : profile);
   ks_profile_free(&whole);

@@ -46,8 +46,8 @@ function figureOf(tree, key) {
 function nodeNameColumn(tree, title) {
   const isOpen = tree.figure("open");
   /** @param {number} node */
-  const note = node =>
-      (tree.kind(node) === "region" ? "" : tree.kind(node)) + (isOpen[node] ? " (open)" : "");
+  const note = node => (/^(region|function)$/.test(tree.kind(node)) ? "" : tree.kind(node)) +
+                       (isOpen[node] ? " (open)" : "");
   return nameColumn(title, node => tree.name(node), note, node => tree.color(node));
 }
 
@@ -55,6 +55,15 @@ function nodeNameColumn(tree, title) {
 function timeColumns(tree, whole) {
   const cost = figureOf(tree, "cost"), device = figureOf(tree, "device");
   const host = figureOf(tree, "host");
+  /**
+   * A function's calls are not counted.
+   * @param {string} key
+   * @returns {Figure}
+   */
+  const ofCalls = key => {
+    const values = tree.figure(key), calls = tree.figure("calls");
+    return node => calls[node] ? values[node] : NaN;
+  };
   const onGpu = [
     figureColumn("GPU", node => device(node) || NaN, asSeconds),
     figureColumn("Host", node => host(node) || NaN, asSeconds)
@@ -64,20 +73,22 @@ function timeColumns(tree, whole) {
     figureColumn("Total", cost, asSeconds),
     ...(tree.nodes.figures.device ? onGpu : []),
     figureColumn("Self", figureOf(tree, "self"), asSeconds),
-    figureColumn("Calls", figureOf(tree, "calls"), asCount),
-    figureColumn("Mean", figureOf(tree, "mean"), asSeconds),
-    figureColumn("Max", figureOf(tree, "longest"), asSeconds),
+    figureColumn("Calls", ofCalls("calls"), asCount),
+    figureColumn("Mean", ofCalls("mean"), asSeconds),
+    figureColumn("Max", ofCalls("longest"), asSeconds),
   ];
 }
 
 /** @param {Tree} tree */
 function imbalanceColumn(tree) {
   const worst = tree.figure("worst"), rank = tree.figure("worstRank");
-  return figureColumn(
-      "Imbalance", node => tree.cost[node] ? Math.max(worst[node] / tree.cost[node] - 1, 0) : NaN,
-      (excess, node) =>
-          make("span", "", `${(100 * excess).toFixed(0)}%`, make("span", "note", `r${rank[node]}`)),
-      100);
+  return figureColumn("Imbalance",
+                      node => tree.cost[node] && tree.kind(node) !== "function"
+                                  ? Math.max(worst[node] / tree.cost[node] - 1, 0)
+                                  : NaN,
+                      (excess, node) => make("span", "", `${(100 * excess).toFixed(0)}%`,
+                                             make("span", "note", `r${rank[node]}`)),
+                      100);
 }
 
 /**
@@ -92,6 +103,16 @@ function metricColumns(tree, ranks) {
         return figureColumn(ranks > 1 ? `${name}, all ranks` : name,
                             node => byNode.get(node) ?? NaN, value => asAmount(value, unit));
       });
+}
+
+/** @param {(id: number) => Site | undefined} siteOf @param {Links} links @returns {Column} */
+function siteColumn(siteOf, links) {
+  /** @param {number} id */
+  const cell = id => {
+    const site = siteOf(id);
+    return site?.file ? [links.toSite(site)] : [];
+  };
+  return {title: "Line", value: id => cell(id).map(textOf).join(), cell, width: 250, isWords: true};
 }
 
 /**

@@ -59,7 +59,7 @@ function legend(entries) {
 }
 
 /** @param {number} part */
-function cssPercent(part) { return `${100 * Math.min(Math.max(part, 0), 1)}%`; }
+function cssPercent(part) { return `${100 * clamped(part, 0, 1)}%`; }
 
 /** @param {number} part */
 function shareBar(part) {

@@ -4,8 +4,13 @@
 /** @typedef {(a: number, b: number) => number} Order */
 
 class ListRows {
-  /** @param {number[]} ids @param {(id: number) => string} text What a search looks at. */
-  constructor(ids, text) {
+  /**
+   * @param {number[]} ids
+   * @param {(id: number) => string} text What a search looks at.
+   * @param {(id: number) => boolean} [isListed] For rows that come and go.
+   */
+  constructor(ids, text, isListed) {
+    this.isListed = isListed;
     this.ids = ids;
     this.text = text;
   }
@@ -15,7 +20,8 @@ class ListRows {
 
   /** @param {string} query */
   list(query) {
-    return query ? this.ids.filter(id => this.text(id).toLowerCase().includes(query)) : this.ids;
+    const ids = this.isListed ? this.ids.filter(this.isListed) : this.ids;
+    return query ? ids.filter(id => this.text(id).toLowerCase().includes(query)) : ids;
   }
 }
 

@@ -1,5 +1,5 @@
 // @ts-check
-// What belongs to no node: sampled counters, the tuner's choices, and how the run was set up.
+// What belongs to no node: sampled counters, and how the run was set up.
 
 /** @param {Counter[]} counters @returns {View} */
 function countersView(counters) {
@@ -26,27 +26,14 @@ function countersView(counters) {
   return {panels, tables: [table]};
 }
 
-/**
- * A table of the text report.
- * @param {Grid} grid
- * @param {string} subject
- * @returns {View}
- */
-function gridView({title, columns, rows}, subject) {
-  const figures =
-      columns.map((name, index) => figureColumn(name[0].toUpperCase() + name.slice(1),
-                                                at => valueOfFigure(rows[at].cells[index]),
-                                                (_, at) => rows[at].cells[index]));
-  const names = nameColumn(subject, at => rows[at].name, at => rows[at].note);
-  const table = new Table(title, [names, ...figures], rowsOf(rows), -1);
-  return {panels: [filling(panel(title, [table.tally], table.element))], tables: [table]};
-}
-
 /** @param {string} title @param {Run} run */
 function factsPanel(title, run) {
   const date = new Date(run.date * 1000);
   const facts = [
     ["Program", run.program], ["Run", run.id], ["Started", run.date ? date.toUTCString() : ""],
+    ["Command", run.command],
+    ...run.origin.filter(({name}) => !name.startsWith("command.")).map(({name,
+                                                                         value}) => [name, value]),
     ...run.tree.metrics.flatMap(
         ({group, name, unit, values}) =>
             values.filter(([node]) => node < 0)

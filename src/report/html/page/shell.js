@@ -6,7 +6,10 @@
  * @property {HTMLElement[]} panels
  * @property {Table[]} tables
  * @property {() => FlameGraph} [flame]
- * @property {(node: number) => void} [reveal]
+ * @property {TimeRange} [range] That it follows.
+ * @property {(item: number) => void} [reveal] Selects a node or a line.
+ * @property {() => number} [chosen] The item that Back returns to.
+ * @property {() => void} [start] Once its panels are in the document.
  */
 /** @typedef {{title: string, build: () => View}} Tab */
 
@@ -52,6 +55,8 @@ class Shell {
     /** @type {View[]} */
     this.views = [];
     this.current = 0;
+    /** @type {(line: number) => void} */
+    this.onSource = () => {};
     this.box = /** @type {HTMLInputElement} */ (byId("search"));
     this.buttons = tabs.map((tab, index) => withAttributes(
                                 button("", tab.title, () => this.choose(index)), {role: "tab"}));
@@ -69,6 +74,11 @@ class Shell {
     dark.addEventListener("change", () => setTheme(dark.matches));
     byId("theme").onclick = () => setTheme(document.documentElement.dataset.theme !== "dark");
     byId("help").onclick = () => /** @type {HTMLDialogElement} */ (byId("keys")).showModal();
+    addEventListener("popstate", ({state}) => {
+      if (!state) return;
+      this.choose(state.tab);
+      if (state.item >= 0) this.view.reveal?.(state.item);
+    });
     this.box.addEventListener("input", () => this.search());
     document.addEventListener("keydown", event => {
       const isOthers = event.ctrlKey || event.metaKey || event.altKey || event.isComposing;
@@ -87,6 +97,7 @@ class Shell {
     if (!this.views[index]) {
       this.views[index] = this.tabs[index].build();
       this.holders[index].append(...this.view.panels);
+      this.view.start?.();
     }
     this.search();
     for (const table of this.view.tables) table.draw();
@@ -99,22 +110,31 @@ class Shell {
   }
 
   /**
-   * Goes to a node in the first view.
-   * @param {number} node
+   * Follows a link, so that the browser's Back returns from it.
+   * @param {string} title
+   * @param {number} item For the view's `reveal`.
    */
-  reveal(node) {
+  go(title, item = -1) {
+    const tab = this.tabs.findIndex(one => one.title === title);
+    if (tab < 0) return;
+    history.replaceState({tab: this.current, item: this.view.chosen?.() ?? -1}, "");
+    history.pushState({tab, item}, "");
     this.box.value = "";
-    this.choose(0);
-    this.view.reveal?.(node);
+    this.choose(tab);
+    if (item >= 0) return this.view.reveal?.(item);
+    this.focusTable();
   }
 
-  focusTable() { (this.view.tables[0]?.element ?? this.buttons[this.current]).focus(); }
+  focusTable() {
+    (this.view.tables[0]?.element ?? this.buttons[this.current]).focus({preventScroll: true});
+  }
 
   /** @param {KeyboardEvent} event @returns {boolean} Whether the key was used. */
   press({key, target}) {
     if (key === "Escape") {
       const flame = this.view.flame?.();
       if (!this.box.value) flame?.zoom(flame.tree.root);
+      if (!this.box.value) this.view.range?.clear();
       this.box.value = "";
       this.search();
       if (target === this.box) this.focusTable();
@@ -122,6 +142,14 @@ class Shell {
       if (key !== "Enter" && key !== "ArrowDown") return false;
       this.focusTable();
       this.view.tables[0]?.press("Home");
+    } else if (target instanceof HTMLSelectElement) {
+      return false;
+    } else if (key === "s") {
+      const table = this.view.tables.find(one => one.element === target) ?? this.view.tables[0];
+      if (table?.selected >= 0) this.onSource(table.lineOf(table.selected));
+    } else if (key === "[" || key === "]") {
+      this.choose((this.current + (key === "]" ? 1 : this.tabs.length - 1)) % this.tabs.length);
+      this.focusTable();
     } else if (key === "/") {
       this.box.focus();
       this.box.select();

@@ -6,7 +6,9 @@
  * @property {string} title
  * @property {(id: number) => number | string} value What it sorts by; NaN for a blank.
  * @property {(id: number, query: string) => Content[]} cell
- * @property {number} [width] In pixels. The first column takes the rest.
+ * @property {number} [width] In pixels. The column without one takes the rest,
+ * @property {number} [narrowest] and at least this.
+ * @property {boolean} [ascends] When it is first sorted by, as words do.
  * @property {boolean} [isWords]
  */
 
@@ -50,6 +52,8 @@ class Table {
     this.onSelect = () => {};
     /** @type {(id: number) => void} */
     this.onOpen = () => {};
+    /** @type {(id: number) => number} The row's line of source, or -1. */
+    this.lineOf = () => -1;
 
     this.headings = columns.map((column, index) => this.makeHeading(column, index));
     this.body = withAttributes(make("div", "body"), {role: "rowgroup"});
@@ -58,13 +62,18 @@ class Table {
     this.element = withAttributes(
         make("div", "table", head, this.body),
         {role: this.folding ? "treegrid" : "grid", tabindex: 0, "aria-label": label});
-    const widths = columns.slice(1).map(column => column.width ?? 88);
-    const least = widths.reduce((sum, width) => sum + width, NARROWEST_NAME);
-    this.element.style.setProperty("--columns", `minmax(0, 1fr) ${widths.join("px ")}px`);
-    this.element.style.setProperty("--least-width", `${least}px`);
+    const widths = columns.map(({width}) => width ? `${width}px` : "minmax(0, 1fr)");
+    this.element.style.setProperty("--columns", widths.join(" "));
+    this.widen(columns.find(column => !column.width)?.narrowest ?? NARROWEST_NAME);
     this.listen();
     if (sortedBy >= 0) this.sortBy(sortedBy);
     if (sortedBy < 0) this.refresh();
+  }
+
+  /** @param {number} narrowest Of the column that takes the rest; below it, the table scrolls. */
+  widen(narrowest) {
+    const least = this.columns.reduce((sum, column) => sum + (column.width ?? narrowest), 0);
+    this.element.style.setProperty("--least-width", `${least}px`);
   }
 
   listen() {
@@ -86,12 +95,17 @@ class Table {
   /** @param {number} index */
   sortBy(index) {
     const column = this.columns[index];
-    this.sign = index === this.sortedBy ? -this.sign : column.isWords ? 1 : -1;
+    this.sign = index === this.sortedBy ? -this.sign : column.isWords || column.ascends ? 1 : -1;
     this.headings[this.sortedBy]?.removeAttribute("aria-sort");
     this.headings[index].setAttribute("aria-sort", this.sign > 0 ? "ascending" : "descending");
     this.sortedBy = index;
-    this.rows.sort(orderBy(column, this.sign));
     this.element.scrollTop = 0;
+    this.resort();
+  }
+
+  /** For when the rows' values have changed. */
+  resort() {
+    this.rows.sort(orderBy(this.columns[this.sortedBy], this.sign));
     this.refresh();
   }
 
@@ -129,13 +143,16 @@ class Table {
         this.columns.map(column => withAttributes(make("div", column.isWords ? "words" : "",
                                                        ...column.cell(id, this.query)),
                                                   {role: "gridcell"}));
-    cells[0].title = this.columns[0].cell(id, "").map(textOf).join(" ").trim();
+    const widest = this.columns.findIndex(column => !column.width);
+    cells[widest].title = this.columns[widest].cell(id, "").map(textOf).join(" ").trim();
     const row = withAttributes(make("div", "row", ...cells), {
       role: "row",
       id: `${this.id}-${id}`,
       "aria-rowindex": place + 2,
       "aria-selected": id === this.selected
     });
+    // Keys reach a row's links through the row.
+    for (const link of row.querySelectorAll("button")) link.tabIndex = -1;
     if (!this.folding) return row;
     const {tree, unfolded} = this.folding, fold = make("span", "fold");
     fold.style.marginLeft = `${INDENT * Math.min(tree.depth[id] - 1, DEEPEST_INDENT)}px`;
@@ -149,7 +166,7 @@ class Table {
    * Selects a row and brings it into sight, without telling `onSelect`.
    * @param {number} id
    */
-  show(id) {
+  show(id, isCentred = false) {
     if (this.folding && id >= 0 && !this.shown.includes(id)) {
       this.folding.reveal(id);
       this.refresh();
@@ -158,7 +175,9 @@ class Table {
     this.element.setAttribute("aria-activedescendant", `${this.id}-${id}`);
     const top = this.shown.indexOf(id) * ROW_HEIGHT, {scrollTop, clientHeight} = this.element;
     const lowest = top + ROW_HEIGHT + HEAD_HEIGHT - clientHeight;
-    if (top >= 0) this.element.scrollTop = Math.min(Math.max(scrollTop, lowest), top);
+    if (top >= 0)
+      this.element.scrollTop =
+          isCentred ? (lowest + top) / 2 : Math.min(Math.max(scrollTop, lowest), top);
     this.draw();
   }
 
@@ -172,8 +191,8 @@ class Table {
   click(event) {
     const offset = event.clientY - this.body.getBoundingClientRect().top;
     const id = this.shown[Math.floor(offset / ROW_HEIGHT)];
-    if (id === undefined || event.button) return;
-    const isOnFold = /** @type {Element} */ (event.target).matches(".fold");
+    const target = /** @type {Element} */ (event.target), isOnFold = target.matches(".fold");
+    if (id === undefined || event.button || target.matches("button")) return;
     // The row under the pointer is about to be replaced, which would lose the focus.
     event.preventDefault();
     this.element.focus({preventScroll: true});

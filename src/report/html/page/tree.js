@@ -5,7 +5,8 @@
 const KIND_COLORS = new Map([
   ["region", "region"], ["section", "region"], ["for", "for"], ["single", "for"],
   ["reduce", "reduce"], ["scan", "scan"], ["copy", "copy"], ["gpu-copy", "copy"],
-  ["fence", "fence"], ["gpu-kernel", "gpu"]
+  ["fence", "fence"], ["gpu-kernel", "gpu"], ["function", "function"], ["mpi", "call"],
+  ["openmp", "for"], ["openacc", "for"], ["raja", "for"]
 ]);
 const LONGEST_PATH = 8;
 

@@ -42,6 +42,9 @@ function signed(spell) {
 /** @param {number} count @param {string} noun */
 function counted(count, noun) { return `${asCount(count)} ${noun}${count === 1 ? "" : "s"}`; }
 
+/** @param {number} value @param {number} least @param {number} most */
+function clamped(value, least, most) { return Math.min(Math.max(value, least), most); }
+
 /** @param {number} part @param {number} whole */
 function ratio(part, whole) { return whole > 0 ? part / whole : 0; }
 
@@ -52,5 +55,6 @@ function ratio(part, whole) { return whole > 0 ? part / whole : 0; }
 function valueOfFigure(text) {
   /** @type {Record<string, number>} */
   const prefixes = {n: 1e-9, u: 1e-6, m: 1e-3, k: 1e3, M: 1e6, G: 1e9, T: 1e12, P: 1e15};
+  text = text.replace("~", "");
   return parseFloat(text) * (prefixes[text.replace(/^[-+.\de]+ ?/, "")[0]] ?? 1);
 }
