@@ -63,7 +63,7 @@ def test_a_slow_last_run_is_only_a_hint(ks):
     paths = write_history(noisy([{"a": 50, "b": 1}] * 11 + [{"a": 50, "b": 2}]))
     found = study(ks, *paths)
     assert (changes(found), changes(found, confirmed=False)) == ([], [("b", "c11")])
-    assert "It takes 5 runs" in ks("study", *paths[-3:]).stdout
+    assert "It takes 6 runs" in ks("study", *paths[-3:]).stdout
 
 
 def test_build_ids_are_versions_and_what_else_differs_is_named(ks):

@@ -12,11 +12,18 @@
 #define LEAST_CHANGE 0.05  // of a label's own time
 #define LEAST_SHARE 0.005  // of the run's
 #define LEAST_NOISE 0.005  // of any time
+#define STRAY 0.15         // from both neighbours, as a logarithm
 #define ANOTHER_DAY 21600. // seconds after which a repeat of one version may show a change
+
+// What a machine does to a run, it does to all labels alike, and often for several runs. So a label
+// is tested against the others, where there are enough, and its own time must step further.
+#define SEPARATION_FROM_OTHERS 3.0
+#define SEPARATION_ALONE 4.0
+#define SEPARATION_OF_ALL 6.0
 
 // With fewer points than this, their repeats are tested one by one. Else their medians are, since
 // repeats share the state that the machine was in.
-enum { ENOUGH_POINTS = 10, MOST_DIFFERENCES = 4, LONGEST_VALUE = 40 };
+enum { ENOUGH_POINTS = 10, ENOUGH_LABELS = 5, MOST_DIFFERENCES = 4, LONGEST_VALUE = 40 };
 
 // One step in time: a point, or one of its runs.
 typedef struct {
@@ -35,6 +42,9 @@ typedef struct {
   bool *may_start;
   bool is_by_run;
   double elapsed; // the median
+  // Of the main labels: how often one is far from both its neighbours, and how far at most.
+  double strays, wildest;
+  double *common; // the logarithm of how slow the typical label is in each observation; or NULL
 } history;
 
 static void observe_run(history *h, size_t point, const ks_digest *run) {
@@ -114,15 +124,37 @@ static const char *other_differences(const ks_study *study, const ks_digest *a,
   return text;
 }
 
-// The test saw times on a core. What is reported are the times as they were, and must agree.
+static double lost_share(const history *h, size_t from, size_t to) {
+  ks_values shares = {0};
+  for (size_t i = from; i < to; i++) KS_APPEND(shares, 1 - h->observations.at[i].on_core);
+  double share = ks_median(&shares);
+  free(shares.at);
+  return share;
+}
+
+// Over many runs the time without a core falls on all labels alike. In a few, one may get it all.
+static double seconds_that_load_explains(const history *h, size_t from, size_t at, size_t to,
+                                         bool is_slower) {
+  enum { MANY = 10 };
+  const double by_chance = 0.05; // of that time
+  if (KS_MIN(at - from, to - at) >= MANY) return 0;
+  double before = lost_share(h, from, at), after = lost_share(h, at, to),
+         slow = is_slower ? after : before, fast = is_slower ? before : after;
+  return fmax(slow - fast, by_chance * slow) *
+         level_of(h, NULL, is_slower ? at : from, is_slower ? to : at).seconds.median;
+}
+
+// Tests see times on a core, or relative ones. What is reported are the times as they were, and
+// they must show at least half of the step.
 static void add_change(history *h, const ks_study_label *label, const double *tested, size_t from,
                        size_t at, size_t to, bool is_confirmed) {
   ks_label_figures before = level_of(h, label, from, at), after = level_of(h, label, at, to);
-  double old = before.seconds.median, new = after.seconds.median, rise = 0;
-  for (size_t i = from; i < to; i++)
-    rise += tested[i] / (i < at ? -(double)(at - from) : (double)(to - at));
-  if (fabs(new - old) < fmax(LEAST_CHANGE * fmin(old, new), LEAST_SHARE * h->elapsed) ||
-      (new > old) != (rise > 0))
+  double old = before.seconds.median, new = after.seconds.median, offset = LEAST_SHARE * h->elapsed,
+         step = ks_level_of(tested, at, to) - ks_level_of(tested, from, at);
+  if (fabs(new - old) < fmax(LEAST_CHANGE * fmin(old, new), offset) +
+                            seconds_that_load_explains(h, from, at, to, new > old) ||
+      (!is_confirmed && fabs(step) < h->wildest) ||
+      !(log((new + offset) / (old + offset)) / step >= 0.5))
     return;
   const observation *one = &h->observations.at[at];
   KS_APPEND(h->series->changes,
@@ -141,28 +173,102 @@ static bool is_measured(const history *h, const ks_study_label *label) {
   return most >= LEAST_SHARE * h->elapsed;
 }
 
+// The offset gives a logarithm to a label that some runs lack, and calms the smallest ones.
+static double *logarithms_of(const history *h, const ks_study_label *label) {
+  double *values = ks_zeroed(h->observations.count, sizeof *values), *value = values;
+  KS_EACH (one, h->observations)
+    *value++ = log(seconds_in(h, one, label) * fmax(one->on_core, 0) + LEAST_SHARE * h->elapsed);
+  return values;
+}
+
+static void find_common_pace(history *h) {
+  size_t count = h->observations.count;
+  KS_ARRAY(double *) all = {0};
+  KS_EACH (label, h->study->labels) {
+    if (!ks_kind_is(label->kind, KS_IS_WORK) ||
+        level_of(h, label, 0, count).seconds.min < 2 * LEAST_SHARE * h->elapsed)
+      continue;
+    double *values = logarithms_of(h, label), level = ks_level_of(values, 0, count);
+    for (size_t i = 0; i < count; i++) values[i] -= level;
+    for (size_t i = 1; i + 1 < count; i++) {
+      double away = fabs(values[i] - ks_level_of(values, i - 1, i + 2));
+      h->wildest = fmax(h->wildest, away);
+      h->strays += away > STRAY;
+    }
+    KS_APPEND(all, values);
+  }
+  h->strays = ks_ratio(h->strays, (double)(all.count * (count - 2)));
+  if (all.count >= ENOUGH_LABELS) h->common = ks_zeroed(count, sizeof *h->common);
+  ks_values paces = {0};
+  for (size_t i = 0; h->common && i < count; i++) {
+    paces.count = 0;
+    KS_EACH (values, all) KS_APPEND(paces, (*values)[i]);
+    h->common[i] = ks_median(&paces);
+  }
+  KS_EACH (values, all) free(*values);
+  free(all.at);
+  free(paces.at);
+}
+
+static bool is_near(const ks_steps *steps, size_t at) {
+  KS_EACH (step, *steps)
+    if (*step + 2 >= at && *step <= at + 2) return true;
+  return false;
+}
+
+// Each level ends at the next step of either test. A step that both have found is added once.
+static void add_steps(history *h, const ks_study_label *label, const double *tested,
+                      const ks_steps *steps, const ks_steps *others, bool are_others_known,
+                      size_t end) {
+  for (size_t i = 0; i < steps->count; i++) {
+    size_t at = steps->at[i], from = i ? steps->at[i - 1] : 0,
+           to = i + 1 < steps->count ? steps->at[i + 1] : end;
+    if (are_others_known && is_near(others, at)) continue;
+    KS_EACH (other, *others) {
+      if (*other + 2 < at) from = KS_MAX(from, *other);
+      if (*other > at + 2) to = KS_MIN(to, *other);
+    }
+    add_change(h, label, tested, from, at, to, true);
+  }
+}
+
+static size_t last_of(const ks_steps *steps) {
+  return steps->count ? steps->at[steps->count - 1] : 0;
+}
+
 static void test(history *h, const ks_study_label *label) {
   if (!is_measured(h, label)) return;
   size_t count = h->observations.count;
-  // The offset gives a logarithm to a label that some runs lack, and calms the smallest ones.
-  double *values = ks_zeroed(count, sizeof *values), offset = LEAST_SHARE * h->elapsed,
-         typical = level_of(h, label, 0, count).seconds.median;
-  for (size_t i = 0; i < count; i++) {
-    const observation *one = &h->observations.at[i];
-    values[i] = log(seconds_in(h, one, label) * fmax(one->on_core, 0) + offset);
+  double *own = logarithms_of(h, label), *relative = logarithms_of(h, label),
+         typical = level_of(h, label, 0, count).seconds.median,
+         sampling = label && label->kind == KS_FUNCTION
+                        ? ks_sampling_error(typical) / (typical + LEAST_SHARE * h->elapsed)
+                        : 0;
+  for (size_t i = 0; h->common && i < count; i++) relative[i] -= h->common[i];
+  ks_noisy_series series = {own,
+                            h->may_start,
+                            count,
+                            fmax(LEAST_NOISE, fmin(sampling, 0.5)),
+                            h->strays,
+                            log1p(LEAST_CHANGE),
+                            h->common ? SEPARATION_OF_ALL : SEPARATION_ALONE};
+  ks_steps own_steps = ks_steps_in(&series), relative_steps = {0};
+  series.values = relative;
+  series.least_separation = SEPARATION_FROM_OTHERS;
+  if (h->common) relative_steps = ks_steps_in(&series);
+  size_t last = KS_MAX(last_of(&own_steps), last_of(&relative_steps)),
+         end = ks_odd_end_of(&series, last);
+  add_steps(h, label, relative, &relative_steps, &own_steps, false, end);
+  add_steps(h, label, own, &own_steps, &relative_steps, true, end);
+  if (end == count && h->common) {
+    series.values = own;
+    end = ks_odd_end_of(&series, last);
   }
-  double sampling =
-      label && label->kind == KS_FUNCTION ? ks_sampling_error(typical) / (typical + offset) : 0;
-  ks_noisy_series series = {values, h->may_start, count, fmax(LEAST_NOISE, fmin(sampling, 0.5)),
-                            log1p(LEAST_CHANGE)};
-  ks_steps steps = ks_steps_in(&series);
-  size_t last = steps.count ? steps.at[steps.count - 1] : 0, end = ks_odd_end_of(&series, last);
-  for (size_t i = 0; i < steps.count; i++)
-    add_change(h, label, values, i ? steps.at[i - 1] : 0, steps.at[i],
-               i + 1 < steps.count ? steps.at[i + 1] : end, true);
-  if (end < count) add_change(h, label, values, last, end, count, false);
-  free(steps.at);
-  free(values);
+  if (end < count) add_change(h, label, series.values, last, end, count, false);
+  free(own_steps.at);
+  free(relative_steps.at);
+  free(own);
+  free(relative);
 }
 
 static int by_run_and_size(const void *a, const void *b) {
@@ -181,6 +287,7 @@ void ks_find_changes(ks_study *study, ks_study_series *series) {
   observe(&h);
   series->can_show_changes = h.observations.count >= KS_FEWEST_FOR_A_STEP;
   if (series->can_show_changes) {
+    find_common_pace(&h);
     test(&h, NULL);
     KS_EACH (label, study->labels) test(&h, label);
   }
@@ -189,4 +296,5 @@ void ks_find_changes(ks_study *study, ks_study_series *series) {
     KS_EACH (one, h.observations) free(one->labels);
   free(h.observations.at);
   free(h.may_start);
+  free(h.common);
 }

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define GOOD_EFFICIENCY 0.95 // above it, nothing is said to limit a point
+#define GOOD_EFFICIENCY 0.95 // if any of its runs reaches it, nothing is said to limit a point
 #define LEAST_LOSS 0.02      // of a point's time
 #define LEAST_SHARE 0.05     // of all that it loses
 
@@ -49,10 +49,7 @@ static void find_limits_of(ks_scaling_step step, ks_study_point *point,
                            const ks_study_request *request, bool may_read) {
   const ks_study_point *first = step.first;
   double ideal = first->seconds.median * point->ideal, lost = point->seconds.median - ideal;
-  bool is_within_repeats =
-      point->seconds.min <= first->seconds.max * point->ideal &&
-      lost < 2 * hypot(point->seconds.spread, first->seconds.spread * point->ideal);
-  if (ideal >= GOOD_EFFICIENCY * point->seconds.median || is_within_repeats) return;
+  if (ideal >= GOOD_EFFICIENCY * point->seconds.min) return;
   ks_profile profile;
   ks_error unused; // the file was read before, and without it there is only less to say
   bool is_read = may_read && request->load(&profile, point->typical->path, &unused);
@@ -77,6 +74,10 @@ static void feature_points(ks_study_series *series) {
       fastest = point;
   }
   fastest->is_featured = true;
+  // A lack of cores hides all else, so the largest point that had enough is explained too.
+  ks_study_point *uncrowded = fastest;
+  while (uncrowded > first && ks_is_crowded(uncrowded)) uncrowded--;
+  uncrowded->is_featured = true;
   if (most_ranks != first && most_threads != first)
     most_ranks->is_featured = most_threads->is_featured = true;
   first->is_featured = false;

@@ -168,7 +168,7 @@ static bool blame_late_ranks(ks_limit *limit, const ks_scaling_step *step) {
   const ks_profile *profile = step->profile;
   ks_blame blame = ks_blame_of(profile);
   // Turns at being late are also what a lack of cores looks like.
-  bool is_crowded = step->point->spent[KS_SPENT_WITHOUT_CORE] > 0.2 * step->point->seconds.median,
+  bool is_crowded = ks_is_crowded(step->point),
        is_known = blame.explained >= limit->seconds / 2 && (blame.is_steady || !is_crowded);
   if (is_known) {
     limit->code = "imbalance";

@@ -7,12 +7,16 @@
 
 #include <math.h>
 
+// The median deviation of a very few values is often near zero by chance, so their range stands in.
 ks_typical ks_typical_of(ks_values *values) {
+  static const double ranges[] = {1, 1, 1.128, 1.693, 2.059}; // of so many standard normal values
   ks_typical typical = {.median = ks_median(values)};
   if (!values->count) return typical;
   typical.min = values->at[0];
   typical.max = values->at[values->count - 1];
-  if (values->count > 1) typical.spread = ks_robust_deviation(values);
+  typical.spread = values->count < KS_COUNT(ranges)
+                       ? (typical.max - typical.min) / ranges[values->count]
+                       : ks_robust_deviation(values);
   return typical;
 }
 

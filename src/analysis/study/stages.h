@@ -35,6 +35,10 @@ void ks_make_series(ks_study *study);
 void ks_find_limits(ks_study *study, ks_study_series *series, const ks_study_request *request);
 void ks_find_changes(ks_study *study, ks_study_series *series);
 
+static inline bool ks_is_crowded(const ks_study_point *point) {
+  return point->spent[KS_SPENT_WITHOUT_CORE] > 0.2 * point->seconds.median;
+}
+
 // What a limit's evidence is drawn from.
 typedef struct {
   const ks_study *study;

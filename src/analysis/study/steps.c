@@ -10,15 +10,23 @@
 
 #define CONFIDENCE 0.9999     // of the first test, since it is made for many labels and places
 #define CHANCE_BY_COUNT 0.005 // of the second, for all places in a series together
-#define LEAST_SEPARATION 3.0  // in deviations, since a machine drifts and long levels prove no more
 #define MEDIAN_ERROR 1.25     // over that of a mean
 #define WILD 3.0              // deviations, at which a value is clipped
 #define FAR 6.0
+
+enum { SHORTEST_LEVEL = 3, LONGEST_ODD_END = 4 };
 
 static double median_of(const double *values, size_t from, size_t to, ks_values *scratch) {
   scratch->count = 0;
   for (size_t i = from; i < to; i++) KS_APPEND(*scratch, values[i]);
   return ks_median(scratch);
+}
+
+double ks_level_of(const double *values, size_t from, size_t to) {
+  ks_values scratch = {0};
+  double level = median_of(values, from, to, &scratch);
+  free(scratch.at);
+  return level;
 }
 
 // From the differences of neighbours, which a few steps hardly touch.
@@ -46,7 +54,7 @@ static ks_steps proposed_steps(const ks_noisy_series *series, double noise, ks_v
   for (size_t end = 1; end <= count; end++) {
     upto[end].cost = INFINITY;
     if (end < count && !series->may_start[end]) continue;
-    for (size_t start = 0; start + 2 <= end; start++) {
+    for (size_t start = 0; start + SHORTEST_LEVEL <= end; start++) {
       double sum = upto[end].sum - upto[start].sum,
              cost = upto[start].cost + penalty - sum * sum / (double)(end - start);
       if (cost < upto[end].cost) upto[end].cost = cost, upto[end].start = start;
@@ -107,23 +115,30 @@ static double noise_round_levels(const ks_noisy_series *series, const ks_steps *
               series->least_noise);
 }
 
-// How many values are nearer to the other level than to their own.
-static double strays(const double *values, size_t from, size_t to, double own, double other) {
+// How many values lie between `low` and `high`, which may be in either order.
+static double count_between(const double *values, size_t from, size_t to, double low, double high) {
   double count = 0;
-  for (size_t i = from; i < to; i++) count += fabs(values[i] - other) <= fabs(values[i] - own);
+  for (size_t i = from; i < to; i++)
+    count += values[i] >= fmin(low, high) && values[i] <= fmax(low, high);
   return count;
 }
 
-// That the shorter level is only the longer one's strays in a row, by Chernoff's bound.
-static double log_chance_by_count(const ks_noisy_series *series, pair p) {
-  double left = (double)(p.at - p.from), right = (double)(p.to - p.at),
-         left_strays = strays(series->values, p.from, p.at, p.before, p.after),
-         right_strays = strays(series->values, p.at, p.to, p.after, p.before);
-  bool is_left_shorter = left < right,
-       is_at_an_end = is_left_shorter ? !p.from : p.to == series->count;
-  double length = fmin(left, right), others = fmax(left, right),
-         share = 1 - (is_left_shorter ? left_strays : right_strays) / length,
-         usual = ((is_left_shorter ? right_strays : left_strays) + 0.5) / (others + 1);
+// That the shorter level is only some of the longer one's strays in a row, by Chernoff's bound.
+// Strays are scattered, so those values alone count for the level that lie close to it.
+static double log_chance_by_count(const ks_noisy_series *series, pair p, double noise) {
+  bool is_left = p.at - p.from < p.to - p.at,
+       is_at_an_end = is_left ? !p.from : p.to == series->count;
+  size_t own_from = is_left ? p.from : p.at, own_to = is_left ? p.at : p.to,
+         other_from = is_left ? p.at : p.from, other_to = is_left ? p.to : p.at;
+  double own = is_left ? p.before : p.after, other = is_left ? p.after : p.before,
+         towards = own > other ? 1 : -1, half = fabs(own - other) / 2,
+         length = (double)(own_to - own_from),
+         share = count_between(series->values, own_from, own_to, own - towards * half,
+                               own + towards * fmax(half, WILD * noise)) /
+                 length,
+         strays = count_between(series->values, other_from, other_to,
+                                other + towards * fmin(half, WILD * noise), towards * INFINITY),
+         usual = fmax((strays + 0.5) / (double)(other_to - other_from + 1), series->least_strays);
   if (share <= usual) return 0;
   double divergence =
       share * log(share / usual) + (share < 1 ? (1 - share) * log((1 - share) / (1 - usual)) : 0);
@@ -132,11 +147,13 @@ static double log_chance_by_count(const ks_noisy_series *series, pair p) {
 
 // At least 1 for a step that passes every test.
 static double strength(const ks_noisy_series *series, pair p, double noise, double needed_t) {
+  if (KS_MIN(p.at - p.from, p.to - p.at) < SHORTEST_LEVEL) return 0;
   double step = fabs(p.after - p.before),
          error =
              MEDIAN_ERROR * noise * sqrt(1 / (double)(p.at - p.from) + 1 / (double)(p.to - p.at));
-  return fmin(fmin(step / series->least_step, step / (LEAST_SEPARATION * noise)),
-              fmin(step / error / needed_t, log_chance_by_count(series, p) / log(CHANCE_BY_COUNT)));
+  return fmin(
+      fmin(step / series->least_step, step / (series->least_separation * noise)),
+      fmin(step / error / needed_t, log_chance_by_count(series, p, noise) / log(CHANCE_BY_COUNT)));
 }
 
 ks_steps ks_steps_in(const ks_noisy_series *series) {
@@ -163,12 +180,11 @@ ks_steps ks_steps_in(const ks_noisy_series *series) {
 }
 
 size_t ks_odd_end_of(const ks_noisy_series *series, size_t from) {
-  enum { LONGEST_END = 4 };
   ks_values scratch = {0};
   size_t start = series->count;
   double lowest = INFINITY, highest = -INFINITY, noise = local_noise(series, &scratch);
-  for (size_t at = series->count; at-- > from + KS_FEWEST_FOR_A_STEP - 1;) {
-    if (series->count - at > LONGEST_END) break;
+  for (size_t at = series->count; at-- > from + LONGEST_ODD_END;) {
+    if (series->count - at > LONGEST_ODD_END) break;
     lowest = fmin(lowest, series->values[at]);
     highest = fmax(highest, series->values[at]);
     if (!series->may_start[at]) continue;

@@ -71,7 +71,9 @@ static void fit_axes(canvas *c) {
   c->x.low -= margin;
   c->x.high += margin;
   if (!chart->is_log_y) {
-    c->y = ks_axis_rounded(c->y);
+    double highest = c->y.high;
+    c->y = ks_axis_rounded((ks_axis){0, 0.9 * highest, 0});
+    c->y.high = fmax(c->y.high, 1.04 * highest);
     return;
   }
   margin = fmax(0.04 * (c->y.high - c->y.low), (0.6 - (c->y.high - c->y.low)) / 2);
@@ -95,7 +97,7 @@ static void put_y_tick(const canvas *c, double value) {
 static void put_y_ticks(const canvas *c) {
   double span = c->y.high - c->y.low;
   if (!c->chart->is_log_y) {
-    for (int i = 0; i < MOST_TICKS && (i - 0.5) * c->y.step < c->y.high; i++)
+    for (int i = 0; i < MOST_TICKS && (i - 1e-6) * c->y.step < c->y.high; i++)
       put_y_tick(c, i * c->y.step);
   } else if (!*c->chart->y_unit) {
     int stride = 1 + (int)(span / log10(2) / MOST_TICKS);
@@ -115,9 +117,9 @@ static double put_if_room(const canvas *c, ks_chart_mark mark, double y, const c
                           double free_from) {
   double half = (double)ks_text_width(mark.text) * LETTER / 2,
          x = fmin(x_of(c, mark.x), WIDTH - half);
-  if (x - half < free_from) return free_from;
+  if (x - half < free_from || x_of(c, mark.x) > RIGHT || x_of(c, mark.x) < LEFT) return free_from;
   ks_put_svg_text(c->out, x, y, ks_format("text-anchor=\"middle\"%s", attributes), mark.text);
-  return x + half + LETTER;
+  return x + half + (ks_text_width(mark.text) > 4 ? 2 * LETTER : 2);
 }
 
 static void put_frame(const canvas *c) {

@@ -136,7 +136,6 @@ static void put_levels(ks_study_page *page, const ks_study_series *series) {
 }
 
 void ks_put_history(ks_study_page *page, const ks_study_series *series) {
-  put_points(page, series);
   if (!series->changes.count) ks_page_gap(&page->page);
   if (!series->can_show_changes)
     ks_page_say(&page->page, KS_PLAIN,
@@ -148,5 +147,6 @@ void ks_put_history(ks_study_page *page, const ks_study_series *series) {
        change && change < series->changes.at + series->changes.count;)
     change = put_changes_at(page, series, change);
   ks_put_plots(page, series);
+  put_points(page, series);
   put_levels(page, series);
 }

@@ -46,16 +46,16 @@ static void put_verdict(ks_study_page *page, const ks_study_series *series) {
                        *fastest = first, *fair = first;
   KS_EACH (point, series->points) {
     if (point->seconds.median < fastest->seconds.median) fastest = point;
-    if (fair + 1 == point && efficiency_of(series, point) >= FAIR_EFFICIENCY) fair = point;
+    if (efficiency_of(series, point) >= FAIR_EFFICIENCY) fair = point;
   }
   ks_buffer text = {0};
   bool is_scaled = ks_is_scaling(page->study) && last->units > first->units;
-  if (is_scaled && fair == first)
-    ks_printf(&text, "Efficiency is below %.0f%% already with %s. ", 100 * FAIR_EFFICIENCY,
-              first[1].name);
+  if (is_scaled && fair->units == first->units)
+    ks_printf(&text, "Efficiency is below %.0f%% with anything more than %s. ",
+              100 * FAIR_EFFICIENCY, first->name);
   else if (is_scaled)
-    ks_printf(&text, "Efficiency is at least %.0f%% %s %s. ", 100 * FAIR_EFFICIENCY,
-              fair == last ? "throughout, up to" : "up to", fair->name);
+    ks_printf(&text, "Efficiency is at least %.0f%% %s %.10g %s. ", 100 * FAIR_EFFICIENCY,
+              fair->units == last->units ? "even with" : "up to", fair->units, series->unit);
   if (page->study->kind != KS_WEAK_SCALING && (!is_scaled || fastest != last))
     ks_printf(&text, "It is fastest with %s. ", fastest->name);
   if (page->study->kind == KS_SWEEP && first->units > 0 && last->units > first->units)
@@ -91,11 +91,22 @@ static void put_limits(ks_study_page *page, const ks_study_series *series,
   }
 }
 
-// Evenly chosen, with the first and the last.
+// The first point, and the fastest for each larger number of cores; of too many, evenly chosen
+// ones.
 static size_t choose_points(const ks_study_series *series, const ks_study_point **chosen) {
-  size_t count = KS_MIN(series->points.count, MOST_COLUMNS);
+  KS_ARRAY(const ks_study_point *) best = {0};
+  bool is_spread = series->points.at[series->points.count - 1].units > series->points.at->units;
+  KS_EACH (point, series->points) {
+    const ks_study_point **last = best.count > 1 ? &best.at[best.count - 1] : NULL;
+    if (!last || !is_spread || (*last)->units != point->units)
+      KS_APPEND(best, point);
+    else if (point->seconds.median < (*last)->seconds.median)
+      *last = point;
+  }
+  size_t count = KS_MIN(best.count, MOST_COLUMNS);
   for (size_t i = 0; i < count; i++)
-    chosen[i] = &series->points.at[count > 1 ? i * (series->points.count - 1) / (count - 1) : 0];
+    chosen[i] = best.at[count > 1 ? i * (best.count - 1) / (count - 1) : 0];
+  free(best.at);
   return count;
 }
 
