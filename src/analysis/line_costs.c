@@ -153,6 +153,25 @@ static void add_mpi_calls(builder *b) {
   free(split.at);
 }
 
+// Samples cannot tell where another runtime's construct ends and its body begins, so there only the
+// calls that were seen to start count.
+static double *shares_of_launches(const ks_profile *profile) {
+  double *shares = ks_site_shares(profile), *share = shares;
+  double *seen = ks_zeroed(profile->nodes.count, sizeof *seen);
+  KS_EACH_ROW (site, profile, call_sites)
+    if (site->node != KS_NO_NODE && profile->nodes.at[site->node].kind != KS_MPI &&
+        ks_kind_is(profile->nodes.at[site->node].kind, KS_IS_FOREIGN))
+      seen[site->node] += site->time;
+  KS_EACH_ROW (site, profile, call_sites) {
+    if (site->node != KS_NO_NODE && seen[site->node] > 0 &&
+        !ks_costs_device_time(&profile->nodes.at[site->node]))
+      *share = site->time / seen[site->node];
+    share++;
+  }
+  free(seen);
+  return shares;
+}
+
 static bool is_site_of_work(const builder *b, const ks_call_sites_row *site, double share) {
   return share > 0 && site->stack != KS_NO_ROW && site->node != KS_NO_NODE &&
          b->outer[site->node] == site->node && !b->works[site->node].has_exact_sites;
@@ -249,7 +268,7 @@ ks_line_costs ks_line_costs_of(const ks_profile *profile) {
                .line_of = ks_zeroed(KS_ROW_COUNT(profile, stacks), sizeof(uint32_t)),
                .works = ks_zeroed(profile->nodes.count, sizeof(work)),
                .histories = ks_node_histories(profile)};
-  double *shares = ks_site_shares(profile);
+  double *shares = shares_of_launches(profile);
   name_lines(&b);
   find_outer_work(&b);
   add_mpi_calls(&b);

@@ -8,10 +8,10 @@
  * @property {number} columns
  * @property {(column: number) => number} placeOf Of its left edge, from 0 to 1.
  * @property {(row: number) => string} rowName
- * @property {(row: number, column: number, fill: Fill) => void} paint
+ * @property {() => string} color
+ * @property {(row: number, column: number) => number} strength From 0 to 1.
  * @property {(row: number, column: number) => Content[]} describe
  */
-/** @typedef {(color: string, strength: number, from?: number, to?: number) => void} Fill */
 
 const MAP_HEIGHT = 300, HIGHEST_CELL = 30, NAME_HEIGHT = 15;
 
@@ -94,17 +94,16 @@ class HeatMap {
     if (!width) return;
     this.drawNames();
     const brush = new FlameBrush(this.canvas), height = rowHeight > 5 ? rowHeight - 1 : rowHeight;
-    let left = 0, span = 0, row = 0;
-    /** @type {Fill} */
-    const fill = (color, strength, from = 0, to = 1) => {
-      if (!(strength > 0)) return;
-      brush.dip(color, Math.min(strength, 1));
-      brush.pen.fillRect(left, row * rowHeight + (1 - to) * height, span, (to - from) * height);
-    };
+    brush.dip(matrix.color(), 1);
     for (let column = 0; column < matrix.columns; column++) {
-      left = Math.round(matrix.placeOf(column) * width);
-      span = Math.max(Math.round(matrix.placeOf(column + 1) * width) - left, 1);
-      for (row = 0; row < matrix.rows; row++) matrix.paint(row, column, fill);
+      const left = Math.round(matrix.placeOf(column) * width);
+      const span = Math.max(Math.round(matrix.placeOf(column + 1) * width) - left, 1);
+      for (let row = 0; row < matrix.rows; row++) {
+        const strength = matrix.strength(row, column);
+        if (!(strength > 0)) continue;
+        brush.pen.globalAlpha = Math.min(strength, 1);
+        brush.pen.fillRect(left, row * rowHeight, span, height);
+      }
     }
   }
 }

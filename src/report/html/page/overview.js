@@ -13,6 +13,12 @@ const VIEWS_OF_PARTS = new Map([
 /** @param {string} key Of a part of an account. */
 function colorOfPart(key) { return key === "gpu" ? "device" : key; }
 
+/** @param {Profile} profile */
+function oftenLackedCore({account, whole}) {
+  return account.some(({key, seconds}) =>
+                          key === "descheduled" && seconds > NOTABLE_WITHOUT_CORE * whole);
+}
+
 /** @param {Part[]} parts @param {number} whole */
 function stackedBar(parts, whole) {
   return make("span", "stacked", ...parts.map(({key, name, seconds}) => {
@@ -43,8 +49,8 @@ function accountLines(parts, links) {
 }
 
 /** @param {Profile} profile @param {Links} links */
-function wholeAccount({account, gpuAccount, efficiency, wasSampled, whole, startup, shutdown},
-                      links) {
+function wholeAccount(profile, links) {
+  const {account, gpuAccount, efficiency, wasSampled, whole, startup, shutdown} = profile;
   const lines = accountLines(account, links);
   if (startup > NOTABLE_OUTSIDE * whole)
     lines.push(
@@ -53,9 +59,7 @@ function wholeAccount({account, gpuAccount, efficiency, wasSampled, whole, start
     lines.push(
         figureLine([make("span", "faint", "shutdown, after the profile's end")], "", shutdown));
   const notes = efficiency.map(line => line.text.trim());
-  if (account.some(({key, seconds}) =>
-                       key === "descheduled" && seconds > NOTABLE_WITHOUT_CORE * whole))
-    notes.push("Other views count time without a core where it fell.");
+  if (oftenLackedCore(profile)) notes.push("Other views count time without a core where it fell.");
   if (!wasSampled)
     notes.push("The run has no stack samples, which would explain the host's own time.");
   lines.push(...notes.map(note => make("p", "faint", note)));

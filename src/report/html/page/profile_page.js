@@ -22,6 +22,7 @@ function summaryOf(profile) {
     addShare(`In ${foreign && !hasKernels ? FOREIGN_WORK.get(foreign) : "kernels"}`,
              profile.account, "kernels");
   addShare("In MPI", profile.account, "mpi_wait", "mpi_transfer");
+  if (oftenLackedCore(profile)) addShare("Without a core", profile.account, "descheduled");
   const largest = [...profile.spaces].sort((a, b) => b.peak - a.peak).slice(0, 2);
   for (const space of largest) figures.push([`${space.name} peak`, asBytes(space.peak)]);
   if (profile.rss) figures.push(["Peak RSS", asBytes(profile.rss)]);

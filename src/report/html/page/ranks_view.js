@@ -35,6 +35,8 @@ function rankMapPanel(time, range) {
   const rowName = row => `${rows[row].rank}${rows[row].count > 1 ? ` ×${rows[row].count}` : ""}`;
   /** The strongest colour stands for this. */
   let most = 1;
+  /** @type {number[][]} */
+  let cells = [];
   const color = () => measure === "rss" ? "accent" : measure;
   const map = new HeatMap({
     label: "Ranks over time",
@@ -42,7 +44,8 @@ function rankMapPanel(time, range) {
     columns: time.windows,
     placeOf: column => range.placeOf(column),
     rowName,
-    paint: (row, column, fill) => fill(color(), valueOf(rows[row], column, column + 1) / most),
+    color,
+    strength: (row, column) => cells[row][column] / most,
     describe: (row, column) => describe(row, column, column + 1)
   });
   choosesRange(map.plot, range);
@@ -52,9 +55,9 @@ function rankMapPanel(time, range) {
     const values = new Map(rows.map(row => [row, valueOf(row, range.first, range.end)]));
     rows.sort((a, b) =>
                   (isByValue ? (values.get(b) ?? 0) - (values.get(a) ?? 0) : 0) || a.rank - b.rank);
-    most = 0.01;
-    for (const row of rows)
-      for (let at = 0; at < time.windows; at++) most = Math.max(most, valueOf(row, at, at + 1));
+    cells =
+        rows.map(row => Array.from({length: time.windows}, (_, at) => valueOf(row, at, at + 1)));
+    most = cells.reduce((highest, row) => Math.max(highest, ...row), 0.01);
     scale.replaceChildren(colorScale(color(), "0",
                                      measure === "rss" ? asBytes(mostMemory * time.memoryUnit)
                                                        : `${asPercent(most)} of the time`));
@@ -172,9 +175,10 @@ function peersPanel(peers) {
     columns: count,
     placeOf: column => column / count,
     rowName: row => `${ranks[row]}`,
-    paint: (row, column, fill) => {
+    color: () => "mpi",
+    strength: (row, column) => {
       const peer = cells[row * count + column];
-      if (peer) fill("mpi", 0.1 + 0.9 * ratio(peer[2], most));
+      return peer ? 0.1 + 0.9 * ratio(peer[2], most) : 0;
     },
     describe: (row, column) => {
       const peer = cells[row * count + column];
