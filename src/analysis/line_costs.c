@@ -92,9 +92,7 @@ static bool leads_to(const builder *b, uint32_t line, const work *inside) {
 static uint32_t charge(builder *b, int64_t stack, const ks_line_time *time, const ks_node *label,
                        const work *inside) {
   ks_line_call call = {.to = KS_NO_ROW, .node = label};
-  const char *callee = ks_callee_of_stack(b->profile, stack);
-  if (callee) stack = caller_of(b, stack);
-  if (!label) call.callee = callee;
+  if (!label) call.callee = ks_called_at_line(b->profile, stack);
   b->charges++;
   for (; stack != KS_NO_ROW && !leads_to(b, b->line_of[stack], inside);
        stack = caller_of(b, stack)) {

@@ -1,5 +1,8 @@
 #include "analysis/over_time.h"
 
+#include "analysis/code.h"
+#include "base/units.h"
+
 #include <math.h>
 
 // A GPU's records come in batches, so work is counted up to this long after it ran.
@@ -76,6 +79,29 @@ const ks_history *ks_history_of(const ks_histories *histories, int64_t key) {
 void ks_histories_free(ks_histories *histories) {
   free(histories->all.at);
   ks_map_free(&histories->places);
+}
+
+// A window's stack is taken to be blocked as often as it is in the whole run.
+ks_by_window ks_blocked_over_time(const ks_profile *profile, const ks_activity *all) {
+  struct {
+    double blocked, all;
+  } *sampled = ks_zeroed(KS_ROW_COUNT(profile, stacks), sizeof *sampled);
+  ks_part *parts = ks_profile_parts(profile);
+  KS_EACH_ROW (sample, profile, samples) {
+    if (sample->stack == KS_NO_ROW || !ks_is_host_sample(sample, parts)) continue;
+    sampled[sample->stack].all += sample->seconds;
+    if (ks_sample_is(sample, KS_BLOCKED)) sampled[sample->stack].blocked += sample->seconds;
+  }
+  ks_by_window blocked = {0};
+  KS_EACH_ROW (row, profile, stack_windows)
+    if (row->stack != KS_NO_ROW)
+      blocked.at[row->window] +=
+          row->seconds * ks_ratio(sampled[row->stack].blocked, sampled[row->stack].all);
+  for (size_t i = 0; i < KS_WINDOWS; i++)
+    blocked.at[i] = fmin(blocked.at[i], all->parts[KS_PART_HOST].at[i]);
+  free(parts);
+  free(sampled);
+  return blocked;
 }
 
 bool ks_gpu_work_over_time(const ks_profile *profile, ks_by_window *work) {

@@ -36,5 +36,7 @@ ks_histories ks_stack_histories(const ks_profile *profile);
 const ks_history *ks_history_of(const ks_histories *histories, int64_t key); // or NULL
 void ks_histories_free(ks_histories *histories);
 
+// An estimate of how much of the host's part was blocked, summed over ranks as that part is.
+ks_by_window ks_blocked_over_time(const ks_profile *profile, const ks_activity *all);
 // All work on the mean rank's GPU. False if the nodes that have windows hold too little of it.
 bool ks_gpu_work_over_time(const ks_profile *profile, ks_by_window *work);

@@ -49,6 +49,7 @@ def test_a_real_run_reads_as_in_the_text_report(ks, page):
     assert len(page.rows("Call tree")[0]) > 7  # the meters' columns
     views = page.visit_every_view()
     assert list(views) == ["Overview", "Call tree", "Kernels", "Memory", "Counters", "Run"]
+    assert "replay - " in views["Run"]
     page.press("3", "Home")
     costliest, *_ = page.rows("Kernels")
     name, kind = costliest["Name"].rsplit(" ", 1)

@@ -53,7 +53,7 @@ def test_links_lead_to_the_evidence_and_back_returns(known):
 def test_a_drag_chooses_a_part_of_the_run_for_every_view(known):
     known.drag(".plot", 0.35, 0.15)
     assert known.text(".readout") == (
-        "1.00 s to 4.00 s kernels 41.7% · host code or blocked 33.3% · MPI 25.0% · RSS 400 MB"
+        "1.00 s to 4.00 s kernels 41.7% · host code 16.7% · blocked 16.7% · MPI 25.0% · RSS 400 MB"
     )
     assert known.texts(".account .part")[0] == "kernels 41.7% 1.25 s"
     assert costliest(known)[0] == ("push for", "41.7%", "1.25 s")
@@ -67,7 +67,7 @@ def test_the_keyboard_chooses_a_part_of_the_run(known):
     known("document.querySelector('.plot').focus()")
     known.press("ArrowRight")
     known.press("ArrowRight", modifiers=SHIFT)
-    assert known.text(".readout").startswith("0 to 2.00 s host code or blocked 100.0%")
+    assert known.text(".readout").startswith("0 to 2.00 s host code 75.0% · blocked 25.0%")
     assert [share for _, share, _ in costliest(known)] == ["75.0%", "25.0%"]
     known.press("Escape")
     assert len(costliest(known)) == 4
@@ -79,7 +79,7 @@ def test_the_timeline_is_drawn_to_scale(known):
             box.y + {down} * box.height).style.color)(
             document.querySelector('.plot .main').getBoundingClientRect())""")
 
-    assert color_at(0.19, 0.5) == "var(--host)"
+    assert [color_at(0.19, down) for down in (0.45, 0.55)] == ["var(--blocked)", "var(--host)"]
     assert [color_at(0.21, down) for down in (0.35, 0.4)] == ["var(--mpi)", "var(--kernels)"]
 
 

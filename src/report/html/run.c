@@ -3,6 +3,7 @@
 
 #include "analysis/account.h"
 #include "analysis/code_tree.h"
+#include "base/intern.h"
 #include "base/json.h"
 #include "profile/origin.h"
 #include "report/parts.h"
@@ -66,6 +67,25 @@ static void put_settings(ks_buffer *out, const char *key, const ks_settings *set
   ks_put(out, "]");
 }
 
+// A list, such as the command or the hosts, takes one line.
+static void put_origin(ks_buffer *out, const ks_profile *profile) {
+  ks_settings facts = {0};
+  ks_map places = {0};
+  KS_EACH (fact, profile->origin) {
+    const char *section = ks_intern_bytes(fact->key, strcspn(fact->key, "."));
+    ks_origin_form form = ks_origin_form_of(section);
+    if (form == KS_ORIGIN_WORD || form == KS_ORIGIN_OBJECT)
+      KS_APPEND(facts, *fact);
+    else if (!(*ks_map_at(&places, (ks_key){.first = section}))++)
+      KS_APPEND(facts,
+                (ks_setting){section, ks_origin_joined(profile, section,
+                                                       form == KS_ORIGIN_LIST ? " " : ", ")});
+  }
+  put_settings(out, "origin", &facts);
+  ks_map_free(&places);
+  free(facts.at);
+}
+
 void ks_html_put_run(ks_page *page) {
   const ks_profile *profile = page->profile;
   const ks_run *run = &profile->run;
@@ -80,9 +100,8 @@ void ks_html_put_run(ks_page *page) {
   ks_json_number_member(out, "rss", run->rss.max);
   ks_html_put_part(page, "heading", ks_put_heading);
   ks_html_put_part(page, "warnings", ks_put_warnings);
-  put_settings(out, "origin", &profile->origin);
+  put_origin(out, profile);
   put_settings(out, "metadata", &profile->metadata);
-  ks_html_text(out, "command", ks_origin_joined(profile, "command", " "));
   ks_profile whole = ks_was_sampled(profile) ? ks_with_host_code(profile) : ks_profile_empty();
   ks_html_put_nodes(page, "tree", whole.nodes.count ? &whole : profile);
   ks_profile_free(&whole);

@@ -31,12 +31,21 @@ typedef struct {
   double tick, memory_unit;
 } scales;
 
-static void put_activity(ks_buffer *out, const ks_activity *activity, double ranks,
-                         const scales *scale) {
+// A single rank's host code cannot be told from its blocked time, so `blocked` is NULL for it.
+static void put_activity(ks_buffer *out, const ks_activity *activity, const ks_by_window *blocked,
+                         double ranks, const scales *scale) {
+  double unit = scale->tick * ranks;
+  ks_by_window host = activity->parts[KS_PART_HOST];
   ks_html_open(out, "activity", "{");
   for (size_t part = 0; part < KS_PART_COUNT; part++)
-    ks_html_put_series(out, ks_html_part_keys[part], &activity->parts[part], scale->windows,
-                       scale->tick * ranks);
+    if (part != KS_PART_HOST)
+      ks_html_put_series(out, ks_html_part_keys[part], &activity->parts[part], scale->windows,
+                         unit);
+  if (blocked) {
+    ks_by_window_add(&host, blocked, -1);
+    ks_html_put_series(out, "blocked", blocked, scale->windows, unit);
+  }
+  ks_html_put_series(out, blocked ? "host" : "rest", &host, scale->windows, unit);
   ks_put(out, "}");
   ks_html_put_series(out, "rss", &activity->rss, scale->windows, scale->memory_unit);
 }
@@ -55,7 +64,7 @@ static void put_rank(ks_page *page, int64_t rank, const ks_activity *activity,
   ks_json_number_member(page->out, "rank", (double)rank);
   ks_json_number_member(page->out, "count", count);
   ks_html_text(page->out, "host", row && strcmp(row->host, KS_SEVERAL) != 0 ? row->host : "");
-  put_activity(page->out, activity, count, scale);
+  put_activity(page->out, activity, NULL, count, scale);
   ks_put(page->out, "}");
 }
 
@@ -90,7 +99,8 @@ void ks_html_put_windows(ks_page *page) {
   ks_json_number_member(out, "window", profile->run.window);
   ks_json_number_member(out, "tick", scale.tick);
   ks_json_number_member(out, "memoryUnit", scale.memory_unit);
-  put_activity(out, &all, profile->ranks.count, &scale);
+  ks_by_window blocked = ks_blocked_over_time(profile, &all);
+  put_activity(out, &all, &blocked, profile->ranks.count, &scale);
   ks_by_window gpu;
   if (ks_gpu_work_over_time(profile, &gpu))
     ks_html_put_series(out, "gpu", &gpu, scale.windows, scale.tick);

@@ -30,7 +30,6 @@
  * @property {Paragraph[]} warnings
  * @property {{name: string, value: string}[]} metadata
  * @property {{name: string, value: string}[]} origin
- * @property {string} command
  * @property {Nodes} tree
  */
 /** @typedef {{name: string, node: number, bytes: number, count: number}} Holder */

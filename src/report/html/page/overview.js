@@ -31,8 +31,9 @@ function stackedBar(parts, whole) {
 
 /** @param {Content[]} name @param {string} share @param {number} seconds */
 function figureLine(name, share, seconds) {
-  return make("div", "part", make("span", "", ...name), make("b", "", share),
-              make("span", "", asSeconds(seconds)));
+  const words =
+      withAttributes(make("span", "", ...name), {title: name.map(textOf).join(" ").trim()});
+  return make("div", "part", words, make("b", "", share), make("span", "", asSeconds(seconds)));
 }
 
 /** @param {Part[]} parts @param {Links} [links] */
@@ -76,8 +77,10 @@ function accountPanel(profile, range, links) {
     if (range.isWhole) return body.replaceChildren(...wholeAccount(profile, links));
     const parts = ACTIVITIES.map(
         ([key, name]) => ({key, name, seconds: range.secondsIn(profile.time?.activity[key])}));
-    body.replaceChildren(...accountLines(parts, links),
-                         make("p", "faint", "Each part includes its time without a core."));
+    body.replaceChildren(
+        ...accountLines(parts, links),
+        make("p", "faint",
+             "Time without a core counts where it fell. Blocked time is an estimate."));
   });
   return panel("Account", [remark], body);
 }

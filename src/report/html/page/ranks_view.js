@@ -11,9 +11,10 @@ function describeRank({rank, count, host}) {
 
 /** @param {Time} time @param {TimeRange} range */
 function rankMapPanel(time, range) {
-  const rows = [...time.ranks], measures = ACTIVITIES.filter(([key]) => time.activity[key]);
+  const rows = [...time.ranks],
+        measures = ACTIVITIES.filter(([key]) => rows.some(row => row.activity[key]));
   if (time.rss) measures.push(["rss", "RSS"]);
-  let measure = time.activity.mpi ? "mpi" : measures[0]?.[0], isByValue = false;
+  let measure = time.activity.mpi ? "mpi" : measures[0]?.[0] ?? "kernels", isByValue = false;
   const mostMemory = Math.max(...time.rss ?? [0]);
   /** @param {RankRow} row @param {number} first @param {number} end From 0 to 1. */
   const valueOf = ({activity, rss}, first, end) => {

@@ -31,9 +31,7 @@ function factsPanel(title, run) {
   const date = new Date(run.date * 1000);
   const facts = [
     ["Program", run.program], ["Run", run.id], ["Started", run.date ? date.toUTCString() : ""],
-    ["Command", run.command],
-    ...run.origin.filter(({name}) => !name.startsWith("command.")).map(({name,
-                                                                         value}) => [name, value]),
+    ...run.origin.map(({name, value}) => [name, value]),
     ...run.tree.metrics.flatMap(
         ({group, name, unit, values}) =>
             values.filter(([node]) => node < 0)

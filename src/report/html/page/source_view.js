@@ -2,7 +2,7 @@
 // A source file with the time beside each line, what the chosen line's time consists of, and the
 // costliest lines of all files.
 
-const MOST_CALLS_SHOWN = 8, LEAST_PART_OF_LINE = 0.002, CODE_LETTER_WIDTH = 7.25;
+const MOST_CALLS_SHOWN = 8, LEAST_PART_OF_LINE = 0.005, CODE_LETTER_WIDTH = 7.25;
 
 class SourceView {
   /** @param {Profile} profile @param {Tree} tree @param {TimeRange} range @param {Links} links */
@@ -107,7 +107,8 @@ class SourceView {
     /** @param {number} seconds @param {number} row */
     const bar = (seconds, row) => {
       const line = this.lineAt(row), share = ratio(seconds, range.whole);
-      const parts = this.partsOf(line).filter(part => part.seconds * share > 0.005 * line.total ||
+      const parts = this.partsOf(line).filter(part => part.seconds * share >
+                                                          LEAST_PART_OF_LINE * line.total ||
                                                       part.key === this.colorOf(line));
       return make("span", "gauge", stackedBar(parts, line.total / Math.min(share, 1)),
                   share < LEAST_PART ? "<0.1%" : asPercent(share));
@@ -279,7 +280,10 @@ class SourceView {
   callLines(title, calls, lineOf) {
     /** @param {Call} call */
     const cost = call => Math.max(call.total, call.device);
-    const shown = [...calls].sort((a, b) => cost(b) - cost(a)).slice(0, MOST_CALLS_SHOWN);
+    const all = calls.reduce((sum, call) => sum + cost(call), 0);
+    const shown = calls.filter(call => cost(call) >= LEAST_PART_OF_LINE * all)
+                      .sort((a, b) => cost(b) - cost(a))
+                      .slice(0, MOST_CALLS_SHOWN);
     const rows = shown
                      .map(call => {
                        const line = lineOf(call), {node} = call, name = this.calleeOf(call);

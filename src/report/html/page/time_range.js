@@ -3,10 +3,10 @@
 
 /** @typedef {number[] | undefined} Series One value for each window; absent if all are zero. */
 
-/** The parts of a main thread's activity, from the bottom of a chart to its top. */
+/** The parts of a main thread's activity, from the bottom of a chart up. Ranks have `rest`. */
 const ACTIVITIES = [
-  ["kernels", "kernels"], ["copies", "copies"], ["fences", "fences"],
-  ["host", "host code or blocked"], ["mpi", "MPI"]
+  ["kernels", "kernels"], ["copies", "copies"], ["fences", "fences"], ["host", "host code"],
+  ["blocked", "blocked"], ["rest", "host code or blocked"], ["mpi", "MPI"]
 ];
 
 /** @param {Series} series @param {number} first @param {number} end */

@@ -43,7 +43,7 @@ function sparkline(range, series, color) {
   /** @param {number} bin */
   const place = bin => range.placeOf(start(bin));
   const rates = Array.from({length: bins}, (_, bin) => sumOf(series, start(bin), start(bin + 1)) /
-                                                       (start(bin + 1) - start(bin)));
+                                                       (place(bin + 1) - place(bin)));
   const most = Math.max(...rates);
   return drawing("spark", [[stepsPath(rates.map(rate => ratio(rate, most)), place), color]]);
 }
