@@ -115,11 +115,11 @@ def test_moved_files_are_found_by_the_longest_end_of_their_path(ks):
 def test_a_library_does_not_get_the_text_of_its_namesake(ks):
     own = write("src/app.cpp")
     profile = Profile(write_known_run(file=own))
-    profile["tables"]["locations"]["rows"][2][1] = "/usr/include/app.cpp"
+    profile["tables"]["locations"]["rows"][2][1] = "/opt/library/app.cpp"
     profile.write("p.json")
     found = files(ks, "--source", "src")
     assert "text" in found[own]
-    assert "text" not in found["/usr/include/app.cpp"]
+    assert "text" not in found["/opt/library/app.cpp"]
 
 
 @pytest.mark.parametrize(
