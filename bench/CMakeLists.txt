@@ -5,6 +5,11 @@ target_link_libraries(replay PRIVATE ${CMAKE_DL_LIBS})
 add_library(floor MODULE floor.c)
 kscope_c_target(floor)
 
+if(TARGET kscope_kokkos)
+  add_executable(gate_steps gate_steps.cpp)
+  target_link_libraries(gate_steps PRIVATE kscope_kokkos)
+endif()
+
 if(Kokkos_ENABLE_CUDA)
   add_executable(launches launches.cpp)
   target_link_libraries(launches PRIVATE kscope_kokkos)

@@ -124,8 +124,14 @@ static ks_timer *timer_for(const ks_launch *origin, const ks_device_work *work) 
   return timer;
 }
 
-static void raise_longest(ks_timer *timer, uint64_t nanoseconds) {
+// A call's time on the GPU has grown from `earlier`, which is 0 for a new call.
+static void count_call(ks_timer *timer, uint64_t earlier, uint64_t nanoseconds) {
+  if (!KS_GET(timer->device_longest) && nanoseconds)
+    KS_PUBLISH(timer->device_histogram, ks_histogram_create());
   if (nanoseconds > KS_GET(timer->device_longest)) KS_SET(timer->device_longest, nanoseconds);
+  ks_histogram *histogram = KS_GET(timer->device_histogram);
+  if (histogram && earlier) ks_histogram_add(histogram, (double)earlier, -1);
+  if (histogram && nanoseconds) ks_histogram_add(histogram, (double)nanoseconds, 1);
 }
 
 // One call may launch several operations, whose records can come between those of other calls.
@@ -141,7 +147,8 @@ static void add_to_calls(const ks_launch *origin, uint64_t nanoseconds) {
         &open_calls[ks_hash_mix((uintptr_t)timer, origin->calls[i]) % OPEN_CALLS];
     if (sum->timer != timer || sum->call != origin->calls[i])
       *sum = (struct open_call){timer, 0, origin->calls[i]};
-    raise_longest(timer, sum->nanoseconds += nanoseconds);
+    count_call(timer, sum->nanoseconds, sum->nanoseconds + nanoseconds);
+    sum->nanoseconds += nanoseconds;
   }
 }
 
@@ -218,7 +225,7 @@ static void add_work(ks_timer *timer, const ks_launch *origin, const ks_device_w
   uint64_t duration = work->end - work->start;
   KS_ADD(timer->device_calls, 1);
   KS_ADD(timer->device_nanoseconds, duration);
-  if (timer != origin->frame) raise_longest(timer, duration);
+  if (timer != origin->frame) count_call(timer, 0, duration);
   add_to_calls(origin, duration);
   ks_work_target target = ks_details_target(timer, work, shape, memory);
   ks_details_add(&target, 1, (double)duration * 1e-9, shape ? shape->blocks : (double)work->bytes);

@@ -164,6 +164,27 @@ static void add_open_mpi_calls(ks_snapshot_state *s) {
   }
 }
 
+// Ranks' clocks differ, so a bin's class comes from its mean in nanoseconds.
+static void add_durations(ks_snapshot_state *s, uint32_t node, const ks_histogram *recorded,
+                          bool is_on_device) {
+  const ks_histogram *histogram = KS_FOLLOW(s->view, ks_histogram, recorded);
+  for (size_t bin = 0; histogram && bin < KS_HISTOGRAM_BINS; bin++) {
+    double calls = KS_GET(histogram->bins[bin].calls),
+           time = KS_GET(histogram->bins[bin].sum) * (is_on_device ? 1e-9 : s->tick_length);
+    if (calls >= 1 && time > 0 && isfinite(calls) && isfinite(time))
+      KS_ADD_ROW(&s->profile, durations, is_on_device,
+                 (int64_t)floor(4 * log2(fmax(time / calls, 1e-9) / 1e-9)), node, time, calls);
+  }
+}
+
+static void add_all_durations(ks_snapshot_state *s) {
+  KS_EACH (place, s->timers) {
+    if (!place->is_timed) continue;
+    add_durations(s, place->node, KS_ACQUIRE(place->timer->histogram), false);
+    add_durations(s, place->node, KS_ACQUIRE(place->timer->device_histogram), true);
+  }
+}
+
 void ks_snapshot_tables(ks_snapshot_state *s) {
   reader r = {.s = s};
   KS_EACH_LISTED (ks_cell, cell, s->view, cells) {
@@ -176,6 +197,7 @@ void ks_snapshot_tables(ks_snapshot_state *s) {
   add_last_stack(&r);
   free(r.cells.at);
   add_own_rows(s);
+  add_all_durations(s);
   add_open_mpi_calls(s);
   ks_tables_trim(&s->profile.tables, 1);
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "record/children.h"
+#include "record/durations.h"
 #include "record/notify.h"
 
 KS_INLINE uint64_t ks_signature(ks_kind kind, uint32_t device) {
@@ -25,6 +26,11 @@ KS_INLINE void ks_timer_count(ks_timer *timer, uint64_t ticks) {
   KS_ADD(timer->squared_ticks, (double)(int64_t)ticks * (double)(int64_t)ticks);
   if (!KS_LIKELY(ticks >= KS_GET(timer->shortest))) KS_SET(timer->shortest, ticks);
   if (!KS_LIKELY(ticks <= KS_GET(timer->longest))) KS_SET(timer->longest, ticks);
+  ks_histogram *histogram = KS_GET(timer->histogram);
+  if (KS_LIKELY(histogram))
+    ks_histogram_add(histogram, (double)(int64_t)ticks, 1);
+  else if (KS_GET(timer->ticks) >= timer->histogram_due)
+    ks_timer_start_histogram(timer, ticks);
 }
 
 KS_INLINE void ks_timer_stop(ks_timer *timer, uint64_t now) {

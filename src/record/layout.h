@@ -17,6 +17,7 @@ enum {
   KS_ARENA_LIMIT = 1 << 29,
   KS_TIMELINE_STEPS = 128,
   KS_SPOOL_SIZE = 1 << 16,
+  KS_HISTOGRAM_BINS = 4 * 42,
 };
 
 // The first member of every list item.
@@ -50,6 +51,13 @@ typedef struct {
   bool is_timed; // its duration has been added to the site
 } ks_sampled_call;
 
+// The calls whose duration fell into each bin, and their sum in ticks, or on a GPU in nanoseconds.
+typedef struct {
+  struct {
+    _Atomic double sum, calls;
+  } bins[KS_HISTOGRAM_BINS];
+} ks_histogram;
+
 // A node of one thread's call tree. It can be open only once at a time, so it is its own stack
 // frame.
 typedef struct ks_timer {
@@ -61,6 +69,8 @@ typedef struct ks_timer {
   _Atomic uint64_t start; // zero while closed
   _Atomic uint64_t calls, ticks, shortest, longest;
   _Atomic double squared_ticks;
+  _Atomic(ks_histogram *) histogram;
+  uint64_t histogram_due;     // the ticks at which it gets one
   uint64_t next_sampled_call; // whose call site is wanted, so that it leaves the hot path
   ks_kind kind;
   uint32_t salt;         // a hash of `number`
@@ -81,6 +91,7 @@ typedef struct ks_timer {
   _Atomic uint64_t copied;
   _Atomic uint64_t allocations, allocated, freed, peak;
   _Atomic uint64_t device_calls, device_nanoseconds, device_longest;
+  _Atomic(ks_histogram *) device_histogram;
   uint64_t stopped_early; // when another thread stopped its clock, as OpenMP does for a worker
   struct ks_reading *readings;
   ks_sampled_call sampled;
