@@ -1,5 +1,5 @@
 // Steps of four kinds of kernel, for bench/gate.py: gate_steps STEPS [KERNEL PERCENT] gives one of
-// them that much more work.
+// them, or "all", that much more work.
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
@@ -15,7 +15,8 @@ struct Solver {
   // `kind` is what the command line calls these calls; the label may cover several kinds.
   void relax(const char *label, const std::string &kind, int sweeps) const {
     const auto values = field;
-    const auto count = static_cast<int>(3000 * (1 + (slowed == kind ? percent / 100 : 0)));
+    const auto count =
+        static_cast<int>(3000 * (1 + (slowed == kind || slowed == "all" ? percent / 100 : 0)));
     Kokkos::parallel_for(
         label, count, KOKKOS_LAMBDA(int i) {
           double value = values(i);

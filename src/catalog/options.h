@@ -54,6 +54,7 @@ typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding): in the tab
 #include "catalog/options.def"
 #undef KS_OPTION
   const char *given[KS_OPTION_COUNT]; // as typed; NULL where the default holds
+  size_t operands_before_vs;          // of a verb
 } ks_options;
 
 typedef struct {

@@ -24,6 +24,7 @@ static int run_verb(const ks_verb *verb, command *line) {
   for (size_t at = 2; at < line->count;) {
     const char *word = line->words[at];
     ks_error error;
+    if (!flags.vs) flags.operands_before_vs = line->operands.count;
     if (options_ended || word[0] != '-' || !word[1]) {
       KS_APPEND(line->operands, line->words[at++]);
       options_ended |= verb->options_come_first;

@@ -1,5 +1,18 @@
+// The layouts of a diff.
 #pragma once
 #include "analysis/diff.h"
-#include "report/report.h"
+#include "report/page.h"
 
-void ks_report_diff(ks_buffer *out, const ks_diff *diff, const ks_style *style);
+typedef void ks_diff_layout(ks_buffer *out, const ks_diff *diff, const ks_style *style);
+
+ks_diff_layout ks_report_diff, ks_report_diff_markdown, ks_report_diff_json, ks_report_diff_csv;
+
+// Parts of the text, for any typesetter. The page is that of `diff->after`.
+void ks_put_diff_conclusion(ks_page *page, const ks_diff *diff);
+void ks_put_diff_setup(ks_page *page, const ks_diff *diff);
+void ks_put_diff_account(ks_page *page, const ks_diff *diff);
+
+// A sentence for the run, and each label and memory peak, that is over the diff's limit.
+ks_strings ks_breaches_of(const ks_diff *diff);
+// What the runs leave open and how many would decide it, or NULL.
+const char *ks_doubt_of(const ks_diff *diff);

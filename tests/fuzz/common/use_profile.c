@@ -31,9 +31,14 @@ static void find(const ks_profile *profile) {
 }
 
 static void compare(const ks_profile *before, const ks_profile *after, const ks_style *style) {
-  ks_diff diff = ks_diff_of(before, after, style->full_names);
+  const ks_profile runs[] = {*before, *after, *before};
+  ks_diff diff =
+      ks_diff_of((ks_compared_runs){runs, style->full_names ? 2 : 3, 1}, 0.05, style->full_names);
   ks_buffer out = {0};
   ks_report_diff(&out, &diff, style);
+  ks_report_diff_markdown(&out, &diff, style);
+  ks_report_diff_json(&out, &diff, style);
+  ks_report_diff_csv(&out, &diff, style);
   ks_report_diff_html(&out, &diff, style);
   ks_buffer_free(&out);
   ks_diff_free(&diff);

@@ -1,0 +1,70 @@
+// What the steps of a diff share: rows, each with a measurement from every run.
+#pragma once
+
+#include "analysis/diff.h"
+
+// Ways to total a row's time, each less open to disturbance than the one before, and blind to more.
+typedef enum {
+  KS_ALL_CALLS,   // less the run's share of time without a core
+  KS_USUAL_CALLS, // a call far longer than any of the label's real work counts as a usual one
+  KS_QUICK_CALLS, // calls of like length count as the quickest of them
+  KS_TOTAL_COUNT
+} ks_total;
+
+typedef struct {
+  double cost, self, calls;
+  double totals[KS_TOTAL_COUNT];
+  double error; // the standard error of a time that comes from samples
+} ks_measurement;
+
+typedef struct {
+  ks_change change;
+  ks_measurement *of_run;
+  bool is_on_device;
+  bool has_own_spread; // its totals come from its own calls, which are many
+  double alike;        // the share of its time in calls of fixed sizes
+} ks_diff_row;
+
+typedef KS_ARRAY(ks_diff_row) ks_diff_rows;
+
+typedef struct {
+  ks_diff diff;
+  double *weights;    // of each run in its side's figures
+  double *on_core;    // the share of each run that was not spent waiting for a core
+  double load_margin; // how far unequal load on the machine may have moved a ratio
+  // Labels with calls of fixed sizes show how unequally the sides were disturbed: the two most.
+  struct {
+    const ks_diff_row *row;
+    double disagreement;
+  } witnesses[2];
+  ks_diff_row whole;
+  ks_diff_rows labels;
+} ks_comparison;
+
+static inline bool ks_is_after(const ks_comparison *c, size_t run) {
+  return run >= c->diff.runs.count_before;
+}
+static inline ks_side *ks_side_of_run(const ks_comparison *c, ks_diff_row *row, size_t run) {
+  return ks_is_after(c, run) ? &row->change.after : &row->change.before;
+}
+static inline ks_diff_row ks_new_row(const ks_comparison *c) {
+  return (ks_diff_row){.of_run = ks_zeroed(c->diff.runs.count, sizeof(ks_measurement))};
+}
+static inline ks_key ks_label_key(const ks_node *node, bool is_after) {
+  return (ks_key){node->name, node->kind_name, is_after};
+}
+
+// Makes `labels`, and `diff.rows`, which has each label's place among them.
+void ks_match_labels(ks_comparison *c, bool full_names);
+// Fills in the totals of `labels` and `whole`.
+void ks_total_calls(ks_comparison *c);
+// Makes `diff.account`.
+void ks_split_over_account(ks_comparison *c);
+// Makes `diff.setup`.
+void ks_compare_setups(ks_diff *diff);
+
+// Fills in `witnesses`.
+void ks_find_witnesses(ks_comparison *c);
+// The row's figures, ratio and verdict. Frees its measurements.
+ks_change ks_judge_row(const ks_comparison *c, ks_diff_row *row);
+int ks_by_difference(const void *a, const void *b); // of two changes, the largest first

@@ -1,0 +1,134 @@
+#include "analysis/diff/comparison.h"
+
+#include "base/printable.h"
+#include "base/statistics.h"
+#include "base/units.h"
+
+#include <math.h>
+
+#define USUAL_LIMIT 0.05
+#define NOTABLE_LOAD 0.02 // of the run
+// Of a difference in the time without a core, what may remain in the other times: cold caches on
+// one thread, and with several, their waiting for each other.
+#define LOAD_LEFT_ALONE 0.1
+#define LOAD_LEFT_IN_TEAM 1.0
+
+static int by_length(const void *a, const void *b) {
+  return ks_descending((*(const ks_profile *const *)b)->run.elapsed,
+                       (*(const ks_profile *const *)a)->run.elapsed);
+}
+
+// The shortest and the longest third of a side's runs count for nothing in the figures shown, which
+// therefore still add up. Returns the median run.
+static const ks_profile *weigh_runs(ks_comparison *c, size_t first, size_t count) {
+  const ks_profile *runs = c->diff.runs.at, **order = ks_zeroed(count, sizeof(ks_profile *));
+  for (size_t i = 0; i < count; i++) order[i] = &runs[first + i];
+  qsort(order, count, sizeof(ks_profile *), by_length);
+  size_t outer = count / 3;
+  for (size_t i = outer; i < count - outer; i++)
+    c->weights[order[i] - runs] = 1 / (double)(count - 2 * outer);
+  const ks_profile *median = order[(count - 1) / 2];
+  free(order);
+  return median;
+}
+
+static void measure_runs(ks_comparison *c) {
+  double stretch[2] = {0}, left = LOAD_LEFT_ALONE;
+  for (size_t run = 0; run < c->diff.runs.count; run++) {
+    const ks_profile *profile = &c->diff.runs.at[run];
+    ks_account account = ks_account_of(profile);
+    c->on_core[run] = fmax(1 - ks_ratio(account.descheduled, account.elapsed), 1e-3);
+    stretch[ks_is_after(c, run)] -= c->weights[run] * log(c->on_core[run]);
+    if (ks_threads_of(profile) * profile->ranks.count > 1) left = LOAD_LEFT_IN_TEAM;
+    c->whole.of_run[run] = (ks_measurement){.cost = profile->run.elapsed, .calls = 1};
+    *ks_side_of_run(c, &c->whole, run) = (ks_side){.name = "the run", .kind = "run"};
+  }
+  c->load_margin = left * fabs(stretch[1] - stretch[0]);
+  c->diff.is_loaded = fmax(stretch[0], stretch[1]) >= NOTABLE_LOAD;
+}
+
+int ks_by_difference(const void *a, const void *b) {
+  const ks_change *left = a, *right = b;
+  int order = ks_descending(fabs(ks_difference(left)), fabs(ks_difference(right)));
+  return order ? order : strcmp(ks_named_side(left)->name, ks_named_side(right)->name);
+}
+
+static void judge_labels(ks_comparison *c) {
+  typedef struct {
+    ks_change change;
+    size_t row;
+  } placed_change;
+  KS_ARRAY(placed_change) sorted = {0};
+  KS_EACH (row, c->labels) KS_APPEND(sorted, (placed_change){ks_judge_row(c, row), sorted.count});
+  KS_SORT(sorted, ks_by_difference);
+  c->diff.change_of_row = ks_zeroed(sorted.count, sizeof *c->diff.change_of_row);
+  KS_EACH (one, sorted) {
+    c->diff.change_of_row[one->row] = c->diff.changes.count;
+    KS_APPEND(c->diff.changes, one->change);
+  }
+  free(sorted.at);
+}
+
+// A NULL space stands for the process.
+static ks_memory_change peaks_of(const ks_comparison *c, const char *space_name) {
+  ks_values peaks[2] = {0};
+  for (size_t run = 0; run < c->diff.runs.count; run++) {
+    const ks_profile *profile = &c->diff.runs.at[run];
+    double peak = space_name ? 0 : profile->run.rss.max;
+    KS_EACH (space, profile->spaces)
+      if (space->name == space_name) peak = space->peak;
+    KS_APPEND(peaks[ks_is_after(c, run)], peak);
+  }
+  ks_memory_change change = {space_name ? ks_printable(space_name) : "the process (RSS)",
+                             ks_median(&peaks[0]), ks_median(&peaks[1])};
+  free(peaks[0].at);
+  free(peaks[1].at);
+  return change;
+}
+
+static void compare_memory(ks_comparison *c) {
+  ks_map seen = {0};
+  for (size_t run = 0; run < c->diff.runs.count; run++)
+    KS_EACH (space, c->diff.runs.at[run].spaces)
+      if (!(*ks_map_at(&seen, (ks_key){.first = space->name}))++)
+        KS_APPEND(c->diff.memory, peaks_of(c, space->name));
+  c->diff.process = peaks_of(c, NULL);
+  ks_map_free(&seen);
+}
+
+ks_diff ks_diff_of(ks_compared_runs runs, double limit, bool full_names) {
+  ks_comparison c = {
+      .diff = {.runs = runs, .limit = isnan(limit) ? USUAL_LIMIT : limit, .is_gate = !isnan(limit)},
+      .weights = ks_zeroed(runs.count, sizeof *c.weights),
+      .on_core = ks_zeroed(runs.count, sizeof *c.on_core)};
+  c.whole = ks_new_row(&c);
+  c.diff.before = weigh_runs(&c, 0, runs.count_before);
+  c.diff.after = weigh_runs(&c, runs.count_before, runs.count - runs.count_before);
+  measure_runs(&c);
+  ks_match_labels(&c, full_names);
+  ks_total_calls(&c);
+  ks_find_witnesses(&c);
+  c.diff.whole = ks_judge_row(&c, &c.whole);
+  judge_labels(&c);
+  ks_split_over_account(&c);
+  ks_compare_setups(&c.diff);
+  compare_memory(&c);
+  free(c.labels.at);
+  free(c.weights);
+  free(c.on_core);
+  return c.diff;
+}
+
+const ks_change *ks_change_of(const ks_diff *diff, const ks_node *node, bool is_after) {
+  const size_t *row = ks_map_find(&diff->rows, ks_label_key(node, is_after));
+  return row ? &diff->changes.at[diff->change_of_row[*row]] : NULL;
+}
+
+void ks_diff_free(ks_diff *diff) {
+  free(diff->setup.at);
+  free(diff->account.at);
+  free(diff->changes.at);
+  free(diff->memory.at);
+  free(diff->change_of_row);
+  ks_map_free(&diff->rows);
+}

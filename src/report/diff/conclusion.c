@@ -1,0 +1,86 @@
+// A diff's answer in sentences: for the run, for what is over the limit, and for what stays open.
+#include "report/diff.h"
+
+#include "base/intern.h"
+
+#include <math.h>
+
+static const char *growth_text(ks_estimate ratio) {
+  return ks_format("%+.1f%% (%+.1f%% to %+.1f%%)", 100 * (ratio.value - 1), 100 * (ratio.low - 1),
+                   100 * (ratio.high - 1));
+}
+
+static void add_if_over(ks_strings *breaches, const ks_diff *diff, const ks_change *change) {
+  if (!ks_is_over_limit(diff, change)) return;
+  KS_APPEND(*breaches, ks_format("%s went from %s to %s, which is more than %g%% above%s%s",
+                                 change->after.name, ks_seconds(change->before.cost).text,
+                                 ks_seconds(change->after.cost).text, 100 * diff->limit,
+                                 change->ratio.value > 0 ? ": " : "",
+                                 change->ratio.value > 0 ? growth_text(change->ratio) : ""));
+}
+
+ks_strings ks_breaches_of(const ks_diff *diff) {
+  ks_strings breaches = {0};
+  add_if_over(&breaches, diff, &diff->whole);
+  KS_EACH (change, diff->changes) add_if_over(&breaches, diff, change);
+  KS_EACH (peak, diff->memory)
+    if (peak->before > 0 && peak->after > peak->before * (1 + diff->limit))
+      KS_APPEND(breaches,
+                ks_format("the peak in %s went from %s to %s, which is more than %g%% above",
+                          peak->space, ks_bytes(peak->before).text, ks_bytes(peak->after).text,
+                          100 * diff->limit));
+  return breaches;
+}
+
+static double most_lost(const ks_change *change) {
+  return (change->ratio.high - 1) * change->before.cost;
+}
+
+const char *ks_doubt_of(const ks_diff *diff) {
+  const ks_change *first = diff->whole.runs_to_decide ? &diff->whole : NULL;
+  size_t open = first != NULL;
+  KS_EACH (change, diff->changes) {
+    if (!change->runs_to_decide) continue;
+    if (!first || (first != &diff->whole && most_lost(change) > most_lost(first))) first = change;
+    open++;
+  }
+  if (!first) return NULL;
+  return ks_format(
+      "Undecided: whether %s%s grew by more than %g%%. About %d runs on each side, taking turns, "
+      "would decide%s.",
+      first->after.name,
+      open > 1 ? ks_format(" or %zu other label%s", open - 1, ks_plural((double)open - 1)) : "",
+      100 * diff->limit, first->runs_to_decide, open > 1 ? " the first" : "");
+}
+
+static const char *waiting_share(const ks_profile *profile) {
+  ks_account account = ks_account_of(profile);
+  return ks_intern(ks_percent(account.descheduled, account.elapsed).text);
+}
+
+static void put_breaches(ks_page *page, const ks_diff *diff) {
+  ks_strings breaches = ks_breaches_of(diff);
+  if (breaches.count) ks_page_say(page, KS_ALARM, "Over the limit");
+  KS_EACH (breach, breaches) ks_page_say(page, KS_PLAIN, "  %s", *breach);
+  free(breaches.at);
+}
+
+void ks_put_diff_conclusion(ks_page *page, const ks_diff *diff) {
+  const ks_change *whole = &diff->whole;
+  const char *doubt = ks_doubt_of(diff);
+  bool has_changed = whole->verdict == KS_SLOWER || whole->verdict == KS_FASTER;
+  ks_page_gap(page);
+  if (whole->ratio.value > 0)
+    ks_page_say(page, KS_STRONG, "The run %s: its time changed by %s.",
+                has_changed ? ks_format("is %s", ks_verdict_name(whole->verdict))
+                : whole->verdict == KS_UNDECIDED ? "may or may not be slower"
+                                                 : "is the same within noise",
+                growth_text(whole->ratio));
+  if (diff->is_loaded)
+    ks_page_say(page, KS_PLAIN,
+                "The machine was busy: the program waited for a core for %s of its time before, "
+                "and %s after. The times of the run and its labels leave that out.",
+                waiting_share(diff->before), waiting_share(diff->after));
+  if (doubt) ks_page_say(page, KS_PLAIN, "%s", doubt);
+  if (diff->is_gate) put_breaches(page, diff);
+}
