@@ -57,7 +57,8 @@ typedef struct {
   ks_compared_runs runs;
   const ks_profile *before, *after; // each side's run of median length
   double limit;                     // the growth that matters, as a share
-  bool is_loaded; // time without a core is notable, and left out of the run's and labels' figures
+  double clock_ratio; // of the cores' rates, after over before; 0 if unknown
+ bool is_loaded; // time without a core is notable, and left out of the run's and labels' figures
   bool is_gate;   // the user gave that limit
   KS_ARRAY(ks_setup_change) setup;
   ks_change whole; // of the runs' elapsed times

@@ -14,7 +14,8 @@ typedef enum {
   KS_FOR_DIFF = 32,
   KS_FOR_TOP = 64,
   KS_FOR_DOCTOR = 1 << 12,
-  KS_FOR_STUDY = 1 << 13
+  KS_FOR_STUDY = 1 << 13,
+  KS_FOR_ASSERT = 1 << 14
 } ks_option_use;
 
 typedef enum {

@@ -6,23 +6,11 @@
 #include "cli/gate.h"
 #include "cli/verbs.h"
 #include "job/inputs.h"
-#include "report/html/html.h"
+
 #include "toolkit/output.h"
 
 #include <math.h>
 #include <unistd.h>
-
-typedef struct {
-  const char *name;
-  ks_diff_layout *write;
-  bool is_brief; // it shows one screen of rows unless more are asked for
-} format;
-
-static const format formats[] = {{"text", ks_report_diff, true},
-                                 {"markdown", ks_report_diff_markdown, true},
-                                 {"json", ks_report_diff_json, false},
-                                 {"csv", ks_report_diff_csv, false},
-                                 {"html", ks_report_diff_html, false}};
 
 static bool passes(const ks_diff *diff, const ks_strings *paths) {
   ks_strings breaches = ks_breaches_of(diff);
@@ -31,12 +19,12 @@ static bool passes(const ks_diff *diff, const ks_strings *paths) {
   KS_EACH (breach, breaches) ks_say("%s", *breach);
   free(breaches.at);
   for (size_t i = 0; i < paths->count; i++)
-    is_good &= ks_gate_accepts(&diff->runs.at[i], paths->at[i]);
+    is_good &= !ks_gate_flaw(&diff->runs.at[i], paths->at[i]);
   if (is_good && doubt) ks_say("the gate passes. %s", doubt);
   return is_good;
 }
 
-static int compare(ks_compared_runs runs, const ks_strings *paths, const format *chosen,
+static int compare(ks_compared_runs runs, const ks_strings *paths, const ks_diff_format *chosen,
                    const ks_options *flags) {
   ks_diff diff = ks_diff_of(
       runs, flags->given[KS_OPTION_fail_above] ? flags->fail_above / 100 : NAN, flags->full_names);
@@ -63,7 +51,8 @@ static int diff(ks_options *flags, const ks_strings *paths) {
   ks_profile *profiles = ks_zeroed(paths->count, sizeof *profiles);
   ks_compared_runs runs = {profiles, 0, flags->vs ? flags->operands_before_vs : 1};
   ks_error error;
-  const format *chosen = KS_CHOOSE_ROW("format", flags->format, formats, KS_COUNT(formats), &error);
+  const ks_diff_format *chosen =
+      KS_CHOOSE_ROW("format", flags->format, ks_diff_formats, KS_DIFF_FORMAT_COUNT, &error);
   bool has_sides =
       flags->vs ? runs.count_before && runs.count_before < paths->count : paths->count == 2;
   bool good = chosen &&

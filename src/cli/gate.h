@@ -1,7 +1,8 @@
-// What the verbs that can fail a CI job share.
+// What kscope diff and kscope assert demand of any profile.
 #pragma once
+
 #include "profile/profile.h"
 
-// Says so if a profile lacks the end of its run or some of its ranks, and so could pass for
-// nothing.
-bool ks_gate_accepts(const ks_profile *profile, const char *path);
+// Why the run cannot pass, since work that it never did would look like a gain; or NULL. It is said
+// too.
+const char *ks_gate_flaw(const ks_profile *profile, const char *path);

@@ -4,6 +4,7 @@
 #include "cli/run/mpirun.h"
 #include "cli/run/stand_ins.h"
 #include "cli/verbs.h"
+#include "cli/wrong_file.h"
 
 #include <string.h>
 
@@ -17,6 +18,16 @@ typedef struct {
   ks_strings operands;
   int status;
 } command;
+
+static bool has_right_files(const char *verb, const ks_strings *operands) {
+  for (unsigned i = 0; i < operands->count; i++) {
+    const char *complaint = ks_wrong_file(operands->at[i], verb, i);
+    if (!complaint) continue;
+    ks_say("%s", complaint);
+    return false;
+  }
+  return true;
+}
 
 static int run_verb(const ks_verb *verb, command *line) {
   ks_options flags = ks_options_defaults();
@@ -43,6 +54,8 @@ static int run_verb(const ks_verb *verb, command *line) {
       return verb->failure_status;
     }
   }
+  bool reads_files = !verb->options_come_first && verb != &ks_verb_help;
+  if (reads_files && !has_right_files(verb->name, &line->operands)) return verb->failure_status;
   return verb->run(&flags, &line->operands);
 }
 
@@ -68,7 +81,10 @@ static void dispatch(void *argument) {
     return;
   }
   const ks_verb *verb = !name || asks_for_help(name) ? &ks_verb_help : ks_verb_named(name);
-  if (!verb) return;
+  if (!verb) {
+    has_right_files(NULL, &(ks_strings){&name, 1, 0});
+    return;
+  }
   line->status = verb->failure_status; // stays if memory runs out
   int status = run_verb(verb, line);
   line->status = name ? status : KS_EXIT_BAD_INPUT;

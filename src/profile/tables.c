@@ -144,6 +144,8 @@ static void keep_largest(ks_tables *tables, ks_table_id table, size_t most) {
     size_t *place = ks_map_at(&places, (ks_key){.number = (uint64_t)key->number});
     KS_APPEND_ONCE(totals, place, (key_total){key->number, 0});
     totals.at[*place - 1].sum += key[1].value;
+    if (table == KS_TABLE_windows) // work on a GPU may take no time on the host
+      totals.at[*place - 1].sum += ((const ks_windows_row *)(key - last_key))->device_time;
   }
   if (totals.count > most) {
     KS_SORT(totals, by_sum);

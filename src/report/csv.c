@@ -45,7 +45,7 @@ static void put_row(ks_buffer *out, const ks_node *node, ks_names *names) {
     ks_put(out, ",");
     if (value) ks_json_number(out, *value);
   }
-  ks_put(out, "\n");
+  ks_put_csv_sum(out, profile->ranks.count);
 }
 
 static void put_nodes(ks_buffer *out, ks_names *names) {
@@ -57,7 +57,7 @@ static void put_nodes(ks_buffer *out, ks_names *names) {
     ks_put(out, ",");
     ks_put_csv_text(out, metric->name);
   }
-  ks_put(out, "\n");
+  ks_put(out, KS_CSV_SUM_TITLES);
   KS_EACH (node, profile->nodes) put_row(out, node, names);
 }
 

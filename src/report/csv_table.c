@@ -47,13 +47,24 @@ static void put_key(ks_buffer *out, ks_names *names, ks_column_type type, int64_
     ks_put(out, ",,,");
 }
 
+// A row with a rank stands for that rank, or in a large job for its group.
+static double ranks_of(const ks_profile *profile, const ks_table_shape *shape,
+                       const ks_datum *row) {
+  for (size_t column = 0; column < shape->key_count; column++) {
+    if (shape->columns[column].type != KS_COLUMN_RANK) continue;
+    const ks_ranks_row *group = KS_FIND_ROW(profile, ranks, .rank = row[column].number);
+    return group ? KS_MAX(group->ranks, 1) : 1;
+  }
+  return profile->ranks.count;
+}
+
 void ks_put_csv_table(ks_buffer *out, ks_names *names, const ks_table_shape *shape) {
   const ks_tables *tables = &names->profile->tables;
   ks_table_id table = (ks_table_id)(shape - ks_table_shapes);
   for (size_t column = 0; column < shape->width; column++)
     ks_printf(out, "%s%s%s", column ? "," : "", shape->columns[column].name,
               further_titles(shape->columns[column].type));
-  ks_put(out, "\n");
+  ks_put(out, KS_CSV_SUM_TITLES);
   for (size_t index = 0; index < ks_row_count(tables, table); index++) {
     const ks_datum *row = ks_row_at(tables, table, index);
     for (size_t column = 0; column < shape->width; column++) {
@@ -66,6 +77,6 @@ void ks_put_csv_table(ks_buffer *out, ks_names *names, const ks_table_shape *sha
       else
         put_key(out, names, type, row[column].number);
     }
-    ks_put(out, "\n");
+    ks_put_csv_sum(out, ranks_of(names->profile, shape, row));
   }
 }

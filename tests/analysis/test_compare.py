@@ -1,9 +1,7 @@
-"""kscope diff and kscope assert."""
-
-from pathlib import Path
+"""kscope diff: matching labels, the gate, and the layouts."""
 
 import pytest
-from support import ROOT, rows, write_profile
+from support import ROOT, csv_rows, rows, strict_json, table, write_profile
 
 MANGLED = "N9SPARTA_NS16CollideVSSKokkosE/N9SPARTA_NS23TagCollideCollisionsOneILi0ELi0ELi1EEE"
 SPELLED = "SPARTA_NS::CollideVSSKokkos/SPARTA_NS::TagCollideCollisionsOne<0, 0, {}>"
@@ -28,17 +26,12 @@ def test_rows_by_change(diff):
     before = [kernel("same", 2), kernel("up", 1), kernel("down", 4), kernel("old", 0.5)]
     after = [kernel("same", 2.02), kernel("up", 2), kernel("down", 1), kernel("new", 0.25)]
     assert diff(before, after) == [
-        "4.00 s 1.00 s -3.00 s 0.25x faster 100 down [for]",
-        "1.00 s 2.00 s +1.00 s 2.00x slower 100 up [for]",
+        "4.00 s 1.00 s -3.00 s 0.25x 0.25-0.26 faster 100 down [for]",
+        "1.00 s 2.00 s +1.00 s 2.00x 1.96-2.04 slower 100 up [for]",
         "500 ms -500 ms gone 100 old [for]",
         "250 ms +250 ms new 100 new [for]",
-        "2.00 s 2.02 s +20.0 ms 1.01x noise 100 same [for]",
+        "2.00 s 2.02 s +20.0 ms 1.01x 0.99-1.03 noise 100 same [for]",
     ]
-
-
-def test_calls_that_scatter_make_more_noise(diff):
-    assert "slower" in diff([kernel("k", 1)], [kernel("k", 1.1)])[0]
-    assert "noise" in diff([kernel("k", 1, stddev=0.005)], [kernel("k", 1.1, stddev=0.005)])[0]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +48,7 @@ def test_calls_that_scatter_make_more_noise(diff):
     ],
 )
 def test_like_labels_are_matched_and_marked(diff, before, after):
-    assert diff([before], [after])[0].startswith("1.00 s 2.00 s +1.00 s 2.00x slower 100 ~ ")
+    assert diff([before], [after])[0].startswith("1.00 s 2.00 s +1.00 s 2.00x 1.96-2.04 slower 100 ~ ")
 
 
 def test_unlike_labels_stay_apart(diff):
@@ -87,7 +80,7 @@ def test_the_gate(diff):
 
 def test_bad_input_is_no_slowdown(ks):
     write_profile("a.json", [kernel("k", 1)])
-    for words in (["a.json"], ["a.json", "none.json"], ["a.json", "a.json", "-o", "a.json"]):
+    for words in (["a.json"], ["a.json", "none.json"], ["a.json", "a.json", "-o", "a.json"], ["a.json", "--vs"], ["--vs", "a.json", "a.json"], ["a.json"] * 3, ["a.json", "./a.json", "--vs", "a.json"]):
         assert ks("diff", *words, status=2).stderr.startswith("kscope: ")
 
 
@@ -108,65 +101,65 @@ def test_stored_profiles_can_be_compared(ks):
         assert all("noise" in row for row in shown if "hidden" not in row)
 
 
-@pytest.fixture
-def check(ks):
-    step = """region|step;alloc|Host|64|3000|t;for|1|k;sleep|2000;/for;region|halo
-              copy|Host|Host|500|a|b;fence|1|f;/fence;/copy;/region;free|Host|64|3000|t;/region;"""
-    ks.replay("for|1|k;/for;" + 10 * step)
-
-    def run(limits, status):
-        Path("limits").write_text(limits, newline="")
-        done = ks("assert", "p.json", "limits", status=status)
-        return done.stdout + done.stderr
-
-    return run
-
-
-@pytest.mark.parametrize(
-    ("measure", "value", "path"),
-    [
-        ("calls", 11, "k"),
-        ("calls", 10, "step > k"),
-        ("kernels", 11, ""),
-        ("copies", 10, "st*"),
-        ("fences", 10, "step > halo"),
-        ("allocations", 10, "step"),
-        ("bytes", 5000, "halo"),
-        ("peak", 3000, ""),
-    ],
-)
-def test_a_limit_is_exact(check, measure, value, path):
-    assert check(f"{measure} {value} {path}", 0) == "1 of 1 limit kept\n"
-    assert check(f"{measure} {value - 1} {path}", 1).startswith(
-        f"{measure} of {path or 'the run'}: "
-    )
+def test_the_setup_comes_first(ks):
+    same = {"command": ["app", "-n", "5"], "processor": "X", "options": {"output": "a.json"}}
+    before = same | {"build_id": "aa", "variables": {"OMP_PLACES": "cores"}}
+    after = same | {"build_id": "bb", "tags": {"commit": "12ab"}, "options": {"output": "b.json"}}
+    write_profile("a.json", [kernel("k", 1)], origin=before, metadata={"Kokkos Version": "4.6"})
+    write_profile("b.json", [kernel("k", 1)], origin=after, metadata={"Kokkos Version": "5.0"})
+    text = ks("diff", "a.json", "b.json").stdout
+    assert text.split("What differs\n")[1].split("\n\n")[0].splitlines() == [
+        "  tag commit: none -> 12ab",
+        "  OMP_PLACES: cores -> none",
+        "  build id: aa -> bb",
+        "  Kokkos Version: 4.6 -> 5.0",
+    ]
+    assert "are the same" in ks("diff", "a.json", "a.json").stdout
 
 
-def test_every_breach_is_named(check):
-    said = check("\ufeff# mine\r\n\r\ntime 1 ms step \r\ntime\t5min\r\nbytes 4KiB\r\npeak 1 MB", 1)
-    assert [line.split(":")[0] for line in said.splitlines()] == [
-        "time of step",
-        "bytes of the run",
-        "2 of 4 limits kept",
+def with_host_code(path, seconds, line):
+    """Six seconds in a kernel, and the rest in two functions."""
+    tables = {
+        "ranks": table(rank=[0], ranks=[1], elapsed=[7 + seconds], kernels=[6], cpu=[7 + seconds], sampled=[7 + seconds]),
+        "locations": table(function=["sort", "read"], file=["a.c"] * 2, line=[line, 90]),
+        "stacks": table(caller=[None, None], location=[0, 1]),
+        "samples": table(node=[None] * 2, thread=["main"] * 2, state=["running"] * 2, stack=[0, 1], seconds=[seconds, 1]),
+    }
+    return write_profile(path, [kernel("k", 6)], elapsed=7 + seconds, tables=tables, complete=True)
+
+
+def test_the_change_is_split_down_to_functions_whose_lines_have_moved(ks):
+    paths = with_host_code("a.json", 1, 10), with_host_code("b.json", 3, 12)
+    shown = [row.split() for row in rows(ks("diff", *paths).stdout, "Account")]
+    assert [(row[4], *row[-3:]) for row in shown[1:]] == [
+        ("+2.00", "slower", "host", "code"),
+        ("+2.00", "sort", "at", "a.c:12"),
+    ]
+    diff = strict_json(ks("diff", *paths, "--format=json", "--fail-above=5", status=1).stdout)
+    parts = [row for row in diff["account"] if row["kind"] == "account"]
+    assert sum(row["after"]["time"] - row["before"]["time"] for row in parts) == pytest.approx(2)
+    assert diff["run"]["over_limit"]
+    assert diff["run"]["low"] < diff["run"]["ratio"] == pytest.approx(1.25)
+    found = csv_rows(ks("diff", *paths, "--format=csv").stdout)
+    assert [(r["table"], r["name"], r["verdict"], r["over_ranks"]) for r in found] == [
+        ("run", "the run", "slower", "mean"),
+        ("account", "kernels", "noise", "mean"),
+        ("account", "host code", "slower", "mean"),
+        ("account", "sort at a.c:12", "slower", "mean"),
+        ("account", "read at a.c:90", "undecided", "mean"),
+        ("labels", "k", "noise", "mean"),
     ]
 
 
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ("calls 5 stpe", "'step'"),
-        ("calls 5 halo > k", "no node has the path"),
-        ("fence 5", "'fences'"),
-        ("time 5kB", "no limit on time"),
-        ("copies nan", "no limit on copies"),
-        ("calls 5", "needs a path"),
-    ],
-)
-def test_a_limit_that_cannot_be_checked_is_an_error(check, line, cause):
-    said = check(f"kernels 99\n{line}\n", 2)
-    assert cause in said
-    assert "limits:2" in said.replace(", line ", ":")
-
-
-def test_an_empty_file_is_no_pass(check):
-    assert "has no limits" in check("# nothing\n", 2)
+def test_markdown_keeps_labels_as_text(ks):
+    markdown_it = pytest.importorskip("markdown_it")
+    labels = ["a|b <i>c</i> `d` *e* [f](g) ~~h~~", "@team #12 https://example.org &amp; \\"]
+    write_profile("a.json", [kernel(label, 1, "region") for label in labels], complete=True)
+    write_profile("b.json", [kernel(label, 2, "region") for label in labels], complete=True)
+    text = ks("diff", "a.json", "b.json", "--format=markdown", "--fail-above=5", status=1).stdout
+    tokens = markdown_it.MarkdownIt().enable(["table", "strikethrough"]).parse(text)
+    inline = [token.children for token in tokens if token.type == "inline"]
+    assert {part.type for parts in inline for part in parts} == {"text", "strong_open", "strong_close"}
+    shown = ["".join(part.content for part in parts) for parts in inline]
+    assert set(labels) <= {cell.replace("\u2060", "") for cell in shown}
+    assert not any(start in cell for cell in shown for start in ("@team", "#12", "https://"))

@@ -31,7 +31,8 @@ typedef struct {
   ks_diff diff;
   double *weights;    // of each run in its side's figures
   double *on_core;    // the share of each run that was not spent waiting for a core
-  double load_margin; // how far unequal load on the machine may have moved a ratio
+  double *paces; // the time of a fixed loop in each run, or NULL if some run lacks it
+ double load_margin; // how far unequal load on the machine may have moved a ratio
   // Labels with calls of fixed sizes show how unequally the sides were disturbed: the two most.
   struct {
     const ks_diff_row *row;

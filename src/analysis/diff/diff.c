@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+enum { ENOUGH_PACES = 10 };
 #define USUAL_LIMIT 0.05
 #define NOTABLE_LOAD 0.02 // of the run
 // Of a difference in the time without a core, what may remain in the other times: cold caches on
@@ -45,6 +46,27 @@ static void measure_runs(ks_comparison *c) {
   }
   c->load_margin = left * fabs(stretch[1] - stretch[0]);
   c->diff.is_loaded = fmax(stretch[0], stretch[1]) >= NOTABLE_LOAD;
+}
+
+static double pace_of(const ks_profile *profile) {
+  double seconds = 0, count = 0;
+  KS_EACH_ROW (rank, profile, ranks) seconds += rank->pace_time, count += rank->paces;
+  return count >= ENOUGH_PACES ? seconds / count : 0;
+}
+
+// On another processor the loop takes other cycles, and its speed is what is being compared.
+static void measure_paces(ks_comparison *c) {
+  const ks_compared_runs *runs = &c->diff.runs;
+  double *paces = ks_zeroed(runs->count, sizeof *paces), means[2] = {0};
+  for (size_t run = 0; run < runs->count; run++) {
+    paces[run] = pace_of(&runs->at[run]);
+    means[ks_is_after(c, run)] += c->weights[run] * paces[run];
+    if (paces[run] > 0 && ks_profile_origin(&runs->at[run], "processor") == ks_profile_origin(runs->at, "processor")) continue;
+    free(paces);
+    return;
+  }
+  c->paces = paces;
+  c->diff.clock_ratio = means[0] / means[1];
 }
 
 int ks_by_difference(const void *a, const void *b) {
@@ -105,6 +127,7 @@ ks_diff ks_diff_of(ks_compared_runs runs, double limit, bool full_names) {
   c.diff.before = weigh_runs(&c, 0, runs.count_before);
   c.diff.after = weigh_runs(&c, runs.count_before, runs.count - runs.count_before);
   measure_runs(&c);
+ measure_paces(&c);
   ks_match_labels(&c, full_names);
   ks_total_calls(&c);
   ks_find_witnesses(&c);
@@ -116,6 +139,7 @@ ks_diff ks_diff_of(ks_compared_runs runs, double limit, bool full_names) {
   free(c.labels.at);
   free(c.weights);
   free(c.on_core);
+ free(c.paces);
   return c.diff;
 }
 

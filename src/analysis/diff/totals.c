@@ -13,8 +13,8 @@
 #define REAL_WORK 0.75  // the share of a label's time that its usual calls must hold
 #define STILL_WAITS 1.5 // usual calls that take this much more than all must have lost their core
 // The quick calls of a band. The very first may belong to the band below.
-#define QUICK_FROM 0.02
-#define QUICK_UNTIL 0.15
+#define QUICK_FROM 0.005
+#define QUICK_UNTIL 0.03
 #define LONG_CALL 0.01 // samples of CPU time measure calls of these seconds well
 enum { ENOUGH_CALLS = 10, MOST_BANDS = 48 };
 

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define CONFIDENCE 0.975     // on each side
+#define CLEARLY 0.8 // the margin of a clearly more precise estimate
 #define LEAST_NOISE 0.02     // by which any two runs differ
 #define LOADED_NOISE 0.06    // and more on a busy machine; three times that where sizes vary
 #define MOST_DISTURBANCE 1.5 // by a shared core or cache
@@ -18,9 +19,12 @@ enum { MOST_RUNS_ADVISED = 1000 };
 
 // A ratio from `least` to `most`, each of which may be 1 + `margin` times more or less.
 typedef struct {
-  double ratio, least, most, margin;
+  double least, most, margin;
   double deviation; // of a single pair of runs
 } interval;
+
+// The least change that it allows.
+static double ratio_of(interval found) { return fmin(fmax(found.least, 1), found.most); }
 
 typedef struct {
   double mean, error; // the second is a share of the first
@@ -31,13 +35,12 @@ typedef struct {
 static size_t runs_kept(size_t count) { return count - count / 4; }
 
 // A trimmed mean with Yuen's standard error, which counts those set aside as the slowest kept.
-static side_mean mean_of(const ks_comparison *c, const ks_diff_row *row, bool is_after,
-                         ks_total total) {
+static side_mean mean_of(const ks_comparison *c, const ks_diff_row *row, bool is_after, ks_total total, bool is_in_cycles) {
   ks_values values = {0};
   double sampling_error = 0;
   for (size_t run = 0; run < c->diff.runs.count; run++) {
     if (ks_is_after(c, run) != is_after) continue;
-    KS_APPEND(values, row->of_run[run].totals[total]);
+    KS_APPEND(values, row->of_run[run].totals[total] * (is_in_cycles ? c->paces[0] / c->paces[run] : 1));
     sampling_error = hypot(sampling_error, row->of_run[run].error);
   }
   KS_SORT(values, ks_doubles_ascending);
@@ -64,8 +67,7 @@ static double disturbance_of(const ks_comparison *c, const ks_diff_row *row, ks_
 }
 
 // A side with one run is taken to scatter as the other does.
-static interval interval_of(const ks_comparison *c, const ks_diff_row *row, ks_total total) {
-  side_mean before = mean_of(c, row, false, total), after = mean_of(c, row, true, total);
+static interval interval_in(const ks_comparison *c, const ks_diff_row *row, ks_total total, bool is_in_cycles) { side_mean before = mean_of(c, row, false, total, is_in_cycles), after = mean_of(c, row, true, total, is_in_cycles);
   if (before.kept == 1) before.error = after.error * sqrt(after.kept);
   if (after.kept == 1) after.error = before.error * sqrt(before.kept);
   double freedom = before.kept + after.kept - 2, error = hypot(before.error, after.error);
@@ -75,8 +77,22 @@ static interval interval_of(const ks_comparison *c, const ks_diff_row *row, ks_t
       fmax(freedom > 0 ? ks_student_t(CONFIDENCE, freedom) * error : 0, 2 * sampling_error);
   double by_load = disturbance_of(c, row, total);
   double ratio = ks_ratio(after.mean, before.mean);
-  return (interval){ratio, ratio, ratio, hypot(scatter, hypot(LEAST_NOISE / sqrt(pairs), by_load)),
+  return (interval){ratio, ratio, hypot(scatter, hypot(LEAST_NOISE / sqrt(pairs), by_load)),
                     hypot(fmax(error, sampling_error), by_load / 2) * sqrt(pairs)};
+}
+
+static interval both(interval one, interval other) {
+  return (interval){fmin(one.least, other.least), fmax(one.most, other.most), fmin(one.margin, other.margin), fmin(one.deviation, other.deviation)};
+}
+
+// Computing follows the clock's rate, and waiting for memory does not. The scatter may show which
+// this row does.
+static interval interval_of(const ks_comparison *c, const ks_diff_row *row, ks_total total) {
+  interval in_seconds = interval_in(c, row, total, false);
+  if (!c->paces || row->is_on_device) return in_seconds;
+  interval in_cycles = interval_in(c, row, total, true);
+  if (in_cycles.margin < CLEARLY * in_seconds.margin) return in_cycles;
+  return in_seconds.margin < CLEARLY * in_cycles.margin ? in_seconds : both(in_seconds, in_cycles);
 }
 
 static double gap_between(double ratio, double other) {
@@ -88,8 +104,7 @@ void ks_find_witnesses(ks_comparison *c) {
     if (!row->has_own_spread || row->is_on_device || row->alike < 0.5 ||
         row->of_run->cost < WITNESS_SHARE * c->whole.of_run->cost)
       continue;
-    __typeof__(*c->witnesses) one = {row, gap_between(interval_of(c, row, KS_USUAL_CALLS).ratio,
-                                                      interval_of(c, row, KS_QUICK_CALLS).ratio)};
+    __typeof__(*c->witnesses) one = {row, gap_between(interval_in(c, row, KS_USUAL_CALLS, false).least, interval_in(c, row, KS_QUICK_CALLS, false).least)};
     if (one.disagreement <= c->witnesses[1].disagreement) continue;
     bool leads = one.disagreement > c->witnesses[0].disagreement;
     c->witnesses[1] = leads ? c->witnesses[0] : one;
@@ -101,23 +116,19 @@ void ks_find_witnesses(ks_comparison *c) {
 // point, so the change is the least that they agree on, and the interval covers both.
 static interval of_one_pair(const ks_comparison *c, const ks_diff_row *row,
                             const interval *by_total) {
-  double usual = by_total[KS_USUAL_CALLS].ratio;
-  double quick = fmin(fmax(by_total[KS_QUICK_CALLS].ratio, usual / MOST_DISTURBANCE),
-                      usual * MOST_DISTURBANCE);
-  double margin = by_total[KS_QUICK_CALLS].margin;
-  if (!row->is_on_device && c->diff.is_loaded) margin += LOADED_NOISE * (3 - 2 * row->alike);
-  double least = fmin(usual, quick), most = fmax(usual, quick);
-  return (interval){.ratio = fmin(fmax(least, 1), most),
-                    .margin = margin,
-                    .least = least,
-                    .most = most,
-                    .deviation = (margin + gap_between(least, most)) / 2};
+  interval usual = by_total[KS_USUAL_CALLS], quick = by_total[KS_QUICK_CALLS];
+  quick.least = fmax(quick.least, usual.least / MOST_DISTURBANCE);
+  quick.most = fmin(quick.most, usual.most * MOST_DISTURBANCE);
+  interval found = both(usual, quick);
+  if (!row->is_on_device && c->diff.is_loaded) found.margin += LOADED_NOISE * (3 - 2 * row->alike);
+  found.deviation = (found.margin + gap_between(found.least, found.most)) / 2;
+  return found;
 }
 
 // Lepski's rule: a blinder total is used only if it is clearly more precise, and agrees with all
 // before it. So a slowdown that it would miss still counts, where the runs can show it.
 static interval best_of(const ks_comparison *c, const ks_diff_row *row) {
-  const double clearly = 0.8;
+  
   interval by_total[KS_TOTAL_COUNT];
   for (ks_total total = 0; total < KS_TOTAL_COUNT; total++)
     by_total[total] = interval_of(c, row, total);
@@ -126,15 +137,15 @@ static interval best_of(const ks_comparison *c, const ks_diff_row *row) {
   for (const interval *one = by_total + 1; one < by_total + KS_TOTAL_COUNT; one++) {
     bool agrees = true;
     for (const interval *fuller = by_total; fuller < one; fuller++)
-      agrees &= gap_between(one->ratio, fuller->ratio) <= one->margin + fuller->margin;
-    if (agrees && one->margin < clearly * best.margin) best = *one;
+      agrees &= gap_between(ratio_of(*one), ratio_of(*fuller)) <= one->margin + fuller->margin;
+    if (agrees && one->margin < CLEARLY * best.margin) best = *one;
   }
   return best;
 }
 
 static int runs_to_decide(const ks_comparison *c, interval found) {
   const double with_room = 0.7; // so that most such experiments decide, and not half of them
-  double limit = fmax(c->diff.limit, LEAST_NOISE), growth = fmax(found.ratio - 1, 0);
+  double limit = fmax(c->diff.limit, LEAST_NOISE), growth = fmax(ratio_of(found) - 1, 0);
   double wanted = with_room * (growth > limit ? growth : fmax(limit - growth, limit / 2));
   size_t runs = KS_MIN(c->diff.runs.count_before, c->diff.runs.count - c->diff.runs.count_before);
   for (runs = KS_MAX(runs + 1, 3); runs < MOST_RUNS_ADVISED; runs++) {
@@ -155,10 +166,11 @@ bool ks_is_over_limit(const ks_diff *diff, const ks_change *change) {
 
 static void judge(const ks_comparison *c, ks_change *change, interval found) {
   const ks_diff *diff = &c->diff;
+  double ratio = ratio_of(found);
   change->ratio =
-      (ks_estimate){found.ratio, found.least / (1 + found.margin), found.most * (1 + found.margin)};
+      (ks_estimate){ratio, found.least / (1 + found.margin), found.most * (1 + found.margin)};
   double least = NEGLIGIBLE * fmin(diff->whole.before.cost, diff->whole.after.cost);
-  if (found.ratio == 0) { // one side took no time
+  if (ratio == 0) { // one side took no time
     change->verdict = fabs(ks_difference(change)) <= least ? KS_WITHIN_NOISE
                       : ks_difference(change) > 0          ? KS_SLOWER
                                                            : KS_FASTER;
@@ -166,8 +178,8 @@ static void judge(const ks_comparison *c, ks_change *change, interval found) {
   }
   bool is_sure = change->ratio.low > 1 || change->ratio.high < 1;
   bool may_pass_limit = passes_limit(diff, change, change->ratio.high);
-  if (is_sure && fabs(found.ratio - 1) * change->before.cost > least)
-    change->verdict = found.ratio > 1 ? KS_SLOWER : KS_FASTER;
+  if (is_sure && fabs(ratio - 1) * change->before.cost > least)
+    change->verdict = ratio > 1 ? KS_SLOWER : KS_FASTER;
   else
     change->verdict = may_pass_limit ? KS_UNDECIDED : KS_WITHIN_NOISE;
   if (may_pass_limit && !ks_is_over_limit(diff, change))

@@ -1,5 +1,7 @@
 #include "cli/help/vocabulary.h"
 
+#include "report/budgets.h"
+#include "report/diff.h"
 #include "report/report.h"
 #include "report/study/study.h"
 #include "toolkit/tool.h"
@@ -25,7 +27,20 @@ static void put_study_formats(ks_buffer *out, ks_entry_writer *put_entry) {
     put_entry(out, ks_study_formats[i].name, ks_study_formats[i].summary);
 }
 
+static void put_diff_formats(ks_buffer *out, ks_entry_writer *put_entry) {
+  for (size_t i = 0; i < KS_DIFF_FORMAT_COUNT; i++)
+    put_entry(out, ks_diff_formats[i].name, ks_diff_formats[i].summary);
+}
+
+static void put_budget_formats(ks_buffer *out, ks_entry_writer *put_entry) {
+  for (size_t i = 0; i < KS_BUDGET_FORMAT_COUNT; i++)
+    put_entry(out, ks_budget_formats[i].name, ks_budget_formats[i].summary);
+}
+
 const ks_vocabulary ks_vocabularies[KS_VOCABULARY_COUNT] = {
+    [KS_DIFF_FORMAT_NAMES] = {"Formats", KS_OPTION_format, KS_FOR_DIFF, false, put_diff_formats},
+    [KS_BUDGET_FORMAT_NAMES] = {"Formats", KS_OPTION_format, KS_FOR_ASSERT, false,
+                                put_budget_formats},
     [KS_STUDY_FORMAT_NAMES] = {"Formats", KS_OPTION_format, KS_FOR_STUDY, false, put_study_formats},
     [KS_TOOL_NAMES] = {"Tools", KS_OPTION_tools, KS_FOR_RUN, true, put_tools},
     [KS_FORMAT_NAMES] = {"Formats", KS_OPTION_format, KS_FOR_RUN | KS_FOR_REPORT, false,

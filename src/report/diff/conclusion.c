@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define NOTABLE_CLOCK_CHANGE 0.03
+
 static const char *growth_text(ks_estimate ratio) {
   return ks_format("%+.1f%% (%+.1f%% to %+.1f%%)", 100 * (ratio.value - 1), 100 * (ratio.low - 1),
                    100 * (ratio.high - 1));
@@ -81,6 +83,9 @@ void ks_put_diff_conclusion(ks_page *page, const ks_diff *diff) {
                 "The machine was busy: the program waited for a core for %s of its time before, "
                 "and %s after. The times of the run and its labels leave that out.",
                 waiting_share(diff->before), waiting_share(diff->after));
-  if (doubt) ks_page_say(page, KS_PLAIN, "%s", doubt);
+  if (diff->clock_ratio > 0 && fabs(diff->clock_ratio - 1) >= NOTABLE_CLOCK_CHANGE)
+    ks_page_say(page, KS_PLAIN, "The processor's clock ran %s %s after than before. The ratios allow for that.",
+    ks_percent(fabs(diff->clock_ratio - 1), 1).text, diff->clock_ratio > 1 ? "faster" : "slower");
+ if (doubt) ks_page_say(page, KS_PLAIN, "%s", doubt);
   if (diff->is_gate) put_breaches(page, diff);
 }

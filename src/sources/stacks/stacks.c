@@ -7,6 +7,7 @@
 #include "sources/stacks/crash.h"
 #include "sources/stacks/lateness.h"
 #include "sources/stacks/off_cpu.h"
+#include "sources/stacks/pace.h"
 #include "sources/stacks/task.h"
 #include "sources/stacks/traces.h"
 #include "sources/stacks/windows.h"
@@ -61,6 +62,7 @@ static void catch_up(bool is_last) {
   ks_windows_update(is_last);
   KS_SET(account->cpu, ks_main_cpu_seconds());
   KS_SET(account->sampling, (double)ks_sampler_own_ticks());
+ ks_pace_tell(account);
 }
 
 static void watch(void *unused) {

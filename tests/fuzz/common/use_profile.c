@@ -35,11 +35,7 @@ static void compare(const ks_profile *before, const ks_profile *after, const ks_
   ks_diff diff =
       ks_diff_of((ks_compared_runs){runs, style->full_names ? 2 : 3, 1}, 0.05, style->full_names);
   ks_buffer out = {0};
-  ks_report_diff(&out, &diff, style);
-  ks_report_diff_markdown(&out, &diff, style);
-  ks_report_diff_json(&out, &diff, style);
-  ks_report_diff_csv(&out, &diff, style);
-  ks_report_diff_html(&out, &diff, style);
+  for (size_t i = 0; i < KS_DIFF_FORMAT_COUNT; i++) ks_diff_formats[i].write(&out, &diff, style);
   ks_buffer_free(&out);
   ks_diff_free(&diff);
 }

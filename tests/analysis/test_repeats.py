@@ -1,0 +1,112 @@
+"""The statistics of kscope diff, on runs that are drawn from a model of a busy machine."""
+
+import math
+import random
+from collections import Counter, defaultdict
+
+import pytest
+from support import Profile, named, strict_json, table, write_profile
+
+TWO_SIZES = [1e-5] * 900 + [1e-3] * 100
+
+
+def profile_of(path, calls, lost=0.0, pace=1.0):
+    """One region round one kernel, whose calls took these seconds."""
+    bins = defaultdict(list)
+    for seconds in calls:
+        bins[math.floor(4 * math.log2(seconds * 1e9))].append(seconds)
+    time, count = sum(calls), len(bins)
+    tables = {
+        "durations": table(on_device=[0] * count, duration_class=list(bins), node=[1] * count,
+                           time=[sum(some) for some in bins.values()], calls=[len(some) for some in bins.values()]),
+        "ranks": table(rank=[0], ranks=[1], elapsed=[time], kernels=[time - lost], descheduled=[lost], paces=[100], pace_time=[pace * 1e-4]),
+    }
+    nodes = [(None, "region", "solve", 1, time, 0), (0, "for", "k", len(calls), time, time)]
+    return write_profile(path, nodes, elapsed=time, complete=True, tables=tables)
+
+
+def busy_run(path, work, draw):
+    """The clock varies, a neighbour slows some calls by half, and some lose their core."""
+    clock, shared, load = draw.gauss(1, 0.015), draw.uniform(0, 0.6), draw.uniform(0, 100)
+    calls = [s * clock * draw.gauss(1, 0.01) * (1.5 if draw.random() < shared else 1) for s in work]
+    waits = [draw.uniform(3e-3, 9e-3) * (draw.random() < load * seconds) for seconds in calls]
+    return profile_of(path, [a + b for a, b in zip(calls, waits, strict=True)], sum(waits))
+
+
+def compare(ks, before, after):
+    done = ks("diff", *before, "--vs", *after, "--format=json", "--fail-above=8%", status=None)
+    return done, strict_json(done.stdout)
+
+
+@pytest.mark.parametrize(("short", "long", "least", "most"), [(1, 1, 0, 1), (1.15, 1.15, 19, 20), (1, 1.17, 19, 20), (1.3, 1, 0, 1)])
+def test_five_runs_a_side_on_a_busy_machine(ks, short, long, least, most):
+    draw, statuses, covered = random.Random(20), Counter(), 0
+    changed = [seconds * (long if seconds > 1e-4 else short) for seconds in TWO_SIZES]
+    for _ in range(20):
+        before = [busy_run(f"a{i}.json", TWO_SIZES, draw) for i in range(5)]
+        after = [busy_run(f"b{i}.json", changed, draw) for i in range(5)]
+        done, diff = compare(ks, before, after)
+        statuses[done.returncode] += 1
+        kernel = named(diff["labels"], "k")
+        covered += kernel["low"] <= sum(changed) / sum(TWO_SIZES) <= kernel["high"]
+    assert least <= statuses[1] <= most
+    assert statuses[0] + statuses[1] == 20
+    assert covered >= 18
+
+
+def test_one_run_each_sees_through_two_sizes_and_lost_cores(ks):
+    calm = profile_of("a.json", TWO_SIZES)
+    slower = profile_of("b.json", [seconds * 1.24 for seconds in TWO_SIZES])
+    done, diff = compare(ks, [calm], [slower])
+    assert (done.returncode, named(diff["labels"], "k")["ratio"]) == (1, pytest.approx(1.24))
+    disturbed = profile_of("c.json", TWO_SIZES[:-10] + [11e-3] * 10, lost=0.1)
+    assert compare(ks, [calm], [disturbed])[0].returncode == 0
+
+
+@pytest.mark.parametrize("runs", [1, 3])
+def test_rare_long_calls_count_if_no_core_was_lost(ks, runs):
+    before = [profile_of(f"a{i}.json", [1e-4] * 1000) for i in range(runs)]
+    after = [profile_of(f"b{i}.json", [1e-4] * 995 + [0.04] * 5) for i in range(runs)]
+    assert compare(ks, before, after)[0].returncode == 1
+
+
+def test_one_wild_run_in_five_decides_nothing(ks):
+    before = [profile_of(f"a{i}.json", [seconds]) for i, seconds in enumerate([1, 1.01, 0.99, 1, 3])]
+    after = [profile_of(f"b{i}.json", [seconds]) for i, seconds in enumerate([1.15, 1.16, 1.14, 1.15, 1.15])]
+    assert compare(ks, before, after)[1]["run"]["ratio"] == pytest.approx(1.15, abs=0.005)
+    assert compare(ks, after, before)[1]["run"]["verdict"] == "faster"
+
+
+def test_an_open_question_passes_and_the_advised_runs_settle_it(ks):
+    def side(name, count, factor):
+        return [profile_of(f"{name}{i}.json", [factor * (0.9, 1, 1.1)[i % 3]]) for i in range(count)]
+
+    done, diff = compare(ks, side("a", 3, 1), side("b", 3, 1.12))
+    runs = diff["run"]["runs_to_decide"]
+    assert (done.returncode, diff["run"]["verdict"], diff["undecided"]) == (0, "undecided", True)
+    assert f"About {runs} runs on each side" in done.stderr
+    assert compare(ks, side("a", runs, 1), side("b", runs, 1.12))[0].returncode == 1
+
+
+def test_a_real_run_keeps_all_its_calls_by_duration(ks):
+    ks.replay("for|1|k;sleep|300;/for;for|1|k;sleep|5000;/for;", repeats=4)
+    profile = Profile()
+    kernel, found = profile.node("k"), profile.table("durations")
+    assert {row["node"] for row in found} == {profile["nodes"].index(kernel)}
+    assert sum(row["calls"] for row in found) == 8
+    assert sum(row["time"] for row in found) == pytest.approx(kernel["time"])
+    assert sum(row["calls"] for row in found if row["time"] / row["calls"] >= 5e-3) >= 4
+    for row in found:
+        assert 0 <= 4 * math.log2(1e9 * row["time"] / row["calls"]) - row["duration_class"] < 1
+
+
+def test_a_slower_clock_is_no_slowdown_of_the_code(ks):
+    def side(name, code, clock):
+        paces = [clock * drift for drift in (0.97, 1, 1.03)]
+        return [profile_of(f"{name}{pace}.json", [1e-3 * code * pace] * 100, pace=pace) for pace in paces]
+
+    before = side("a", 1, 1)
+    assert compare(ks, before, side("b", 1, 1.15))[1]["run"]["verdict"] == "noise"
+    assert "clock ran 13.0% slower" in ks("diff", *before, "--vs", *side("b", 1, 1.15)).stdout
+    assert compare(ks, before, side("c", 1.15, 0.9))[1]["run"]["ratio"] == pytest.approx(1.15)
+    assert compare(ks, before[:1], side("b", 1, 1.15)[:1])[1]["run"]["verdict"] == "undecided"
