@@ -61,7 +61,10 @@ def score(build: Path, folder: Path, runs: int, takes_turns: bool, gate: str) ->
                 paths = [folder / f"same.{number}.json" for number in before]
                 others = [folder / f"{case}.{number}.json" for number in after]
                 counts[outcome(build, paths, others, gate)] += 1
-        shares = (f"{name} {counts[name] / counts.total():4.0%}" for name in ("failed", "undecided", "passed"))
+        shares = (
+            f"{name} {counts[name] / counts.total():4.0%}"
+            for name in ("failed", "undecided", "passed")
+        )
         print(f"  {case:8}", *shares, f"of {counts.total()}", sep="  ")
 
 

@@ -82,7 +82,13 @@ def verdict(ks, line, *flags, status):
 
 @pytest.mark.parametrize("on_device", [0, 1])
 def test_a_few_long_calls_do_not_move_the_typical_one(ks, on_device):
-    calls = table(on_device=[on_device] * 2, duration_class=[79, 119], node=[0, 0], time=[0.098, 2], calls=[98, 2])
+    calls = table(
+        on_device=[on_device] * 2,
+        duration_class=[79, 119],
+        node=[0, 0],
+        time=[0.098, 2],
+        calls=[98, 2],
+    )
     seconds = {"device_time": 2.098} if on_device else {}
     node = (None, "for", "k", 100, 0.001 if on_device else 2.098, 0, seconds)
     write_profile("p.json", [node], complete=True, tables={"durations": calls})
@@ -95,7 +101,9 @@ def test_shares_add_up_and_may_have_a_floor(ks):
     nodes = [(None, "for", "k", 1, 6, 6), (None, "fence", "f", 1, 1, 1)]
     write_profile("p.json", nodes, complete=True)
     verdict(ks, "share >= 59% kernels\nshare 71 % kernels + fences", status=0)
-    assert verdict(ks, "share >= 61% kernels\nshare 69% kernels+fences", status=1).stdout.splitlines() == [
+    assert verdict(
+        ks, "share >= 61% kernels\nshare 69% kernels+fences", status=1
+    ).stdout.splitlines() == [
         "share of kernels: 60.0%, under the limit of 61.0%",
         "share of kernels+fences: 70.0%, over the limit of 69.0%",
         "0 of 2 limits kept",

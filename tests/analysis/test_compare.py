@@ -48,7 +48,9 @@ def test_rows_by_change(diff):
     ],
 )
 def test_like_labels_are_matched_and_marked(diff, before, after):
-    assert diff([before], [after])[0].startswith("1.00 s 2.00 s +1.00 s 2.00x 1.96-2.04 slower 100 ~ ")
+    assert diff([before], [after])[0].startswith(
+        "1.00 s 2.00 s +1.00 s 2.00x 1.96-2.04 slower 100 ~ "
+    )
 
 
 def test_unlike_labels_stay_apart(diff):
@@ -80,7 +82,15 @@ def test_the_gate(diff):
 
 def test_bad_input_is_no_slowdown(ks):
     write_profile("a.json", [kernel("k", 1)])
-    for words in (["a.json"], ["a.json", "none.json"], ["a.json", "a.json", "-o", "a.json"], ["a.json", "--vs"], ["--vs", "a.json", "a.json"], ["a.json"] * 3, ["a.json", "./a.json", "--vs", "a.json"]):
+    for words in (
+        ["a.json"],
+        ["a.json", "none.json"],
+        ["a.json", "a.json", "-o", "a.json"],
+        ["a.json", "--vs"],
+        ["--vs", "a.json", "a.json"],
+        ["a.json"] * 3,
+        ["a.json", "./a.json", "--vs", "a.json"],
+    ):
         assert ks("diff", *words, status=2).stderr.startswith("kscope: ")
 
 
@@ -120,10 +130,23 @@ def test_the_setup_comes_first(ks):
 def with_host_code(path, seconds, line):
     """Six seconds in a kernel, and the rest in two functions."""
     tables = {
-        "ranks": table(rank=[0], ranks=[1], elapsed=[7 + seconds], kernels=[6], cpu=[7 + seconds], sampled=[7 + seconds]),
+        "ranks": table(
+            rank=[0],
+            ranks=[1],
+            elapsed=[7 + seconds],
+            kernels=[6],
+            cpu=[7 + seconds],
+            sampled=[7 + seconds],
+        ),
         "locations": table(function=["sort", "read"], file=["a.c"] * 2, line=[line, 90]),
         "stacks": table(caller=[None, None], location=[0, 1]),
-        "samples": table(node=[None] * 2, thread=["main"] * 2, state=["running"] * 2, stack=[0, 1], seconds=[seconds, 1]),
+        "samples": table(
+            node=[None] * 2,
+            thread=["main"] * 2,
+            state=["running"] * 2,
+            stack=[0, 1],
+            seconds=[seconds, 1],
+        ),
     }
     return write_profile(path, [kernel("k", 6)], elapsed=7 + seconds, tables=tables, complete=True)
 
@@ -159,7 +182,11 @@ def test_markdown_keeps_labels_as_text(ks):
     text = ks("diff", "a.json", "b.json", "--format=markdown", "--fail-above=5", status=1).stdout
     tokens = markdown_it.MarkdownIt().enable(["table", "strikethrough"]).parse(text)
     inline = [token.children for token in tokens if token.type == "inline"]
-    assert {part.type for parts in inline for part in parts} == {"text", "strong_open", "strong_close"}
+    assert {part.type for parts in inline for part in parts} == {
+        "text",
+        "strong_open",
+        "strong_close",
+    }
     shown = ["".join(part.content for part in parts) for parts in inline]
     assert set(labels) <= {cell.replace("\u2060", "") for cell in shown}
     assert not any(start in cell for cell in shown for start in ("@team", "#12", "https://"))

@@ -17,9 +17,22 @@ def profile_of(path, calls, lost=0.0, pace=1.0):
         bins[math.floor(4 * math.log2(seconds * 1e9))].append(seconds)
     time, count = sum(calls), len(bins)
     tables = {
-        "durations": table(on_device=[0] * count, duration_class=list(bins), node=[1] * count,
-                           time=[sum(some) for some in bins.values()], calls=[len(some) for some in bins.values()]),
-        "ranks": table(rank=[0], ranks=[1], elapsed=[time], kernels=[time - lost], descheduled=[lost], paces=[100], pace_time=[pace * 1e-4]),
+        "durations": table(
+            on_device=[0] * count,
+            duration_class=list(bins),
+            node=[1] * count,
+            time=[sum(some) for some in bins.values()],
+            calls=[len(some) for some in bins.values()],
+        ),
+        "ranks": table(
+            rank=[0],
+            ranks=[1],
+            elapsed=[time],
+            kernels=[time - lost],
+            descheduled=[lost],
+            paces=[100],
+            pace_time=[pace * 1e-4],
+        ),
     }
     nodes = [(None, "region", "solve", 1, time, 0), (0, "for", "k", len(calls), time, time)]
     return write_profile(path, nodes, elapsed=time, complete=True, tables=tables)
@@ -38,7 +51,10 @@ def compare(ks, before, after):
     return done, strict_json(done.stdout)
 
 
-@pytest.mark.parametrize(("short", "long", "least", "most"), [(1, 1, 0, 1), (1.15, 1.15, 19, 20), (1, 1.17, 19, 20), (1.3, 1, 0, 1)])
+@pytest.mark.parametrize(
+    ("short", "long", "least", "most"),
+    [(1, 1, 0, 1), (1.15, 1.15, 19, 20), (1, 1.17, 19, 20), (1.3, 1, 0, 1)],
+)
 def test_five_runs_a_side_on_a_busy_machine(ks, short, long, least, most):
     draw, statuses, covered = random.Random(20), Counter(), 0
     changed = [seconds * (long if seconds > 1e-4 else short) for seconds in TWO_SIZES]
@@ -71,15 +87,22 @@ def test_rare_long_calls_count_if_no_core_was_lost(ks, runs):
 
 
 def test_one_wild_run_in_five_decides_nothing(ks):
-    before = [profile_of(f"a{i}.json", [seconds]) for i, seconds in enumerate([1, 1.01, 0.99, 1, 3])]
-    after = [profile_of(f"b{i}.json", [seconds]) for i, seconds in enumerate([1.15, 1.16, 1.14, 1.15, 1.15])]
+    before = [
+        profile_of(f"a{i}.json", [seconds]) for i, seconds in enumerate([1, 1.01, 0.99, 1, 3])
+    ]
+    after = [
+        profile_of(f"b{i}.json", [seconds])
+        for i, seconds in enumerate([1.15, 1.16, 1.14, 1.15, 1.15])
+    ]
     assert compare(ks, before, after)[1]["run"]["ratio"] == pytest.approx(1.15, abs=0.005)
     assert compare(ks, after, before)[1]["run"]["verdict"] == "faster"
 
 
 def test_an_open_question_passes_and_the_advised_runs_settle_it(ks):
     def side(name, count, factor):
-        return [profile_of(f"{name}{i}.json", [factor * (0.9, 1, 1.1)[i % 3]]) for i in range(count)]
+        return [
+            profile_of(f"{name}{i}.json", [factor * (0.9, 1, 1.1)[i % 3]]) for i in range(count)
+        ]
 
     done, diff = compare(ks, side("a", 3, 1), side("b", 3, 1.12))
     runs = diff["run"]["runs_to_decide"]
@@ -103,7 +126,10 @@ def test_a_real_run_keeps_all_its_calls_by_duration(ks):
 def test_a_slower_clock_is_no_slowdown_of_the_code(ks):
     def side(name, code, clock):
         paces = [clock * drift for drift in (0.97, 1, 1.03)]
-        return [profile_of(f"{name}{pace}.json", [1e-3 * code * pace] * 100, pace=pace) for pace in paces]
+        return [
+            profile_of(f"{name}{pace}.json", [1e-3 * code * pace] * 100, pace=pace)
+            for pace in paces
+        ]
 
     before = side("a", 1, 1)
     assert compare(ks, before, side("b", 1, 1.15))[1]["run"]["verdict"] == "noise"

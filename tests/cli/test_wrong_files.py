@@ -39,7 +39,13 @@ def test_stored_files(ks, words, advice):
 )
 def test_outputs(ks, words, advice):
     for name, threads in (("a", 1), ("b", 2)):
-        write_profile(f"{name}.json", [], run_id=name, workers=threads, complete=True)
+        write_profile(
+            f"{name}.json",
+            [(None, "for", "k", 1, 5, 5)],
+            run_id=name,
+            workers=threads,
+            complete=True,
+        )
     ks(*words, "-o", "out.json")
     assert advice in ks("report", "out.json", status=2).stderr
 

@@ -89,6 +89,12 @@ def test_a_stored_maximum_of_single_operations_is_not_shown_as_that_of_a_call(ks
 
 def test_a_call_counts_once_in_the_durations_with_all_its_operations(ks):
     scan = f"for {CUDA} scan; launch %d; launch %d; end"
-    play(ks, f"{scan % (1, 2)}; {scan % (3, 4)}; kernel 1 0 4; kernel 3 20 50; kernel 2 4 3; kernel 4 70 40")
+    play(
+        ks,
+        f"{scan % (1, 2)}; {scan % (3, 4)}; kernel 1 0 4; kernel 3 20 50; kernel 2 4 3; kernel 4 70 40",
+    )
     found = [row for row in Profile().table("durations") if row["on_device"]]
-    assert [(row["time"], row["calls"]) for row in found] == [pytest.approx((7e-6, 1)), pytest.approx((90e-6, 1))]
+    assert [(row["time"], row["calls"]) for row in found] == [
+        pytest.approx((7e-6, 1)),
+        pytest.approx((90e-6, 1)),
+    ]
