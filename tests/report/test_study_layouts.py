@@ -47,6 +47,11 @@ def test_csv(ks):
     assert {(row["series"], row["setup name"]) for row in last} == {("name==1", "'=1")}
     run, label = (row for row in last if row["kind"] in ("run", "for"))
     assert (run["seconds"], run["speedup"], run["efficiency"]) == ("3", "3", "0.75")
+    assert {(row["kind"], row["over_ranks"]) for row in last} == {
+        ("run", "max"),
+        ("for", "max"),
+        ("account", "mean"),
+    }
     assert (label["name"], label["calls"], label["efficiency"]) == ("'=k", "100", "0.75")
     assert sum(float(row["seconds"]) for row in last if row["kind"] == "account") == pytest.approx(
         3

@@ -121,7 +121,7 @@ static void make_rows(ks_study *study, spellings *all) {
   free(order.at);
 }
 
-void ks_match_labels(ks_study *study) {
+void ks_find_study_labels(ks_study *study) {
   spellings all = spellings_of(study);
   ks_grouping series = ks_grouped_by_role(study, KS_SPLITS_SERIES);
   for (int level = 1; level < KS_LIKENESS_LEVELS; level++) match_at(&all, &series, level);

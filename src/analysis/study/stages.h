@@ -30,7 +30,7 @@ void ks_ignore_names(ks_study *study, const ks_factor *spared);
 // Chooses the kind of study, its axis, and each factor's role.
 bool ks_plan_study(ks_study *study, const ks_study_request *request, ks_error *error);
 
-void ks_match_labels(ks_study *study);
+void ks_find_study_labels(ks_study *study);
 void ks_make_series(ks_study *study);
 void ks_find_limits(ks_study *study, ks_study_series *series, const ks_study_request *request);
 void ks_find_changes(ks_study *study, ks_study_series *series);

@@ -156,7 +156,7 @@ bool ks_study_of(ks_study *study, ks_digests *runs, const ks_study_request *requ
   ks_find_factors(study);
   if (!ks_plan_study(study, request, error)) return false;
   study->program = program_of(study);
-  ks_match_labels(study);
+  ks_find_study_labels(study);
   ks_make_series(study);
   note_other_code(study);
   note_what_is_unknown(study);

@@ -10,7 +10,7 @@
 
 #define COLUMNS                                                                                    \
   "series,point,ranks,threads,gpus,date,repeats,kind,name,seconds,spread,min,max,"                 \
-  "mean_rank_seconds,calls,speedup,efficiency,change"
+  "mean_rank_seconds,calls,speedup,efficiency,change,over_ranks"
 
 typedef struct {
   const ks_study *study;
@@ -55,6 +55,7 @@ static void put_row(ks_buffer *out, const rows *r, const char *kind, const char 
   put_text(out, kind);
   put_text(out, name);
   put_numbers(out, numbers, KS_COUNT(numbers));
+  put_text(out, strcmp(kind, "account") == 0 ? "mean" : "max");
   ks_put(out, ks_buffer_text(&r->end));
 }
 
