@@ -6,14 +6,21 @@ from support import table, write_profile
 KERNEL = 0
 
 
-def first_finding(ks, samples, workers=1, kernel_seconds=5):
+def first_finding(ks, samples, workers=1, kernel_seconds=5, descheduled=0):
     """Of a 10 s run, from samples of (node, thread, line in `work`, callee, seconds)."""
     places = [("work", line, 0) for _, _, line, _, _ in samples]
     places += [(callee or "unused", 0, 1) for *_, callee, _ in samples]
     functions, lines, in_library = zip(*places, strict=True)
     count = len(samples)
     tables = {
-        "ranks": table(rank=[0], ranks=[1], elapsed=[10], cpu=[10], kernels=[kernel_seconds]),
+        "ranks": table(
+            rank=[0],
+            ranks=[1],
+            elapsed=[10],
+            cpu=[10],
+            kernels=[kernel_seconds],
+            descheduled=[descheduled],
+        ),
         "locations": table(
             function=functions,
             file=["work.cpp"] * count + [""] * count,
@@ -31,7 +38,7 @@ def first_finding(ks, samples, workers=1, kernel_seconds=5):
     }
     kernel = (None, "for", "deposit", 10, *[kernel_seconds] * 2, {"host_time": kernel_seconds})
     write_profile("p.json", [kernel], timing="host", workers=workers, tables=tables)
-    found = ks.answers()["findings"]
+    found = [one for one in ks.answers()["findings"] if one["code"] != "descheduled"]
     return found and (found[0]["code"], found[0]["sites"][0]["line"], round(found[0]["gain"], 6))
 
 
@@ -63,3 +70,26 @@ def test_the_allocator_is_charged_to_the_line_that_allocates(ks, node):
 def test_reference_counts_are_not_taken_for_host_code(ks):
     counting = (None, "main", 7, "Kokkos::Impl::SharedAllocationRecord::increment", 4)
     assert first_finding(ks, [counting]) == ("reference-counting", 7, 4)
+
+
+@pytest.mark.parametrize(("descheduled", "expected"), [(0, []), (9, ("io", 7, 0.4))])
+def test_a_busy_machine_does_not_hide_a_fault(ks, descheduled, expected):
+    writing = (None, "main", 7, "fwrite", 0.4)
+    assert first_finding(ks, [writing], kernel_seconds=0.6, descheduled=descheduled) == expected
+
+
+def test_what_another_package_does_inside_is_not_the_users_to_change(ks):
+    functions = ["assemble", "Matrix::insert", "Kokkos::Impl::SharedAllocationRecord::increment"]
+    view = "Matrix::values"
+    tables = {
+        "ranks": table(rank=[0], ranks=[1], elapsed=[10], cpu=[10]),
+        "locations": table(function=functions, file=["a.cpp", "", ""], is_library=[0, 0, 1]),
+        "stacks": table(caller=[None, 0, 1], location=range(3)),
+        "samples": table(node=[None], thread=["main"], state=["running"], stack=[2], seconds=[6]),
+        "allocation_sites": table(node=[None], label=[view], stack=[1], bytes=[1e9], count=[9]),
+    }
+    fill = (None, "for", f"Kokkos::View::initialization [{view}]", 9, 2, 2)
+    write_profile("p.json", [fill], timing="host", tables=tables)
+    code, zeros = ks.answers()["findings"]
+    assert code["cure"].startswith("Call Matrix::insert less often")
+    assert zeros["cure"].startswith("Matrix::insert makes that View")

@@ -12,7 +12,7 @@ static bool has_any(const char *name, const char *words) {
   return false;
 }
 
-ks_activity ks_activity_of(const ks_profile *profile, const ks_samples_row *sample) {
+static ks_activity by_callee(const ks_profile *profile, const ks_samples_row *sample) {
   const char *callee = ks_callee_of_stack(profile, sample->stack);
   ks_activity otherwise = ks_is_on_cpu(sample) ? KS_COMPUTING : KS_WAITING;
   if (!callee) return otherwise;
@@ -36,6 +36,14 @@ ks_activity ks_activity_of(const ks_profile *profile, const ks_samples_row *samp
       strcmp(callee, "printf") == 0)
     return KS_INPUT_OUTPUT;
   return otherwise;
+}
+
+// How another package manages its memory is not the user's to change.
+ks_activity ks_activity_of(const ks_profile *profile, const ks_samples_row *sample) {
+  ks_activity found = by_callee(profile, sample);
+  bool manages_memory =
+      found == KS_ALLOCATING || found == KS_FREEING || found == KS_COUNTING_REFERENCES;
+  return manages_memory && ks_package_call(profile, sample->stack) ? KS_COMPUTING : found;
 }
 
 static bool works_in_kernel(const ks_profile *profile, const ks_samples_row *sample) {

@@ -66,6 +66,18 @@ static double cost_of_making(const ks_profile *profile, const ks_space *space,
   return KS_MIN(holder->count * large_on_gpu, profile->nodes.at[holder->node].is.self);
 }
 
+// The user cannot change how another package allocates, only how often it is asked to.
+static const char *cure_for(const ks_profile *profile, const char *label, const char *if_own) {
+  const ks_allocation_sites_row *most = NULL;
+  KS_EACH_ROW (site, profile, allocation_sites)
+    if (site->label == label && (!most || site->bytes > most->bytes)) most = site;
+  const char *called = most ? ks_package_call(profile, most->stack) : NULL;
+  return called ? ks_format("%s makes that View. If its object is built again and again, build it "
+                            "once and reuse it.",
+                            called)
+                : if_own;
+}
+
 // Large blocks go back to the system when they are freed. Beyond what that can take for so many
 // bytes, the samples in free are of other memory.
 static double cost_of_freeing(const ks_profile *profile, double host_bytes) {
@@ -118,11 +130,12 @@ ks_finding ks_find_churn(ks_names *names) {
       "'%s' is made %s times%s, %s each time. In all %s such allocations take %s.",
       ks_shown_label(worst->name), ks_count(worst->count).text, ks_where(names, worst->node),
       ks_bytes(worst->bytes / worst->count).text, ks_count(count).text, ks_bytes(bytes).text);
-  found.cure =
+  found.cure = cure_for(
+      profile, worst->name,
       resizing > 0
           ? "Each Kokkos::resize copies the contents. Keep spare capacity, and grow it by a factor."
           : "Allocate them once outside the loop, and use Kokkos::realloc only when they must "
-            "grow.";
+            "grow.");
   return found;
 }
 
@@ -136,8 +149,9 @@ ks_finding ks_find_zero_fill(ks_names *names) {
                 ks_count(fills.calls).text, ks_plural(fills.calls),
                 ks_shown_label(view_filled_by(fills.worst)), ks_where(names, fills.worst->parent),
                 ks_seconds(ks_per_rank(names->profile, fills.most)).text);
-  found.cure = "If a kernel overwrites the View anyway, allocate it with "
-               "Kokkos::view_alloc(Kokkos::WithoutInitializing, label). On the host, "
-               "the page faults of the first touch move to that kernel.";
+  found.cure = cure_for(names->profile, view_filled_by(fills.worst),
+                        "If a kernel overwrites the View anyway, allocate it with "
+                        "Kokkos::view_alloc(Kokkos::WithoutInitializing, label). On the host, "
+                        "the page faults of the first touch move to that kernel.");
   return found;
 }

@@ -51,6 +51,11 @@ ks_finding ks_find_host_code(ks_names *names) {
   // With a filter or the sampler, the missing kernels would pass for host code.
   if (ks_profile_skips_kernels(profile) || ks_kernel_cost(profile) == 0) return (ks_finding){0};
   bool has_gpu = profile->run.device_span > 0 || profile->run.timing > KS_TIMING_HOST;
+  const char *called = spot.line.function ? ks_package_call(profile, spot.stack) : NULL;
+  if (called)
+    return about(
+        profile, spot, "spends its time in another package, outside any kernel",
+        ks_format("Call %s less often, with more data each time, or keep its result.", called));
   return about(profile, spot, "runs on one core, outside any kernel",
                has_gpu || threads > 1
                    ? "Turn its loop into a kernel, or call it less often."
@@ -76,7 +81,7 @@ static ks_finding find_activity(ks_names *names, ks_activity wanted, const char 
   ks_finding found = about(profile, busiest.spot, title, cure);
   if (!found.title) return found;
   found.node = busiest.kernel;
-  found.gain = found.seconds + busiest.beside;
+  found.gain = found.seconds + KS_MIN(busiest.beside, found.seconds);
   found.is_upper_bound = true;
   if (found.node == KS_NO_NODE) {
     found.explains = "gpu-waits-for-host";
