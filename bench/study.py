@@ -92,7 +92,19 @@ def made_up(factors: list[float]) -> Profile:
 
 
 def slowed(profile: Profile, label: str, factor: float) -> Profile:
+    """With every call of one label longer, and the time without a core growing with the run."""
     copy: Profile = json.loads(json.dumps(profile))
+    durations = copy.get("tables", {}).get("durations", {"columns": [], "rows": []})
+    for row in durations["rows"]:
+        if copy["nodes"][row[durations["columns"].index("node")]]["name"] == label:
+            row[durations["columns"].index("time")] *= factor
+    for rank in (ranks := copy.get("tables", {}).get("ranks", {"rows": []}))["rows"]:
+        share = (
+            sum(node["time"] for node in copy["nodes"] if node["name"] == label)
+            / copy["elapsed_sum"]
+        )
+        for column in ("elapsed", "kernels", "descheduled"):
+            rank[ranks["columns"].index(column)] *= 1 + share * (factor - 1)
     for node in copy["nodes"]:
         if node["name"] != label:
             continue

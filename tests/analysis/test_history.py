@@ -4,6 +4,7 @@ import random
 
 import pytest
 from study_support import DAY, study, write_history, write_run
+from support import Profile, table
 
 
 def noisy(times, seed=1, deviation=0.02):
@@ -100,3 +101,24 @@ def test_real_runs_with_tags(ks):
     found = study(ks, "abc.json", "def.json")
     assert [factor["name"] for factor in found["varies"]] == ["commit"]
     assert [point["name"] for point in found["series"][0]["points"]] == ["abc", "def"]
+
+
+def test_time_without_a_core_is_taken_from_the_calls_that_it_stretched(ks):
+    """Half of each run is lost, all in one kernel or the other, and `a` gets 20% slower."""
+    for day in range(24):
+        own, victim = [1.2 if day >= 12 else 1, 1], day * 7 % 3 % 2
+        path = write_run(
+            f"{day}.json",
+            dict(zip("ab", own, strict=True)),
+            account={"descheduled": 2},
+            date=1.7e9 + day * DAY,
+        )
+        profile = Profile(path)
+        profile["nodes"][victim]["time"] += 2
+        profile["tables"]["durations"] = table(
+            node=[0, 1, victim], duration_class=[1, 1, 2], time=[*own, 2], calls=[100, 100, 1]
+        )
+        profile.write(path)
+    assert [change for change in changes(study(ks, ".")) if change[0] != "the run"] == [
+        ("a", "2023-11-26 22:13")
+    ]

@@ -331,3 +331,20 @@ def test_real_jobs(ks, mpi):
         assert sum(point["account"].values()) == pytest.approx(point["seconds"])
         assert point["account"]["kernels"] == pytest.approx(ks.answers(path)["account"]["kernels"])
         assert named(point["labels"], "MPI_Allreduce")["calls"] == 40
+
+
+@pytest.mark.parametrize(
+    ("seconds", "more", "words"),
+    [
+        (19, {"workers": 4}, "contend for atomics"),
+        (9, {"ranks": 4}, "its work seems to grow"),
+        (2, {"workers": 4, "calls": 1e6}, "Each rank calls it 1000000 times, and no longer 500000"),
+        (2, {"workers": 4}, "A call takes only 4.00 us"),
+        (2, {"ranks": 4}, "A part of it is not divided"),
+    ],
+)
+def test_why_a_kernel_does_not_scale(ks, seconds, more, words):
+    write_run("1.json", {"k": 4}, calls=5e5)
+    write_run("4.json", {"k": seconds}, **{"calls": 5e5} | more)
+    (limit,) = points(study(ks, "1.json", "4.json"))[-1]["limits"]
+    assert words in limit["evidence"]

@@ -50,6 +50,7 @@ def test_csv(ks):
     assert {(row["kind"], row["over_ranks"]) for row in last} == {
         ("run", "max"),
         ("for", "max"),
+        ("mpi", "max"),
         ("account", "mean"),
     }
     assert (label["name"], label["calls"], label["efficiency"]) == ("'=k", "100", "0.75")

@@ -1,6 +1,7 @@
 #include "analysis/study/digest.h"
 
 #include "analysis/cost.h"
+#include "analysis/durations.h"
 #include "analysis/gpu_account.h"
 #include "analysis/invert.h"
 #include "analysis/mpi_wait.h"
@@ -42,9 +43,9 @@ double ks_sampling_error(double seconds) {
 
 bool ks_digest_needs(ks_table_id table) {
   static const ks_table_id needed[] = {
-      KS_TABLE_ranks,        KS_TABLE_locations, KS_TABLE_stacks,     KS_TABLE_samples,
-      KS_TABLE_rank_samples, KS_TABLE_mpi_calls, KS_TABLE_gpu_idle,   KS_TABLE_gpu_idle_samples,
-      KS_TABLE_gpu_devices,  KS_TABLE_placement, KS_TABLE_unoptimized};
+      KS_TABLE_ranks,        KS_TABLE_locations, KS_TABLE_stacks,      KS_TABLE_samples,
+      KS_TABLE_rank_samples, KS_TABLE_mpi_calls, KS_TABLE_gpu_idle,    KS_TABLE_gpu_idle_samples,
+      KS_TABLE_gpu_devices,  KS_TABLE_placement, KS_TABLE_unoptimized, KS_TABLE_durations};
   for (size_t i = 0; i < KS_COUNT(needed); i++)
     if (needed[i] == table) return true;
   return false;
@@ -114,6 +115,45 @@ static void add_labels(maker *m, bool full_names) {
   ks_profile_free(&flat);
 }
 
+// The time by which calls of more than twice the typical length go beyond it.
+static double excess_of(const ks_durations *durations) {
+  double typical = ks_typical_duration(durations), excess = 0;
+  KS_EACH (bin, *durations)
+    if (bin->seconds > 2 * typical) excess += (bin->seconds - typical) * bin->calls;
+  return excess;
+}
+
+// Time without a core comes in slices, each of which makes one call far too long. So it is taken
+// from such calls as far as they go, and the rest from all labels alike.
+static void take_out_lost_time(maker *m) {
+  const ks_profile *profile = m->profile;
+  ks_digest *digest = m->digest;
+  size_t count = digest->labels.count, *groups = ks_zeroed(profile->nodes.count, sizeof *groups);
+  bool *is_on_device = ks_zeroed(count, sizeof *is_on_device);
+  KS_EACH (node, profile->nodes) {
+    const size_t *place = ks_map_find(&m->places, (ks_key){node->name, node->kind_name, 0});
+    bool is_counted = place && ks_kind_is(node->kind, KS_IS_WORK) && !ks_costs_device_time(node);
+    groups[ks_index_of(profile, node)] = is_counted ? *place - 1 : KS_NO_GROUP;
+    if (place) is_on_device[*place - 1] |= ks_costs_device_time(node);
+  }
+  ks_durations *durations = ks_durations_by_group(profile, groups, count);
+  double ranks = profile->ranks.count, lost = digest->descheduled * digest->elapsed, excess = 0,
+         in_mpi = 0;
+  KS_EACH_ROW (rank, profile, ranks) in_mpi += rank->mpi_descheduled / ranks;
+  for (size_t i = 0; i < count; i++) excess += excess_of(&durations[i]) / ranks;
+  double taken = fmin(fmax(lost - in_mpi, 0), excess),
+         rest = ks_ratio(lost - taken, digest->elapsed - taken);
+  for (size_t i = 0; i < count; i++) {
+    ks_digest_label *label = &digest->labels.at[i];
+    double own = ks_ratio(excess_of(&durations[i]) / ranks * ks_ratio(taken, excess), label->mean),
+           kept = durations[i].count ? (1 - own) * (1 - rest) : 1 - digest->descheduled;
+    label->on_core = label->seconds * (is_on_device[i] ? 1 : fmin(fmax(kept, 0), 1));
+  }
+  ks_durations_free(durations, count);
+  free(is_on_device);
+  free(groups);
+}
+
 static pool pool_of(const maker *m, const ks_part *parts, const ks_node *node) {
   if (node->parent != KS_NO_NODE && parts[node->parent] != KS_PART_HOST) return NO_POOL;
   bool is_on_gpu = m->digest->is_on_gpu && ks_costs_device_time(node);
@@ -143,11 +183,12 @@ static void share_out_pools(maker *m) {
       const size_t *place = ks_map_find(&m->places, (ks_key){node->name, node->kind_name, 0});
       double seconds = (its == REGIONS ? node->is.self : ks_cost(node)) / ranks;
       if (its == NO_POOL || !place) continue;
+      ks_digest_label *label = &m->digest->labels.at[*place - 1];
+      if (its == HOST_KERNELS) seconds *= ks_ratio(label->on_core, label->seconds);
       if (!is_summed) {
         sums[its] += seconds;
         continue;
       }
-      ks_digest_label *label = &m->digest->labels.at[*place - 1];
       label->spending = spendings[its];
       label->spent += seconds * fmin(ks_ratio(m->pools[its], sums[its]), 1);
     }
@@ -165,6 +206,7 @@ static void add_functions(maker *m, bool is_blocked) {
     KS_APPEND(m->digest->labels,
               (ks_digest_label){KS_FUNCTION, ks_intern(is_blocked ? "blocked" : "function"), name,
                                 name, spot->line, spot->callee, spot->seconds, spot->seconds,
+                                spot->seconds,
                                 .spending = is_blocked ? KS_SPENT_BLOCKED : KS_SPENT_ON_HOST,
                                 .spent = m->digest->is_on_gpu ? 0 : spot->seconds});
     *ks_map_at(&m->places, function_key(name, is_blocked)) = m->digest->labels.count;
@@ -206,7 +248,7 @@ static void find_longest_ranks(maker *m) {
     *nanoseconds += (size_t)(fmin(ks_ratio(row->seconds, rank->ranks), 1e9) * 1e9);
     double seconds = (double)*nanoseconds * 1e-9;
     if (seconds > 1.1 * label->mean + 4 * ks_sampling_error(label->mean))
-      label->seconds = fmax(label->seconds, seconds);
+      label->seconds = label->on_core = fmax(label->seconds, seconds);
   }
   ks_map_free(&sums);
 }
@@ -248,6 +290,7 @@ ks_digest ks_digest_of(const ks_profile *profile, const char *path, bool full_na
   maker m = {.profile = profile, .digest = &digest};
   spend(&m);
   add_labels(&m, full_names);
+  take_out_lost_time(&m);
   share_out_pools(&m);
   add_functions(&m, false);
   add_functions(&m, true);

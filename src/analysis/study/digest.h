@@ -34,6 +34,7 @@ typedef struct {
   ks_source_line site; // a function's hottest line
   const char *callee;  // in a library, if most of a function's time is in one
   double seconds;      // on the rank where it is longest
+  double on_core;      // `seconds`, less the time in which it waited for a core
   double mean, calls;  // of the mean rank
   ks_spending spending;
   double spent; // its own part of that spending, which no other label repeats

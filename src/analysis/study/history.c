@@ -51,6 +51,7 @@ static void observe_run(history *h, size_t point, const ks_digest *run) {
   ks_label_figures *labels = ks_zeroed(h->study->labels.count, sizeof *labels);
   KS_EACH (label, run->labels) {
     labels[label->row].seconds.median += label->seconds;
+    labels[label->row].on_core += label->on_core;
     labels[label->row].calls += label->calls;
   }
   KS_APPEND(h->observations, (observation){point, run, run, run->elapsed, 1 - run->descheduled,
@@ -86,15 +87,23 @@ static double seconds_in(const history *h, const observation *one, const ks_stud
   return label ? one->labels[label - h->study->labels.at].seconds.median : one->elapsed;
 }
 
+static double on_core_in(const history *h, const observation *one, const ks_study_label *label) {
+  return label ? one->labels[label - h->study->labels.at].on_core
+               : one->elapsed * fmax(one->on_core, 0);
+}
+
 static ks_label_figures level_of(const history *h, const ks_study_label *label, size_t from,
                                  size_t to) {
-  ks_values seconds = {0}, calls = {0};
+  ks_values seconds = {0}, on_core = {0}, calls = {0};
   for (const observation *one = h->observations.at + from; one < h->observations.at + to; one++) {
     KS_APPEND(seconds, seconds_in(h, one, label));
+    KS_APPEND(on_core, on_core_in(h, one, label));
     if (label) KS_APPEND(calls, one->labels[label - h->study->labels.at].calls);
   }
-  ks_label_figures level = {.seconds = ks_typical_of(&seconds), .calls = ks_median(&calls)};
+  ks_label_figures level = {ks_typical_of(&seconds), ks_median(&on_core),
+                            .calls = ks_median(&calls)};
   free(seconds.at);
+  free(on_core.at);
   free(calls.at);
   return level;
 }
@@ -132,30 +141,34 @@ static double lost_share(const history *h, size_t from, size_t to) {
   return share;
 }
 
-// Over many runs the time without a core falls on all labels alike. In a few, one may get it all.
-static double seconds_that_load_explains(const history *h, size_t from, size_t at, size_t to,
-                                         bool is_slower) {
+// In a few runs, one label may get all the time without a core. Over many that evens out, but where
+// the load itself steps, the label's time on a core is only a guess, which its whole time must
+// back.
+static bool may_be_load(const history *h, const ks_study_label *label, size_t from, size_t at,
+                        size_t to, bool is_slower) {
   enum { MANY = 10 };
   const double by_chance = 0.05; // of that time
-  if (KS_MIN(at - from, to - at) >= MANY) return 0;
-  double before = lost_share(h, from, at), after = lost_share(h, at, to),
-         slow = is_slower ? after : before, fast = is_slower ? before : after;
-  return fmax(slow - fast, by_chance * slow) *
-         level_of(h, NULL, is_slower ? at : from, is_slower ? to : at).seconds.median;
+  const size_t slow[] = {is_slower ? at : from, is_slower ? to : at},
+               fast[] = {is_slower ? from : at, is_slower ? at : to};
+  ks_label_figures slower = level_of(h, label, slow[0], slow[1]),
+                   faster = level_of(h, label, fast[0], fast[1]);
+  double lost = lost_share(h, slow[0], slow[1]), more = lost - lost_share(h, fast[0], fast[1]),
+         step = slower.seconds.median - faster.seconds.median;
+  if (fabs(more) > by_chance && step < (slower.on_core - faster.on_core) / 2) return true;
+  return KS_MIN(at - from, to - at) < MANY &&
+         step < fmax(more, by_chance * lost) * level_of(h, NULL, slow[0], slow[1]).seconds.median;
 }
 
-// Tests see times on a core, or relative ones. What is reported are the times as they were, and
-// they must show at least half of the step.
+// What was tested may be relative to other labels, so the label's own time must show half the step.
 static void add_change(history *h, const ks_study_label *label, const double *tested, size_t from,
                        size_t at, size_t to, bool is_confirmed) {
   ks_label_figures before = level_of(h, label, from, at), after = level_of(h, label, at, to);
-  double old = before.seconds.median, new = after.seconds.median, offset = LEAST_SHARE * h->elapsed,
+  double old = before.on_core, new = after.on_core, offset = LEAST_SHARE * h->elapsed,
          step = ks_level_of(tested, at, to) - ks_level_of(tested, from, at);
-  if (fabs(new - old) < fmax(LEAST_CHANGE * fmin(old, new), offset) +
-                            seconds_that_load_explains(h, from, at, to, new > old) ||
-      (!is_confirmed && fabs(step) < h->wildest) ||
-      !(log((new + offset) / (old + offset)) / step >= 0.5))
-    return;
+  bool is_large = fabs(new - old) >= fmax(LEAST_CHANGE * fmin(old, new), offset) &&
+                  log((new + offset) / (old + offset)) / step >= 0.5 &&
+                  (is_confirmed || fabs(step) >= h->wildest);
+  if (!is_large || may_be_load(h, label, from, at, to, new > old)) return;
   const observation *one = &h->observations.at[at];
   KS_APPEND(h->series->changes,
             (ks_study_change){label, one->point, one->first, one[-1].last, old, new, before.calls,
@@ -177,7 +190,7 @@ static bool is_measured(const history *h, const ks_study_label *label) {
 static double *logarithms_of(const history *h, const ks_study_label *label) {
   double *values = ks_zeroed(h->observations.count, sizeof *values), *value = values;
   KS_EACH (one, h->observations)
-    *value++ = log(seconds_in(h, one, label) * fmax(one->on_core, 0) + LEAST_SHARE * h->elapsed);
+    *value++ = log(on_core_in(h, one, label) + LEAST_SHARE * h->elapsed);
   return values;
 }
 
@@ -286,6 +299,7 @@ void ks_find_changes(ks_study *study, ks_study_series *series) {
   history h = {study, series, .is_by_run = series->points.count < ENOUGH_POINTS};
   observe(&h);
   series->can_show_changes = h.observations.count >= KS_FEWEST_FOR_A_STEP;
+  series->is_loaded = lost_share(&h, 0, h.observations.count) > LEAST_CHANGE;
   if (series->can_show_changes) {
     find_common_pace(&h);
     test(&h, NULL);

@@ -68,7 +68,8 @@ static const char *why_work_stays(const ks_limit *limit, const ks_scaling_step *
   const ks_label_figures *before = &step->first->labels[row_of(limit, step)],
                          *now = &step->point->labels[row_of(limit, step)];
   bool has_more_threads = run->threads > first->threads && !run->is_on_gpu,
-       is_strong = step->study->kind == KS_STRONG_SCALING;
+       is_strong = step->study->kind == KS_STRONG_SCALING,
+       is_slower = is_strong && now->spent > before->spent / UNCHANGED;
   double each = ks_ratio(now->spent, now->calls),
          idle = node && has_more_threads ? idle_share(step->profile, node, run->threads) : 0;
   if (before->calls == 0) return "";
@@ -80,6 +81,11 @@ static const char *why_work_stays(const ks_limit *limit, const ks_scaling_step *
                      ks_seconds(each).text);
   if (idle > 0.25 && ks_is_any_kernel(limit->label->kind))
     return ks_format("Its threads have no work for %.0f%% of their time in it.", 100 * idle);
+  if (is_slower)
+    return has_more_threads
+               ? "More threads make it slower, as when they contend for atomics or cache lines."
+               : ks_format("More %s make it slower, so its work seems to grow with them.",
+                           step->series->unit);
   if (!is_strong)
     return "Either its work grows with the whole problem, or it shares memory bandwidth.";
   if (now->spent >= UNCHANGED * before->spent && run->ranks > first->ranks)
@@ -88,13 +94,37 @@ static const char *why_work_stays(const ks_limit *limit, const ks_scaling_step *
   return "A part of it is not divided, or the cores share its memory bandwidth.";
 }
 
+static const char *name_in(const ks_study_point *point, size_t row) {
+  KS_EACH (label, point->typical->labels)
+    if (label->row == row) return label->name;
+  return NULL;
+}
+
 static void explain_work(ks_limit *limit, const ks_scaling_step *step) {
+  const double poor_efficiency = 0.6, hot_share = 0.4;
   const ks_node *node = node_of(limit, step);
-  limit->title = ks_format("%s does not scale", ks_label_text(limit->label));
-  if (node) limit->site = ks_call_site_of(step->profile, ks_index_of(step->profile, node));
+  size_t row = row_of(limit, step);
+  const char *old_name = name_in(step->first, row);
+  ks_study_label here = *limit->label;
+  if (name_in(step->point, row)) here.name = name_in(step->point, row);
+  double efficiency = ks_scaling_efficiency(step->point, step->first->labels[row].spent,
+                                            step->point->labels[row].spent);
+  limit->title = efficiency < poor_efficiency
+                     ? ks_format("%s does not scale", ks_label_text(&here))
+                     : ks_format("%s scales at %.0f%%", ks_label_text(&here), 100 * efficiency);
   const char *why =
       ks_kind_is(limit->label->kind, KS_IS_WORK) ? why_work_stays(limit, step, node) : "";
   if (*why) add_evidence(limit, why);
+  if (limit->label->is_loose && old_name && old_name != here.name)
+    add_evidence(limit,
+                 ks_format("With %s it was another variant, %s.", step->first->name, old_name));
+  if (!node) return;
+  limit->site = ks_call_site_of(step->profile, ks_index_of(step->profile, node));
+  ks_hot_spots lines = ks_hot_lines_of(step->profile, node);
+  if (lines.count && lines.at->seconds >= hot_share)
+    add_evidence(limit, ks_format("%.0f%% of it is at %s.", 100 * lines.at->seconds,
+                                  ks_line_text(lines.at->line)));
+  free(lines.at);
 }
 
 static void explain_function(ks_limit *limit, const ks_scaling_step *step, bool is_blocked) {

@@ -33,12 +33,13 @@ static void sum_up_labels(const ks_study *study, ks_study_point *point) {
   size_t rows = study->labels.count, repeats = point->runs.count;
   point->labels = ks_zeroed(rows, sizeof *point->labels);
   struct {
-    double seconds, mean, calls, spent;
+    double seconds, on_core, mean, calls, spent;
   } *all = ks_zeroed(rows * repeats, sizeof *all);
   for (size_t repeat = 0; repeat < repeats; repeat++)
     KS_EACH (label, study->runs.at[point->runs.at[repeat]].labels) {
       __typeof__(all) sum = &all[label->row * repeats + repeat];
       sum->seconds += label->seconds;
+      sum->on_core += label->on_core;
       sum->mean += label->mean;
       sum->calls += label->calls;
       sum->spent += label->spent;
@@ -49,6 +50,7 @@ static void sum_up_labels(const ks_study *study, ks_study_point *point) {
     __typeof__(all) its = &all[row * repeats];
     ks_label_figures *figures = &point->labels[row];
     figures->seconds = typical_across(&scratch, &its->seconds, repeats, sizeof *its);
+    figures->on_core = typical_across(&scratch, &its->on_core, repeats, sizeof *its).median;
     figures->mean = typical_across(&scratch, &its->mean, repeats, sizeof *its).median;
     figures->calls = typical_across(&scratch, &its->calls, repeats, sizeof *its).median;
     figures->spent = typical_across(&scratch, &its->spent, repeats, sizeof *its).median;

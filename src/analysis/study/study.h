@@ -45,7 +45,7 @@ ks_typical ks_typical_of(ks_values *values); // sorts them
 
 typedef struct {
   ks_typical seconds;
-  double mean, calls, spent; // as in a ks_digest_label
+  double on_core, mean, calls, spent; // as in a ks_digest_label
   ks_spending spending;
 } ks_label_figures;
 
@@ -78,7 +78,8 @@ typedef struct {
   const ks_study_label *label;
   size_t point;
   const ks_digest *run, *previous; // the first with the new time, and the last with the old
-  double before, after, calls_before, calls_after;
+  double before, after;            // median seconds on a core
+  double calls_before, calls_after;
   const char *also;  // what else differs between those two runs, printable; or NULL
   bool is_confirmed; // if not, the latest runs differ, but are too few to tell
 } ks_study_change;
@@ -89,7 +90,8 @@ typedef struct {
   const char *unit; // what `units` counts, in the plural
   KS_ARRAY(ks_study_point) points;
   KS_ARRAY(ks_study_change) changes; // in their order, and the largest first
-  bool can_show_changes;             // it has enough runs
+  bool is_loaded;        // its runs often lacked a core, so their times are well above those on one
+  bool can_show_changes; // it has enough runs
 } ks_study_series;
 
 typedef struct {

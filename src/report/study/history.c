@@ -136,13 +136,17 @@ static void put_levels(ks_study_page *page, const ks_study_series *series) {
 }
 
 void ks_put_history(ks_study_page *page, const ks_study_series *series) {
-  if (!series->changes.count) ks_page_gap(&page->page);
+  if (!series->changes.count || series->is_loaded) ks_page_gap(&page->page);
   if (!series->can_show_changes)
     ks_page_say(&page->page, KS_PLAIN,
                 "It takes %d runs to tell a change from noise; kscope diff compares fewer.",
                 KS_FEWEST_FOR_A_STEP);
   else if (!series->changes.count)
     ks_page_say(&page->page, KS_PLAIN, "Nothing changed by more than its noise.");
+  if (series->is_loaded)
+    ks_page_say(&page->page, KS_FAINT,
+                "The runs often waited for a core. Changes leave that time out, and small ones may "
+                "be hidden.");
   for (const ks_study_change *change = series->changes.at;
        change && change < series->changes.at + series->changes.count;)
     change = put_changes_at(page, series, change);

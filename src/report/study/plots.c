@@ -64,7 +64,7 @@ static void add_point(ks_chart_line *line, const ks_study *study, const ks_study
          y = figure_of(study, series, point, which, first, seconds.median),
          a = figure_of(study, series, point, which, first, seconds.min),
          b = figure_of(study, series, point, which, first, seconds.max);
-  if (y > 0 || study->kind == KS_HISTORY)
+  if (y > 0)
     KS_APPEND(line->points, (ks_chart_point){x_of(series, point), y, label ? y : fmin(a, b),
                                              label ? y : fmax(a, b)});
 }
@@ -206,11 +206,15 @@ static void draw_history(ks_study_page *page, const ks_study_series *series,
                          const ks_study_label *label) {
   const ks_study *study = page->study;
   ks_chart chart = {.title = titled(label ? ks_label_text(label) : ks_study_title(study), series),
-                    .y_title = "Time",
+                    .y_title = series->is_loaded ? "Time on a core" : "Time",
                     .y_unit = "s"};
   add_ticks(&chart, study, series);
   ks_chart_line *line = ks_chart_add_line(&chart, "", KS_LINE_DOTTED, 0);
-  KS_EACH (point, series->points) add_point(line, study, series, point, label, SECONDS);
+  KS_EACH (point, series->points) {
+    double seconds = label ? point->labels[label - study->labels.at].on_core
+                           : point->seconds.median * fmax(1 - point->typical->descheduled, 0);
+    KS_APPEND(line->points, (ks_chart_point){.x = x_of(series, point), seconds});
+  }
   line = ks_chart_add_line(&chart, "median between changes", KS_LINE_LEVEL, 3);
   double level = 0;
   KS_EACH (change, series->changes) {

@@ -117,7 +117,7 @@ static ks_column column_for(const char *title, size_t index, size_t count) {
 
 static void put_account(ks_study_page *page, const ks_study_series *series) {
   const double least_share = 0.005;
-  const ks_study_point *points[MOST_COLUMNS];
+  const ks_study_point *points[MOST_COLUMNS] = {0};
   ks_column columns[MOST_COLUMNS + 1] = {{0}};
   size_t count = choose_points(series, points);
   for (size_t i = 0; i < count; i++)
@@ -145,7 +145,7 @@ static void put_account(ks_study_page *page, const ks_study_series *series) {
 // first.
 static void put_labels(ks_study_page *page, const ks_study_series *series) {
   const ks_study *study = page->study;
-  const ks_study_point *points[MOST_COLUMNS];
+  const ks_study_point *points[MOST_COLUMNS] = {0};
   ks_column columns[MOST_COLUMNS + 3] = {{0}};
   size_t count = choose_points(series, points), hidden, width = 0;
   bool is_scaling = ks_is_scaling(study);
