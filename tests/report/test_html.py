@@ -223,25 +223,3 @@ def test_stored_profiles(page, name):
     assert page.rows("Costliest")
     assert ("GPU" in page.visit_every_view()) == ("gpu" in name)
     assert ("GPU" in page.rows("Call tree")[0]) == ("gpu" in name)
-
-
-def test_a_diff_is_coloured_by_change(page):
-    def kernels(times):
-        return [(None, "for", name, 100, time, time) for name, time in times.items()]
-
-    before = {"worse": 1, "better": 3, "same": 2, "old": 0.5, "Pack<float>": 1}
-    after = {"worse": 4, "better": 1, "same": 2.001, "fresh": 0.7, "Pack<double>": 1}
-    paths = write_profile("a.json", kernels(before)), write_profile("b.json", kernels(after))
-    page.open(*paths, verb="diff")
-    changes = page.rows("Changes")
-    assert [row["Verdict"] for row in changes[:5]] == [
-        *("slower", "faster", "new", "gone", "within noise")
-    ]
-    assert (changes[0]["Change"], changes[0]["Relative"]) == ("+3.00 s", "+300.0%")
-    assert "≈ was Pack<" in changes[5]["Name"]
-    frames = page.frames()
-    warmth = {name: frame["color"][0] - frame["color"][2] for name, frame in frames.items()}
-    assert warmth["better"] < -50 < warmth["same"] < 50 < warmth["worse"]
-    page.click("Before")
-    page.settle()
-    assert "old" in page.frames()

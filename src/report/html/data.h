@@ -17,6 +17,7 @@ void ks_html_text(ks_buffer *out, const char *key, const char *text);
 // Wraps the JSON in the page, and frees it.
 void ks_html_put_document(ks_buffer *out, ks_buffer *json);
 
+extern const ks_typesetter ks_html_typesetter; // adds to the array that is open
 // The paragraphs and tables that a part of the text report prints.
 void ks_html_put_part(ks_page *page, const char *key, void (*part)(ks_page *));
 // What ran, how it ended, and its warnings.

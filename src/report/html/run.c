@@ -43,12 +43,13 @@ static void put_grid(ks_page *page, const ks_grid *grid) {
   ks_put(out, "]}");
 }
 
+const ks_typesetter ks_html_typesetter = {put_paragraph, put_grid};
+
 void ks_html_put_part(ks_page *page, const char *key, void (*part)(ks_page *)) {
-  static const ks_typesetter as_json = {put_paragraph, put_grid};
   const ks_style *asked = page->style;
   const ks_style every_row = {.full_names = asked->full_names, .per = asked->per};
   ks_html_open(page->out, key, "[");
-  page->typesetter = &as_json;
+  page->typesetter = &ks_html_typesetter;
   page->style = &every_row;
   part(page);
   page->style = asked;

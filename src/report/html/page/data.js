@@ -77,9 +77,12 @@
  */
 /**
  * @typedef {{name?: string, kind?: string, cost: number, self: number, calls: number}} Side
- * @typedef {{before: Side, after: Side, verdict: string, loose?: number}} Change
- * @typedef {Run & {changeOf: number[]}} ComparedRun
- * @typedef {{before: ComparedRun, after: ComparedRun, whole: Change, changes: Change[],
+ * @typedef {{before: Side, after: Side, verdict: string, loose?: number, runsToDecide?: number,
+ *   ratio?: {value: number, low: number, high: number}, part?: string}} Change
+ * @typedef {{name: string, elapsed: number, descheduled: number, isMedian: number}} Repeat
+ * @typedef {Run & {changeOf: number[], repeats: Repeat[]}} ComparedRun The side's median run.
+ * @typedef {{before: ComparedRun, after: ComparedRun, whole: Change, account: Change[],
+ *   changes: Change[], conclusion: Paragraph[], setup: Paragraph[], gpu: Paragraph[],
  *   memory: {name: string, before: number, after: number}[]}} Diff
  */
 

@@ -1,36 +1,7 @@
 // @ts-check
-// The page of two runs compared.
+// The page of two sets of runs compared.
 
 const FULL_COLOR_CHANGE = 0.5;
-
-/** @param {Change} change */
-function differenceOf({before, after}) { return after.cost - before.cost; }
-
-/**
- * NaN for a label that only one run has.
- * @param {Change} change
- */
-function growthOf({before, after, verdict}) {
-  return before.cost > 0 && verdict !== "gone" ? after.cost / before.cost - 1 : NaN;
-}
-
-/** @param {Change} change */
-function verdictOf({verdict}) { return verdict === "noise" ? "within noise" : verdict; }
-
-/** @param {Change} change */
-function briefChange(change) {
-  const growth = growthOf(change);
-  const text = change.verdict === "noise" || Number.isNaN(growth) ? change.verdict
-                                                                  : signed(asPercent)(growth);
-  return change.loose ? `≈ ${text}` : text;
-}
-
-/** @param {Change} change */
-function describeChange(change) {
-  const {before, after, loose} = change;
-  const match = loose ? ` · loose match: ${before.name} → ${after.name}` : "";
-  return `${asSeconds(before.cost)} → ${asSeconds(after.cost)} · ${verdictOf(change)}${match}`;
-}
 
 /** @param {Diff} diff @param {ComparedRun} run */
 function flameOfChanges(diff, run) {
@@ -45,51 +16,13 @@ function flameOfChanges(diff, run) {
   /** @type {FlameStyle["paint"]} */
   const paint = node => {
     const change = changeAt(node);
-    if (!change) return {color: "noise"};
+    if (!change) return {color: "other", strength: 0.5};
     const size = Math.abs(growthOf(change)) / FULL_COLOR_CHANGE;
-    const strength = change.verdict !== "noise" && size < 1 ? 0.4 + 0.6 * size : 1;
+    const strength = /slower|faster/.test(change.verdict) && size < 1 ? 0.4 + 0.6 * size : 1;
     return {color: change.verdict, strength, isDashed: !!change.loose};
   };
   return new FlameGraph(tree, run.whole,
                         {paint, figure: wording(briefChange), describe: wording(describeChange)});
-}
-
-/** @param {Change[]} changes */
-function changesTable(changes) {
-  /** @param {number} at */
-  const named = at => changes[at].after.name === undefined ? changes[at].before : changes[at].after;
-  /** @param {number} at */
-  const note = at => (named(at).kind === "region" ? "" : `${named(at).kind}  `) +
-                     (changes[at].loose ? `≈ was ${changes[at].before.name}` : "");
-  /** @type {Figure} */
-  const difference = at => differenceOf(changes[at]);
-  /** @param {(value: number) => string} spell @returns {(value: number, at: number) => Content} */
-  const tinted = spell => (value, at) => make("span", changes[at].verdict, signed(spell)(value));
-  /** @param {"before" | "after"} side @param {"cost" | "calls"} key @returns {Figure} */
-  const of = (side, key) => at =>
-      changes[at][side].name === undefined ? NaN : changes[at][side][key];
-  const scale = 2 * changes.reduce((most, one) => Math.max(most, Math.abs(differenceOf(one))), 0);
-  /** @param {number} _ @param {number} at */
-  const bar = (_, at) => {
-    const end = 0.5 + ratio(difference(at), scale);
-    return rangeBar(Math.min(end, 0.5), 0.5, Math.max(end, 0.5), changes[at].verdict);
-  };
-  const columns = [
-    nameColumn("Name", at => named(at).name ?? "", note, at => changes[at].verdict),
-    figureColumn("Size of change", at => Math.abs(difference(at)), bar, 150),
-    figureColumn("Change", difference, tinted(asSeconds)),
-    figureColumn("Relative", at => growthOf(changes[at]), tinted(asPercent)),
-    figureColumn("Before", of("before", "cost"), asSeconds),
-    figureColumn("After", of("after", "cost"), asSeconds),
-    figureColumn("Self change", at => changes[at].after.self - changes[at].before.self,
-                 signed(asSeconds)),
-    figureColumn("Calls before", of("before", "calls"), asCount, 100),
-    figureColumn("Calls after", of("after", "calls"), asCount, 92),
-    {...nameColumn("Verdict", at => verdictOf(changes[at])), width: 100}
-  ];
-  /** @param {number} at */
-  const names = at => `${changes[at].before.name ?? ""}\n${changes[at].after.name ?? ""}`;
-  return new Table("Changes", columns, new ListRows([...changes.keys()], names));
 }
 
 /** @param {Diff} diff @returns {View} */
@@ -114,7 +47,8 @@ function changesView(diff) {
   };
   table.onOpen = () => flames[side].zoom(flames[side].selected);
 
-  const key = legend(["slower", "faster", "noise", "new", "gone"].map(name => [name, name]));
+  const key =
+      legend(["slower", "faster", "undecided", "noise", "new", "gone"].map(name => [name, name]));
   key.append(make("span", "", "≈ dashed: loose match"));
   const panels = [
     panel("Flame graph", [...choices, ...flames.map(flame => flame.trail), key],
@@ -139,23 +73,74 @@ function peaksView(spaces) {
   return {panels: [panel("Peak memory", [], table.element)], tables: [table]};
 }
 
+/** @param {Paragraph[]} lines */
+function paragraphs(lines) {
+  return make("div", "account sentences",
+              ...lines.map(({tone, text}) => make("p", tone, text.trim())));
+}
+
+/** @param {Diff} diff @returns {View} */
+function summaryView(diff) {
+  const table = accountTable(diff);
+  /** @param {Paragraph[]} lines */
+  const withoutTitle = lines => lines.filter(line => line.tone !== "strong");
+  const setup = withoutTitle(diff.setup);
+  if (!setup.length) setup.push({tone: "faint", text: "Nothing that the profiles record."});
+  const words = [
+    panel("Conclusion", [], paragraphs(diff.conclusion)),
+    panel("What differs", [], paragraphs(setup))
+  ];
+  if (diff.gpu.length)
+    words.push(panel("GPU kernels that changed", [], paragraphs(withoutTitle(diff.gpu))));
+  const remark =
+      "The change by part, and by function or MPI call. Kernels and copies are under Labels.";
+  return {
+    panels: [make("div", "pairs", ...words), filling(panel("Account", [remark], table.element))],
+    tables: [table]
+  };
+}
+
+/** @param {Diff} diff @returns {View} */
+function runsView({before, after}) {
+  const runs =
+      [before, after].flatMap((side, at) => side.repeats.map(run => ({...run, isAfter: at})));
+  const longest = runs.reduce((most, run) => Math.max(most, run.elapsed), 0);
+  const columns = [
+    nameColumn("Run", at => `${runs[at].isAfter ? "After" : "Before"}: ${runs[at].name}`,
+               at => runs[at].isMedian && runs.length > 2
+                         ? "the median, which the flame graph shows"
+                         : ""),
+    figureColumn("Time", at => runs[at].elapsed, asSeconds),
+    figureColumn("Without a core", at => runs[at].descheduled || NaN, asSeconds),
+    figureColumn("Length", at => runs[at].elapsed,
+                 seconds => rangeBar(0, ratio(seconds, longest), ratio(seconds, longest)), 400)
+  ];
+  const table = new Table("Runs", columns, rowsOf(runs), -1);
+  const facts = make("div", "pairs", factsPanel("Before", before), factsPanel("After", after));
+  return {panels: [panel("Runs", ["of the mean rank"], table.element), facts], tables: [table]};
+}
+
 /** @param {Diff} diff */
 function showDiff(diff) {
   const {before, after, whole} = diff;
+  /** @param {string} side @param {ComparedRun} run */
+  const lead = (side, {repeats}) => repeats.length > 1 ? `${side}, ${repeats.length} runs` : side;
   /** @param {(run: Run) => string[]} lines */
-  const ofBoth = lines => [...lines(before).map(line => `Before: ${line}`),
-                           ...lines(after).map(line => `After: ${line}`)];
-  const growth = signed(asPercent)(growthOf(whole) || 0);
+  const ofBoth = lines => [...lines(before).map(line => `${lead("Before", before)}: ${line}`),
+                           ...lines(after).map(line => `${lead("After", after)}: ${line}`)];
   const figures = [
     ["Before", asSeconds(whole.before.cost)], ["After", asSeconds(whole.after.cost)],
-    [`Change: ${verdictOf(whole)}`, make("span", whole.verdict, growth)]
+    [`Change: ${verdictOf(whole)}`, make("span", whole.verdict, asGrowth(growthOf(whole) || 0))],
+    ...(whole.ratio ? [["95% interval", intervalOf(whole)]] : [])
   ];
   showHeading(`${before.program} → ${after.program}`, ofBoth(run => linesOf(run, "plain")), figures,
               ofBoth(noticesOf));
   /** @type {Tab[]} */
-  const tabs = [{title: "Changes", build: () => changesView(diff)}];
+  const tabs = [
+    {title: "Summary", build: () => summaryView(diff)},
+    {title: "Labels", build: () => changesView(diff)}
+  ];
   if (diff.memory.length) tabs.push({title: "Memory", build: () => peaksView(diff.memory)});
-  const facts = () => [factsPanel("Before", before), factsPanel("After", after)];
-  tabs.push({title: "Runs", build: () => ({panels: facts(), tables: []})});
+  tabs.push({title: "Runs", build: () => runsView(diff)});
   return new Shell(tabs);
 }
