@@ -157,7 +157,7 @@ def test_a_gpu_reads_as_in_the_text_report(ks, page):
 def test_openmp_alone_is_not_told_as_no_kernels(ks, page):
     program = ks.program("runtimes/openmp_gcc", "GCC and LLVM's libomp")
     threads = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}
-    ks.run("--tools=+openmp", "--openmp-runtime=libomp", program, "tasks", env=threads)
+    ks.run("--tools=profile,openmp", "--openmp-runtime=libomp", program, "tasks", env=threads)
     page.open("p.json")
     assert "In OpenMP" in page.text("#summary")
     assert "In kernels" not in page.text("#summary")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from page_support import SOURCE, write_known_run
-from support import ROOT, Profile, marked_line, said
+from support import ROOT, Profile, marked_line, said, table
 
 TIMES = {4: "2.00 s", 5: "8.00 s", 8: "1.50 s", 9: "500 ms", 12: "5.00 s"}
 TIMES |= {13: "3.50 s", 14: "1.00 s", 16: "3.00 s"}
@@ -24,11 +24,18 @@ def times(page):
     return {int(n): row["Time"] for n, row in zip(numbers, page.rows("Source"), strict=True)}
 
 
+def code(ks, *flags):
+    page = ks("report", "p.json", "--format=html", *flags).stdout
+    return json.loads(page.split('type="application/json">')[1].split("</script>")[0])["code"]
+
+
 def files(ks, *flags):
     """What the page says of each file."""
-    page = ks("report", "p.json", "--format=html", *flags).stdout
-    data = page.split('type="application/json">')[1].split("</script>")[0]
-    return {file["name"]: file for file in json.loads(data)["code"]["files"]}
+    return {file["name"]: file for file in code(ks, *flags)["files"]}
+
+
+def totals(ks):
+    return {line["line"]: line["total"] for line in code(ks)["lines"]}
 
 
 def test_without_the_option_lines_have_times_and_no_text(page):
@@ -47,8 +54,8 @@ def test_the_text_has_the_time_beside_each_line(page):
     ]
     page.click("Source", within="#tabs")
     assert times(page) == {line: TIMES.get(line, "") for line in range(1, 18)}
-    code = page("[...document.querySelectorAll('.source code')].map(one => one.textContent)")
-    assert code == SOURCE.expandtabs().splitlines()
+    shown = page("[...document.querySelectorAll('.source code')].map(one => one.textContent)")
+    assert shown == SOURCE.expandtabs().splitlines()
     assert page.texts(".comment") == ["/* Two", "phases */"]
     own = [(row["Line"], row["Own"]) for row in page.rows("Costliest lines")]
     assert own[:2] == [("app.cpp:13 lambda", "35.0%"), ("app.cpp:16 step", "30.0%")]
@@ -76,6 +83,23 @@ def test_a_line_is_broken_down_and_leads_to_its_callers_and_callees(page):
     assert list(times(page)) == [8]
 
 
+def test_a_recursive_line_counts_once(ks):
+    profile = Profile(write_known_run())
+    profile["tables"]["stacks"]["rows"].append([2, 2])
+    profile["tables"]["samples"]["rows"][0][3] = 10
+    profile.write("p.json")
+    assert totals(ks)[8] == 1.5
+
+
+def test_an_openmp_construct_counts_where_it_starts_and_its_body_by_all_threads(ks):
+    profile = Profile(write_known_run())
+    profile["nodes"][1]["kind"] = "openmp"
+    sites = table(node=[1] * 3, stack=[4, 5, 6], time=[10, 0, 0], sampled=[2, 4, 4])
+    profile["tables"]["call_sites"] = sites
+    profile.write("p.json")
+    assert [totals(ks)[line] for line in (12, 13, 14)] == [5, 3.5, 1]
+
+
 def test_a_real_program_has_its_finding_at_its_line(ks, page):
     ks.plugin("dw")
     ks.run(ks.program("stacks/code_scenes"), "sleep")
@@ -98,9 +122,9 @@ def test_source_text_stays_text(page):
     text = "\r\n".join(lines) + "\r\n" + "/*\n" * 20
     page.open(write_known_run(file=write("<img src=x>.cpp", text)), "--source", ".")
     page.press("2", "Home")
-    code = page.texts(".source code")
-    assert code[:3] == lines[:3]
-    assert code[3] == "\\x1b[2J\\xe2\\x80\\xae bad\\xff"
+    shown = page.texts(".source code")
+    assert shown[:3] == lines[:3]
+    assert shown[3] == "\\x1b[2J\\xe2\\x80\\xae bad\\xff"
     assert page("[document.images.length, document.scripts.length]") == [0, 2]
 
 

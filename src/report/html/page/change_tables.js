@@ -89,10 +89,11 @@ function changeColumns(changes, names) {
     return before === after || before === "0" ? after : `${before} → ${after}`;
   };
   /** @param {number} at */
-  const doubt = at => changes[at].verdict === "undecided" && changes[at].runsToDecide ? `${changes[at].runsToDecide} runs` : "";
+  const doubt = at => changes[at].verdict === "undecided" && changes[at].runsToDecide
+                          ? `${changes[at].runsToDecide} runs`
+                          : "";
   return [
-    {...names, narrowest: 200},
-    figureColumn("Size", at => Math.abs(difference(at)), bar, 84),
+    {...names, narrowest: 200}, figureColumn("Size", at => Math.abs(difference(at)), bar, 84),
     figureColumn("Before", cost("before"), asSeconds, 70),
     figureColumn("After", cost("after"), asSeconds, 70),
     figureColumn("Change", difference, tinted(signed(asSeconds))),
@@ -102,7 +103,8 @@ function changeColumns(changes, names) {
       ...nameColumn("Verdict", at => verdictOf(changes[at]), doubt),
       width: changes.some((_, at) => doubt(at)) ? 146 : 92
     },
-    figureColumn("Calls", at => changes[at].after.calls || changes[at].before.calls || NaN, calls, 112)
+    figureColumn("Calls", at => changes[at].after.calls || changes[at].before.calls || NaN, calls,
+                 112)
   ];
 }
 
