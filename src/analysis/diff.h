@@ -26,8 +26,9 @@ typedef struct {
   double value, low, high;
 } ks_estimate;
 
-typedef struct {
-  ks_side before, after;
+enum { KS_TOO_MANY_RUNS = 100 };
+
+typedef struct { ks_side before, after;
   ks_estimate ratio;
   ks_verdict_of_change verdict;
   int runs_to_decide; // on each side, if the interval leaves open whether it is over the limit

@@ -77,6 +77,8 @@ def test_one_run_each_sees_through_two_sizes_and_lost_cores(ks):
     assert (done.returncode, named(diff["labels"], "k")["ratio"]) == (1, pytest.approx(1.24))
     disturbed = profile_of("c.json", TWO_SIZES[:-10] + [11e-3] * 10, lost=0.1)
     assert compare(ks, [calm], [disturbed])[0].returncode == 0
+    crowded = Profile(disturbed).write("d.json", workers=4)
+    assert compare(ks, [calm], [crowded])[0].returncode == 1
 
 
 @pytest.mark.parametrize("runs", [1, 3])

@@ -2,6 +2,7 @@
 
 #include "base/printable.h"
 #include "base/statistics.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -33,12 +34,19 @@ static const ks_profile *weigh_runs(ks_comparison *c, size_t first, size_t count
   return median;
 }
 
+// More ranks or threads, or another binding, may be why a run waits for a core. That then counts.
+static bool uses_cores_alike(const ks_diff *diff) {
+  KS_EACH (fact, diff->setup)
+    if (fact->topic == KS_OF_RESOURCES || ks_starts_with(fact->key, "OMP_")) return false;
+  return true;
+}
+
 static void measure_runs(ks_comparison *c) {
   double stretch[2] = {0}, left = LOAD_LEFT_ALONE;
   for (size_t run = 0; run < c->diff.runs.count; run++) {
     const ks_profile *profile = &c->diff.runs.at[run];
     ks_account account = ks_account_of(profile);
-    c->on_core[run] = fmax(1 - ks_ratio(account.descheduled, account.elapsed), 1e-3);
+    c->on_core[run] = uses_cores_alike(&c->diff) ? fmax(1 - ks_ratio(account.descheduled, account.elapsed), 1e-3) : 1;
     stretch[ks_is_after(c, run)] -= c->weights[run] * log(c->on_core[run]);
     if (ks_threads_of(profile) * profile->ranks.count > 1) left = LOAD_LEFT_IN_TEAM;
     c->whole.of_run[run] = (ks_measurement){.cost = profile->run.elapsed, .calls = 1};
@@ -126,7 +134,8 @@ ks_diff ks_diff_of(ks_compared_runs runs, double limit, bool full_names) {
   c.whole = ks_new_row(&c);
   c.diff.before = weigh_runs(&c, 0, runs.count_before);
   c.diff.after = weigh_runs(&c, runs.count_before, runs.count - runs.count_before);
-  measure_runs(&c);
+  ks_compare_setups(&c.diff);
+ measure_runs(&c);
  measure_paces(&c);
   ks_match_labels(&c, full_names);
   ks_total_calls(&c);
@@ -134,7 +143,7 @@ ks_diff ks_diff_of(ks_compared_runs runs, double limit, bool full_names) {
   c.diff.whole = ks_judge_row(&c, &c.whole);
   judge_labels(&c);
   ks_split_over_account(&c);
-  ks_compare_setups(&c.diff);
+  
   compare_memory(&c);
   free(c.labels.at);
   free(c.weights);

@@ -15,7 +15,7 @@
 #define NEGLIGIBLE 0.001
 #define WORTH_A_GATE 0.01
 #define WITNESS_SHARE 0.03
-enum { MOST_RUNS_ADVISED = 1000 };
+
 
 // A ratio from `least` to `most`, each of which may be 1 + `margin` times more or less.
 typedef struct {
@@ -78,7 +78,7 @@ static interval interval_in(const ks_comparison *c, const ks_diff_row *row, ks_t
   double by_load = disturbance_of(c, row, total);
   double ratio = ks_ratio(after.mean, before.mean);
   return (interval){ratio, ratio, hypot(scatter, hypot(LEAST_NOISE / sqrt(pairs), by_load)),
-                    hypot(fmax(error, sampling_error), by_load / 2) * sqrt(pairs)};
+                    fmax(error, sampling_error) * sqrt(pairs)};
 }
 
 static interval both(interval one, interval other) {
@@ -120,8 +120,9 @@ static interval of_one_pair(const ks_comparison *c, const ks_diff_row *row,
   quick.least = fmax(quick.least, usual.least / MOST_DISTURBANCE);
   quick.most = fmin(quick.most, usual.most * MOST_DISTURBANCE);
   interval found = both(usual, quick);
-  if (!row->is_on_device && c->diff.is_loaded) found.margin += LOADED_NOISE * (3 - 2 * row->alike);
-  found.deviation = (found.margin + gap_between(found.least, found.most)) / 2;
+  double by_load = !row->is_on_device && c->diff.is_loaded ? LOADED_NOISE * (3 - 2 * row->alike) : 0;
+  found.margin += by_load;
+  found.deviation = fmax(found.deviation, (LEAST_NOISE + by_load) / 2); // a guess, until there are repeats
   return found;
 }
 
@@ -148,7 +149,7 @@ static int runs_to_decide(const ks_comparison *c, interval found) {
   double limit = fmax(c->diff.limit, LEAST_NOISE), growth = fmax(ratio_of(found) - 1, 0);
   double wanted = with_room * (growth > limit ? growth : fmax(limit - growth, limit / 2));
   size_t runs = KS_MIN(c->diff.runs.count_before, c->diff.runs.count - c->diff.runs.count_before);
-  for (runs = KS_MAX(runs + 1, 3); runs < MOST_RUNS_ADVISED; runs++) {
+  for (runs = KS_MAX(runs + 1, 3); runs < KS_TOO_MANY_RUNS; runs++) {
     double kept = (double)runs_kept(runs);
     if (ks_student_t(CONFIDENCE, 2 * kept - 2) * found.deviation / sqrt(kept) <= wanted) break;
   }
@@ -181,7 +182,7 @@ static void judge(const ks_comparison *c, ks_change *change, interval found) {
   if (is_sure && fabs(ratio - 1) * change->before.cost > least)
     change->verdict = ratio > 1 ? KS_SLOWER : KS_FASTER;
   else
-    change->verdict = may_pass_limit ? KS_UNDECIDED : KS_WITHIN_NOISE;
+    change->verdict = may_pass_limit || passes_limit(diff, change, 1 / change->ratio.low) ? KS_UNDECIDED : KS_WITHIN_NOISE;
   if (may_pass_limit && !ks_is_over_limit(diff, change))
     change->runs_to_decide = runs_to_decide(c, found);
 }

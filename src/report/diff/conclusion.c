@@ -47,12 +47,11 @@ const char *ks_doubt_of(const ks_diff *diff) {
     open++;
   }
   if (!first) return NULL;
-  return ks_format(
-      "Undecided: whether %s%s grew by more than %g%%. About %d runs on each side, taking turns, "
-      "would decide%s.",
-      first->after.name,
-      open > 1 ? ks_format(" or %zu other label%s", open - 1, ks_plural((double)open - 1)) : "",
-      100 * diff->limit, first->runs_to_decide, open > 1 ? " the first" : "");
+  const char *others = open > 1 ? ks_format(" or %zu other label%s", open - 1, ks_plural((double)open - 1)) : "";
+  const char *advice = first->runs_to_decide < KS_TOO_MANY_RUNS
+          ? ks_format("About %d runs on each side, taking turns, would decide", first->runs_to_decide)
+          : ks_format("It takes longer runs, a quieter machine, or %d runs and more on each side to decide", KS_TOO_MANY_RUNS);
+  return ks_format("Undecided: whether %s%s grew by more than %g%%. %s%s.", first->after.name, others, 100 * diff->limit, advice, open > 1 ? " the first" : "");
 }
 
 static const char *waiting_share(const ks_profile *profile) {
@@ -73,9 +72,9 @@ void ks_put_diff_conclusion(ks_page *page, const ks_diff *diff) {
   bool has_changed = whole->verdict == KS_SLOWER || whole->verdict == KS_FASTER;
   ks_page_gap(page);
   if (whole->ratio.value > 0)
-    ks_page_say(page, KS_STRONG, "The run %s: its time changed by %s.",
+    ks_page_say(page, KS_STRONG, "The run %s: %s.",
                 has_changed ? ks_format("is %s", ks_verdict_name(whole->verdict))
-                : whole->verdict == KS_UNDECIDED ? "may or may not be slower"
+                : whole->verdict == KS_UNDECIDED ? "may or may not have changed"
                                                  : "is the same within noise",
                 growth_text(whole->ratio));
   if (diff->is_loaded)
