@@ -28,7 +28,8 @@ typedef struct {
 
 enum { KS_TOO_MANY_RUNS = 100 };
 
-typedef struct { ks_side before, after;
+typedef struct {
+  ks_side before, after;
   ks_estimate ratio;
   ks_verdict_of_change verdict;
   int runs_to_decide; // on each side, if the interval leaves open whether it is over the limit
@@ -58,8 +59,8 @@ typedef struct {
   ks_compared_runs runs;
   const ks_profile *before, *after; // each side's run of median length
   double limit;                     // the growth that matters, as a share
-  double clock_ratio; // of the cores' rates, after over before; 0 if unknown
- bool is_loaded; // time without a core is notable, and left out of the run's and labels' figures
+  double core_speed;                // in a fixed loop, after over before; 0 if unknown
+  bool is_loaded; // time without a core is notable, and left out of the run's and labels' figures
   bool is_gate;   // the user gave that limit
   KS_ARRAY(ks_setup_change) setup;
   ks_change whole; // of the runs' elapsed times

@@ -10,7 +10,7 @@ from support import Profile, named, strict_json, table, write_profile
 TWO_SIZES = [1e-5] * 900 + [1e-3] * 100
 
 
-def profile_of(path, calls, lost=0.0, pace=1.0):
+def profile_of(path, calls, lost=0.0, pace=1.0, sharing=1.0):
     """One region round one kernel, whose calls took these seconds."""
     bins = defaultdict(list)
     for seconds in calls:
@@ -31,7 +31,7 @@ def profile_of(path, calls, lost=0.0, pace=1.0):
             kernels=[time - lost],
             descheduled=[lost],
             paces=[100],
-            pace_time=[pace * 1e-4],
+            serial_pace=[pace * 1e-4], wide_pace=[pace * sharing * 1e-4],
         ),
     }
     nodes = [(None, "region", "solve", 1, time, 0), (0, "for", "k", len(calls), time, time)]
@@ -135,6 +135,16 @@ def test_a_slower_clock_is_no_slowdown_of_the_code(ks):
 
     before = side("a", 1, 1)
     assert compare(ks, before, side("b", 1, 1.15))[1]["run"]["verdict"] == "noise"
-    assert "clock ran 13.0% slower" in ks("diff", *before, "--vs", *side("b", 1, 1.15)).stdout
+    assert "core itself was 13.0% slower" in ks("diff", *before, "--vs", *side("b", 1, 1.15)).stdout
     assert compare(ks, before, side("c", 1.15, 0.9))[1]["run"]["ratio"] == pytest.approx(1.15)
     assert compare(ks, before[:1], side("b", 1, 1.15)[:1])[1]["run"]["verdict"] == "undecided"
+
+
+def test_a_busier_second_thread_on_the_core_is_allowed_for_as_far_as_the_code_feels_it(ks):
+    def side(name, code, sharings):
+        return [profile_of(f"{name}{s}.json", [code * s**0.5], sharing=s) for s in sharings]
+
+    before = side("a", 1, (1, 1.1, 1.2, 1.3, 1.4))
+    for code in (1, 1.15):
+        run = compare(ks, before, side("b", code, (1.4, 1.5, 1.6, 1.7, 1.8)))[1]["run"]
+        assert (run["ratio"], run["high"] / run["low"]) == pytest.approx((code, 1.02), abs=0.005)

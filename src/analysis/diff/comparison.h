@@ -27,17 +27,24 @@ typedef struct {
 
 typedef KS_ARRAY(ks_diff_row) ks_diff_rows;
 
+// How slow the core was: the time of a cycle, and the factor that its other thread added.
+typedef struct {
+  double clock, sharing;
+} ks_pace;
+
+// A label with calls of fixed sizes shows how unequally the sides were disturbed.
+typedef struct {
+  const ks_diff_row *row;
+  double disagreement; // of its usual and its quick calls on the ratio
+} ks_witness;
+
 typedef struct {
   ks_diff diff;
-  double *weights;    // of each run in its side's figures
-  double *on_core;    // the share of each run that was not spent waiting for a core
-  double *paces; // the time of a fixed loop in each run, or NULL if some run lacks it
- double load_margin; // how far unequal load on the machine may have moved a ratio
-  // Labels with calls of fixed sizes show how unequally the sides were disturbed: the two most.
-  struct {
-    const ks_diff_row *row;
-    double disagreement;
-  } witnesses[2];
+  double *weights;         // of each run in its side's figures
+  double *on_core;         // the share of each run that was not spent waiting for a core
+  ks_pace *paces;          // of each run, or NULL if they cannot be compared
+  double load_margin;      // how far unequal load on the machine may have moved a ratio
+  ks_witness witnesses[2]; // those that disagree most
   ks_diff_row whole;
   ks_diff_rows labels;
 } ks_comparison;

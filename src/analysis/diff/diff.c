@@ -46,7 +46,9 @@ static void measure_runs(ks_comparison *c) {
   for (size_t run = 0; run < c->diff.runs.count; run++) {
     const ks_profile *profile = &c->diff.runs.at[run];
     ks_account account = ks_account_of(profile);
-    c->on_core[run] = uses_cores_alike(&c->diff) ? fmax(1 - ks_ratio(account.descheduled, account.elapsed), 1e-3) : 1;
+    c->on_core[run] = uses_cores_alike(&c->diff)
+                          ? fmax(1 - ks_ratio(account.descheduled, account.elapsed), 1e-3)
+                          : 1;
     stretch[ks_is_after(c, run)] -= c->weights[run] * log(c->on_core[run]);
     if (ks_threads_of(profile) * profile->ranks.count > 1) left = LOAD_LEFT_IN_TEAM;
     c->whole.of_run[run] = (ks_measurement){.cost = profile->run.elapsed, .calls = 1};
@@ -56,25 +58,31 @@ static void measure_runs(ks_comparison *c) {
   c->diff.is_loaded = fmax(stretch[0], stretch[1]) >= NOTABLE_LOAD;
 }
 
-static double pace_of(const ks_profile *profile) {
-  double seconds = 0, count = 0;
-  KS_EACH_ROW (rank, profile, ranks) seconds += rank->pace_time, count += rank->paces;
-  return count >= ENOUGH_PACES ? seconds / count : 0;
+static ks_pace pace_of(const ks_profile *profile) {
+  double serial = 0, wide = 0, count = 0;
+  KS_EACH_ROW (rank, profile, ranks)
+    serial += rank->serial_pace, wide += rank->wide_pace, count += rank->paces;
+  return count >= ENOUGH_PACES ? (ks_pace){serial / count, ks_ratio(wide, serial)} : (ks_pace){0};
 }
 
-// On another processor the loop takes other cycles, and its speed is what is being compared.
+// Another processor's speed is what is being compared, and another kscope may have other loops.
+static bool have_like_paces(const ks_profile *one, const ks_profile *other) {
+  return ks_profile_origin(one, "processor") == ks_profile_origin(other, "processor") &&
+         ks_profile_origin(one, "kscope") == ks_profile_origin(other, "kscope") &&
+         pace_of(one).sharing > 0;
+}
+
 static void measure_paces(ks_comparison *c) {
   const ks_compared_runs *runs = &c->diff.runs;
-  double *paces = ks_zeroed(runs->count, sizeof *paces), means[2] = {0};
+  for (size_t run = 0; run < runs->count; run++)
+    if (!have_like_paces(&runs->at[run], runs->at) || !uses_cores_alike(&c->diff)) return;
+  c->paces = ks_zeroed(runs->count, sizeof *c->paces);
+  double slowness[2] = {0};
   for (size_t run = 0; run < runs->count; run++) {
-    paces[run] = pace_of(&runs->at[run]);
-    means[ks_is_after(c, run)] += c->weights[run] * paces[run];
-    if (paces[run] > 0 && ks_profile_origin(&runs->at[run], "processor") == ks_profile_origin(runs->at, "processor")) continue;
-    free(paces);
-    return;
+    ks_pace pace = c->paces[run] = pace_of(&runs->at[run]);
+    slowness[ks_is_after(c, run)] += c->weights[run] * pace.clock * pace.sharing;
   }
-  c->paces = paces;
-  c->diff.clock_ratio = means[0] / means[1];
+  c->diff.core_speed = slowness[0] / slowness[1];
 }
 
 int ks_by_difference(const void *a, const void *b) {
@@ -135,20 +143,20 @@ ks_diff ks_diff_of(ks_compared_runs runs, double limit, bool full_names) {
   c.diff.before = weigh_runs(&c, 0, runs.count_before);
   c.diff.after = weigh_runs(&c, runs.count_before, runs.count - runs.count_before);
   ks_compare_setups(&c.diff);
- measure_runs(&c);
- measure_paces(&c);
+  measure_runs(&c);
+  measure_paces(&c);
   ks_match_labels(&c, full_names);
   ks_total_calls(&c);
   ks_find_witnesses(&c);
   c.diff.whole = ks_judge_row(&c, &c.whole);
   judge_labels(&c);
   ks_split_over_account(&c);
-  
+
   compare_memory(&c);
   free(c.labels.at);
   free(c.weights);
   free(c.on_core);
- free(c.paces);
+  free(c.paces);
   return c.diff;
 }
 

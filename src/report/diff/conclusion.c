@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define NOTABLE_CLOCK_CHANGE 0.03
+#define NOTABLE_SPEED_CHANGE 0.05
 
 static const char *growth_text(ks_estimate ratio) {
   return ks_format("%+.1f%% (%+.1f%% to %+.1f%%)", 100 * (ratio.value - 1), 100 * (ratio.low - 1),
@@ -47,11 +47,16 @@ const char *ks_doubt_of(const ks_diff *diff) {
     open++;
   }
   if (!first) return NULL;
-  const char *others = open > 1 ? ks_format(" or %zu other label%s", open - 1, ks_plural((double)open - 1)) : "";
+  const char *others =
+      open > 1 ? ks_format(" or %zu other label%s", open - 1, ks_plural((double)open - 1)) : "";
   const char *advice = first->runs_to_decide < KS_TOO_MANY_RUNS
-          ? ks_format("About %d runs on each side, taking turns, would decide", first->runs_to_decide)
-          : ks_format("It takes longer runs, a quieter machine, or %d runs and more on each side to decide", KS_TOO_MANY_RUNS);
-  return ks_format("Undecided: whether %s%s grew by more than %g%%. %s%s.", first->after.name, others, 100 * diff->limit, advice, open > 1 ? " the first" : "");
+                           ? ks_format("About %d runs on each side, taking turns, would decide",
+                                       first->runs_to_decide)
+                           : ks_format("It takes longer runs, a quieter machine, or %d runs and "
+                                       "more on each side to decide",
+                                       KS_TOO_MANY_RUNS);
+  return ks_format("Undecided: whether %s%s grew by more than %g%%. %s%s.", first->after.name,
+                   others, 100 * diff->limit, advice, open > 1 ? " the first" : "");
 }
 
 static const char *waiting_share(const ks_profile *profile) {
@@ -82,9 +87,10 @@ void ks_put_diff_conclusion(ks_page *page, const ks_diff *diff) {
                 "The machine was busy: the program waited for a core for %s of its time before, "
                 "and %s after. The times of the run and its labels leave that out.",
                 waiting_share(diff->before), waiting_share(diff->after));
-  if (diff->clock_ratio > 0 && fabs(diff->clock_ratio - 1) >= NOTABLE_CLOCK_CHANGE)
-    ks_page_say(page, KS_PLAIN, "The processor's clock ran %s %s after than before. The ratios allow for that.",
-    ks_percent(fabs(diff->clock_ratio - 1), 1).text, diff->clock_ratio > 1 ? "faster" : "slower");
- if (doubt) ks_page_say(page, KS_PLAIN, "%s", doubt);
+  if (diff->core_speed > 0 && fabs(diff->core_speed - 1) >= NOTABLE_SPEED_CHANGE)
+    ks_page_say(
+        page, KS_PLAIN, "The core itself was %s %s after than before. The ratios allow for that.",
+        ks_percent(fabs(diff->core_speed - 1), 1).text, diff->core_speed > 1 ? "faster" : "slower");
+  if (doubt) ks_page_say(page, KS_PLAIN, "%s", doubt);
   if (diff->is_gate) put_breaches(page, diff);
 }

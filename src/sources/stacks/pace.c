@@ -1,13 +1,20 @@
 #include "sources/stacks/pace.h"
 
-enum { MULTIPLICATIONS = 1024, INTERRUPTED = 2 };
+#define UNINSTRUMENTED __attribute__((no_sanitize("address", "thread", "undefined")))
 
-static _Atomic uint64_t ticks, count, shortest = UINT64_MAX;
+enum { ROUNDS = 512, INTERRUPTED = 3 };
 
-// Each multiplication waits for the last, so caches and a second thread on the core hardly matter.
-__attribute__((no_sanitize("address", "thread", "undefined"))) static uint64_t time_loop(void) {
+typedef struct {
+  _Atomic uint64_t ticks, shortest;
+} loop_times;
+
+static loop_times serial = {.shortest = UINT64_MAX}, wide = {.shortest = UINT64_MAX};
+static _Atomic uint64_t count;
+
+// Each multiplication waits for the last, so a second thread on the core hardly matters.
+UNINSTRUMENTED static uint64_t time_serial_loop(void) {
   uint64_t start = ks_clock_ticks(), value = start;
-  for (int i = 0; i < MULTIPLICATIONS; i += 2) {
+  for (int i = 0; i < ROUNDS; i++) {
     value *= value;
     value *= value;
     __asm__ volatile("" : "+r"(value));
@@ -15,15 +22,31 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) static uint64_t t
   return ks_clock_ticks() - start;
 }
 
+// Independent additions fill the core, so a second thread on it takes up to half.
+UNINSTRUMENTED static uint64_t time_wide_loop(void) {
+  uint64_t start = ks_clock_ticks(), a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0;
+  for (uint64_t i = 0; i < 2 * (uint64_t)ROUNDS; i++) {
+    a += i, b += i, c += i, d += i, e += i, f += i, g += i, h += i;
+    __asm__ volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f), "+r"(g), "+r"(h));
+  }
+  return ks_clock_ticks() - start;
+}
+
+static bool is_plausible(loop_times *loop, uint64_t ticks) {
+  if (ticks < KS_GET(loop->shortest)) KS_SET(loop->shortest, ticks);
+  return ticks / INTERRUPTED <= KS_GET(loop->shortest);
+}
+
 void ks_pace_measure(void) {
-  uint64_t taken = time_loop();
-  if (taken < KS_GET(shortest)) KS_SET(shortest, taken);
-  if (taken / INTERRUPTED > KS_GET(shortest)) return;
-  KS_ADD(ticks, taken);
+  uint64_t serial_ticks = time_serial_loop(), wide_ticks = time_wide_loop();
+  if (!is_plausible(&serial, serial_ticks) || !is_plausible(&wide, wide_ticks)) return;
+  KS_ADD(serial.ticks, serial_ticks);
+  KS_ADD(wide.ticks, wide_ticks);
   KS_ADD(count, 1);
 }
 
 void ks_pace_tell(ks_ranks_cell *account) {
-  KS_SET(account->pace_time, (double)KS_GET(ticks));
   KS_SET(account->paces, (double)KS_GET(count));
+  KS_SET(account->serial_pace, (double)KS_GET(serial.ticks));
+  KS_SET(account->wide_pace, (double)KS_GET(wide.ticks));
 }

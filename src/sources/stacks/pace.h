@@ -1,4 +1,4 @@
-// How fast the main thread's core runs, which heat and other work on the processor change.
+// How fast the main thread's core runs, which heat and its other hardware thread change.
 #pragma once
 
 #include "record/cells.h"
