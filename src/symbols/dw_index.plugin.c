@@ -47,7 +47,13 @@ static void add_ranges_of(ks_ranges *ranges, Dwarf_Die *die) {
     if (start > 1) add_range(ranges, (ks_range){start, end, .die = *die});
 }
 
-// Of several names for one function, the public one has the fewest underscores in front.
+// Of several names for one function, the usual one has the fewest underscores in front, and then
+// the fewest letters: pow, and not __pow or powf64.
+static bool is_more_usual(const char *name, const char *other) {
+  size_t own = strspn(name, "_"), others = strspn(other, "_");
+  return own == others ? strcspn(name, "@") < strcspn(other, "@") : own < others;
+}
+
 const char *ks_dw_symbol_at(ks_symbol_file *file, uint64_t address) {
   for (int i = file->symbols.effort ? 0 : dwfl_module_getsymtab(file->module); i-- > 1;) {
     GElf_Sym symbol;
@@ -60,7 +66,7 @@ const char *ks_dw_symbol_at(ks_symbol_file *file, uint64_t address) {
   const ks_range *last = range_at(&file->symbols, address), *best = last;
   for (const ks_range *alias = last;
        last && alias > file->symbols.at && (--alias)->start == last->start;)
-    if (strspn(alias->symbol, "_") < strspn(best->symbol, "_")) best = alias;
+    if (is_more_usual(alias->symbol, best->symbol)) best = alias;
   return best ? best->symbol : NULL;
 }
 

@@ -16,6 +16,11 @@ typedef struct {
   char bytes[KS_PEEK_BYTES];
 } ks_peeker;
 
+static inline bool ks_peek_bytes(uintptr_t address, void *bytes, size_t size) {
+  struct iovec to = {bytes, size}, from = {(void *)address, size};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == (ssize_t)size;
+}
+
 __attribute__((no_sanitize("address", "thread"))) static inline bool
 ks_peek(ks_peeker *peeker, uintptr_t address, uintptr_t *word) {
   if (address % sizeof *word) return false;
@@ -24,10 +29,8 @@ ks_peek(ks_peeker *peeker, uintptr_t address, uintptr_t *word) {
     return true;
   }
   uintptr_t block = address - address % KS_PEEK_BYTES;
-  if (block != peeker->copied) {
-    struct iovec to = {peeker->bytes, KS_PEEK_BYTES}, from = {(void *)block, KS_PEEK_BYTES};
-    peeker->copied = process_vm_readv(getpid(), &to, 1, &from, 1, 0) == KS_PEEK_BYTES ? block : 0;
-  }
+  if (block != peeker->copied)
+    peeker->copied = ks_peek_bytes(block, peeker->bytes, KS_PEEK_BYTES) ? block : 0;
   if (peeker->copied) memcpy(word, peeker->bytes + (address - block), sizeof *word);
   return peeker->copied;
 }

@@ -32,3 +32,7 @@ KS_INLINE ks_registers ks_registers_here(void) {
 // many. If the stack is the caller's own, `stack_end` is its highest address, and otherwise 0.
 size_t ks_unwind(ks_registers registers, uintptr_t stack_end,
                  uintptr_t addresses[KS_DEEPEST_STACK]);
+// For a main thread that sleeps in the kernel, which does not tell its frame pointer. Code that
+// keeps one, as the C library of Ubuntu and Fedora does, cannot be left without it, so it is
+// searched for on the stack.
+size_t ks_unwind_sleeper(ks_registers registers, uintptr_t addresses[KS_DEEPEST_STACK]);

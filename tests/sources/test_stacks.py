@@ -88,6 +88,11 @@ def test_a_sleep_gets_the_function_that_slept(play):
     )
 
 
+def test_a_sleep_in_code_that_keeps_frame_pointers_gets_its_line(play):
+    first = play("wait")["blocked_functions"][0]
+    assert (first["name"], first["line"]) == ("sim::wait_in_package", line("wait in package"))
+
+
 def test_a_lock_gets_its_line_and_its_holder_is_sampled_too(ks, play):
     first = play("lock")["blocked_functions"][0]
     assert (first["line"], "mutex" in first["calls"]) == (line("lock"), True)

@@ -63,7 +63,7 @@ static bool catch_asleep(void) {
   if (!ks_task_sleeps_at(task, &registers, &call)) return false;
   uintptr_t addresses[KS_DEEPEST_STACK];
   ks_stack_sample sample = sample_here(KS_BLOCKED);
-  size_t depth = ks_unwind(registers, 0, addresses);
+  size_t depth = ks_unwind_sleeper(registers, addresses);
   if (cpu_now() != before) return false;
   sample.stack = ks_trace_intern(addresses, depth);
   last_sleep = sample;

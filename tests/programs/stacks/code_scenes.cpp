@@ -13,6 +13,7 @@
 #define APART __attribute__((noinline))
 
 extern "C" void package_insert(double seconds);
+extern "C" void package_wait();
 
 namespace sim {
 using Host = Kokkos::DefaultHostExecutionSpace;
@@ -106,6 +107,20 @@ APART void assemble() {
   BURN(0.1);           // line: beside package
 }
 
+APART void leave_stale_frames() {
+  char room[1024];
+  asm("" : : "r"(room), "r"(__builtin_frame_address(0)) : "memory");
+  package_insert(0);
+  asm("");
+}
+
+APART void wait_in_package() {
+  asm("" : : "r"(__builtin_frame_address(0)));
+  leave_stale_frames();
+  package_wait(); // line: wait in package
+  asm("");
+}
+
 void healthy() {
   for (int i = 0; i < 30; i++) Kokkos::parallel_for("push", Once(0, 1), Burner{0.01});
 }
@@ -114,9 +129,9 @@ void healthy() {
 int main(int count, char **words) {
   using namespace sim;
   const std::map<std::string, void (*)()> scenes = {
-      {"mixed", host_and_kernels}, {"sleep", rest},      {"lock", contend}, {"dump", dump},
-      {"quick", quick_calls},      {"hoard", hoard},     {"crash", crash},  {"hang", hang},
-      {"healthy", healthy},        {"package", assemble}};
+      {"mixed", host_and_kernels}, {"sleep", rest},       {"lock", contend},        {"dump", dump},
+      {"quick", quick_calls},      {"hoard", hoard},      {"crash", crash},         {"hang", hang},
+      {"healthy", healthy},        {"package", assemble}, {"wait", wait_in_package}};
   {
     Kokkos::ScopeGuard guard(count, words);
     if (count > 1) scenes.at(words[1])();
