@@ -191,7 +191,7 @@ static ks_hot_spots call_sites(const ks_profile *profile, const ks_node *like, u
   ks_spot_tally tally = {.profile = profile, .is_by_line = true};
   double *shares = ks_site_shares(profile), *share = shares;
   ks_wrappers wrappers =
-      ks_is_kernel(like->kind) ? ks_wrappers_of_calls(profile) : (ks_wrappers){.profile = profile};
+      ks_may_be_wrapped(like) ? ks_wrappers_of_calls(profile) : (ks_wrappers){.profile = profile};
   KS_EACH_ROW (site, profile, call_sites) {
     if (is_like(profile, site->node, like) && (only == KS_NO_NODE || site->node == only))
       ks_spot_add(&tally, ks_outside_wrappers(&wrappers, site->stack),

@@ -26,7 +26,7 @@ static void add_site(ks_wrappers *wrappers, int64_t stack, const char *label) {
 ks_wrappers ks_wrappers_of_calls(const ks_profile *profile) {
   ks_wrappers wrappers = {.profile = profile};
   KS_EACH_ROW (site, profile, call_sites)
-    if (site->node != KS_NO_NODE && ks_is_kernel(profile->nodes.at[site->node].kind))
+    if (site->node != KS_NO_NODE && ks_may_be_wrapped(&profile->nodes.at[site->node]))
       add_site(&wrappers, site->stack, profile->nodes.at[site->node].name);
   return wrappers;
 }

@@ -9,6 +9,10 @@ typedef struct {
   ks_map seen, labels; // by line: which labels come through it, and how many
 } ks_wrappers;
 
+static inline bool ks_may_be_wrapped(const ks_node *node) {
+  return ks_is_kernel(node->kind) || node->kind == KS_REGION;
+}
+
 ks_wrappers ks_wrappers_of_calls(const ks_profile *profile);
 ks_wrappers ks_wrappers_of_allocations(const ks_profile *profile);
 // The site's stack without the wrappers at its end.

@@ -84,3 +84,20 @@ const char *ks_path_shown(const char *path) {
   errno = cause;
   return below ? path + strlen(here) + 1 : path;
 }
+
+const char *ks_path_tidied(const char *path) {
+  if (!strstr(path, "./")) return ks_intern(path);
+  ks_strings parts = {0};
+  for (const char *at = path; *at; at += strspn(at, "/")) {
+    const char *part = ks_intern_bytes(at, strcspn(at, "/"));
+    const char *last = parts.count ? parts.at[parts.count - 1] : "";
+    if (strcmp(part, "..") == 0 && *last && strcmp(last, "..") != 0)
+      parts.count--;
+    else if (strcmp(part, ".") != 0)
+      KS_APPEND(parts, part);
+    at += strlen(part);
+  }
+  const char *tidied = ks_join(&parts, "/"), *real = ks_path_resolved(path);
+  free(parts.at);
+  return real && real != ks_path_resolved(tidied) ? ks_intern(path) : tidied;
+}

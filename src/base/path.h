@@ -19,5 +19,7 @@ const char *ks_path_absolute(const char *path);
 const char *ks_path_tagged(const char *path, const char *tag);
 // The path without symbolic links, or NULL if there is no such file.
 const char *ks_path_resolved(const char *path);
+// Without its "." and "folder/..", unless a symbolic link makes that another file.
+const char *ks_path_tidied(const char *path);
 // The path as the user would type it from the working directory.
 const char *ks_path_shown(const char *path);

@@ -12,7 +12,7 @@ typedef struct {
   ks_symbol_file *file; // NULL if it cannot be read
   const char *name;
   ks_owner owner;
-  ks_map function_names; // by the address of the file's own text
+  ks_map names; // of functions and sources, by the address of the file's own text
   bool has_names, has_lines, has_users_code;
 } module;
 
@@ -24,9 +24,9 @@ static bool is_same_build(const module *m, const ks_locations_row *raw) {
   return strcmp(identity, raw->build_id) == 0;
 }
 
-static const char *function_name(module *m, const char *symbol) {
-  size_t *known = ks_map_at(&m->function_names, (ks_key){.first = symbol});
-  if (!*known) *known = (uintptr_t)ks_function_name(symbol);
+static const char *name_for(module *m, const char *text, const char *(*tidy)(const char *)) {
+  size_t *known = ks_map_at(&m->names, (ks_key){text, NULL, (uintptr_t)tidy});
+  if (!*known) *known = (uintptr_t)tidy(text);
   return (const char *)*known;
 }
 
@@ -40,11 +40,12 @@ static ks_resolved_frame frame_for(module *m, const ks_code_frame *code, bool is
     m->has_users_code |= m->owner == KS_USER_CODE;
     return frame;
   }
-  frame.location.function = function_name(m, code->name);
+  frame.location.function = name_for(m, code->name, ks_function_name);
   if (frame.owner == KS_USER_CODE)
     frame.owner = ks_owner_of_function(frame.location.function, code->file);
   if (frame.owner != KS_USER_CODE) return frame;
-  frame.location.file = code->file ? ks_intern(code->file) : NULL;
+  // A header has as many spellings as ways to include it.
+  frame.location.file = code->file ? name_for(m, code->file, ks_path_tidied) : NULL;
   frame.location.line = code->line;
   m->has_users_code = m->has_names = true;
   m->has_lines |= code->file != NULL;
@@ -112,7 +113,7 @@ static void resolve_module(ks_profile *profile, const ks_dw_plugin *dw, size_t f
     is_done[i] = true;
   }
   if (m.file) dw->close(m.file);
-  ks_map_free(&m.function_names);
+  ks_map_free(&m.names);
   // Nobody is asked to rebuild the system's packages.
   bool is_packaged = ks_starts_with_any(raw->module, "/usr/lib/ /usr/lib64/ /lib/ /lib64/ ");
   if (m.has_users_code && !m.has_lines && (is_rebuilt || !is_packaged))

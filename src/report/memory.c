@@ -5,6 +5,7 @@
 #include "analysis/holders.h"
 #include "base/intern.h"
 #include "base/printable.h"
+#include "base/text.h"
 
 enum { MOST_HOLDERS = 4, MOST_REGIONS = 4 };
 
@@ -100,8 +101,20 @@ static void put_regions(ks_page *page) {
   free(regions.at);
 }
 
+// Kokkos has one callback for allocations, so a program that sets it takes it from every tool.
+static bool are_allocations_hidden(const ks_profile *profile) {
+  KS_EACH (node, profile->nodes)
+    if (ks_is_kernel(node->kind) && ks_starts_with(node->name, "Kokkos::View::initialization"))
+      return profile->spaces.count == 0;
+  return false;
+}
+
 static void put_peak_rss(ks_page *page) {
   const ks_profile *profile = page->profile;
+  if (are_allocations_hidden(profile))
+    ks_page_say(page, KS_PLAIN,
+                "Views were made, but no allocation was reported: the program may have taken those "
+                "events with set_allocate_data_callback.");
   if (profile->run.rss.ranks)
     ks_page_say(page, KS_PLAIN, "Process peak RSS: %s%s", ks_bytes(profile->run.rss.max).text,
                 ks_on_rank(page, profile->run.rss.max_rank));

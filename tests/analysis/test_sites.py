@@ -61,3 +61,10 @@ def test_the_lines_of_an_mpi_call_get_their_exact_times(ks):
     nodes = [(None, "mpi", "MPI_Wait", 1000, 5, 5)]
     write_profile("p.json", **profile(nodes, paths, call_sites=sampled, mpi_calls=exact))
     assert sites(ks, "MPI_Wait") == pytest.approx({"step.cpp:2": 0.8, "setup.cpp:1": 0.2})
+
+
+def test_a_report_without_findings_says_where_to_start(ks):
+    nodes = [(None, "for", "flux", 10, 6, 6), (None, "for", "update", 10, 4, 4)]
+    write_profile("p.json", **profile(nodes, [("main.cpp:1",)]), complete=True)
+    last = ks("report", "p.json").stdout.splitlines()[-1]
+    assert last.endswith("start with 'flux', which takes 60.0% of the run.")

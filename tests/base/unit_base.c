@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/hash_table.h"
+#include "base/path.h"
 #include "base/printable.h"
 #include "base/same_text.h"
 #include "base/statistics.h"
@@ -104,7 +105,18 @@ TEST(students_t_agrees_with_the_tables) {
     assert_float_equal(ks_student_t(known[i][0], known[i][1]) / known[i][2], 1, 0.005);
 }
 
-RUN_TESTS(T(a_wild_value_moves_neither_median_nor_deviation), T(students_t_agrees_with_the_tables),
+TEST(a_path_is_tidied_unless_a_link_is_in_the_way) {
+  static const char *const cases[][2] = {{"/no/src/a/../loop.hpp", "/no/src/loop.hpp"},
+                                         {"./no/./a/b/../../c.h", "no/c.h"},
+                                         {"../../no/a.h", "../../no/a.h"},
+                                         {"/proc/self/fd/../status", "/proc/self/status"},
+                                         {"/proc/thread-self/..", "/proc/thread-self/.."}};
+  for (size_t i = 0; i < KS_COUNT(cases); i++)
+    assert_string_equal(ks_path_tidied(cases[i][0]), cases[i][1]);
+}
+
+RUN_TESTS(T(a_path_is_tidied_unless_a_link_is_in_the_way),
+          T(a_wild_value_moves_neither_median_nor_deviation), T(students_t_agrees_with_the_tables),
           T(table_agrees_with_an_array_through_adds_and_removes), T(hash_sees_every_byte),
           T(same_text_agrees_with_strcmp_at_every_length_and_alignment),
           T(figures_have_three_digits), T(only_valid_utf8_is_shown_as_it_is),

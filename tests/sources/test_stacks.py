@@ -114,6 +114,12 @@ def test_calls_too_short_for_any_sample_still_get_their_sites(ks, play):
     assert named(sites, "a", "label")["line"] == str(line("allocate"))
 
 
+def test_a_program_that_takes_the_allocation_callback_is_told_why_views_are_missing(play):
+    for scene, is_told in ("callback", True), ("quick", False):
+        play(scene)
+        assert ("set_allocate_data_callback" in play.report) == is_told
+
+
 def test_views_that_pile_up_are_not_called_churn(play):
     answers = play("hoard")
     assert answers["findings"][0]["code"] == "hoarded-views"

@@ -121,6 +121,14 @@ APART void wait_in_package() {
   asm("");
 }
 
+APART void count_memory_itself() {
+  Kokkos::Tools::Experimental::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char *, const void *, uint64_t) {});
+  Kokkos::Tools::Experimental::set_deallocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char *, const void *, uint64_t) {});
+  Field a("a", 1000);
+}
+
 void healthy() {
   for (int i = 0; i < 30; i++) Kokkos::parallel_for("push", Once(0, 1), Burner{0.01});
 }
@@ -128,10 +136,18 @@ void healthy() {
 
 int main(int count, char **words) {
   using namespace sim;
-  const std::map<std::string, void (*)()> scenes = {
-      {"mixed", host_and_kernels}, {"sleep", rest},       {"lock", contend},        {"dump", dump},
-      {"quick", quick_calls},      {"hoard", hoard},      {"crash", crash},         {"hang", hang},
-      {"healthy", healthy},        {"package", assemble}, {"wait", wait_in_package}};
+  const std::map<std::string, void (*)()> scenes = {{"mixed", host_and_kernels},
+                                                    {"sleep", rest},
+                                                    {"lock", contend},
+                                                    {"dump", dump},
+                                                    {"quick", quick_calls},
+                                                    {"hoard", hoard},
+                                                    {"crash", crash},
+                                                    {"hang", hang},
+                                                    {"healthy", healthy},
+                                                    {"package", assemble},
+                                                    {"callback", count_memory_itself},
+                                                    {"wait", wait_in_package}};
   {
     Kokkos::ScopeGuard guard(count, words);
     if (count > 1) scenes.at(words[1])();
