@@ -68,7 +68,7 @@ static size_t place_of(const ks_samples_row *sample) {
 
 static uint32_t node_for_sample(builder *b, uint32_t root, const ks_samples_row *sample) {
   uint32_t node = node_for_stack(b, root, sample->stack);
-  bool has_stack = sample->stack != KS_NO_ROW,
+  bool has_stack = node != root,
        is_named = ks_sample_is(sample, KS_RUNNING) || ks_sample_is(sample, KS_IDLE);
   return has_stack ? node
                    : function_node(&b->tree, root,

@@ -68,3 +68,13 @@ def test_a_report_without_findings_says_where_to_start(ks):
     write_profile("p.json", **profile(nodes, [("main.cpp:1",)]), complete=True)
     last = ks("report", "p.json").stdout.splitlines()[-1]
     assert last.endswith("start with 'flux', which takes 60.0% of the run.")
+
+
+def test_a_stack_of_unknown_places_is_unexplained(ks):
+    tables = {
+        "ranks": table(rank=[0], elapsed=[10], ranks=[1], cpu=[10]),
+        "stacks": table(caller=[None], location=[None]),
+        "samples": table(node=[None], thread=["main"], state=["running"], stack=[0], seconds=[10]),
+    }
+    write_profile("p.json", [], tables=tables)
+    assert "(unexplained)" in ks("report", "p.json", "--format=functions").stdout
