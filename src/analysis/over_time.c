@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-// A GPU's records come in batches, so work is counted up to this long after it ran.
+// A GPU's records come in batches at least this far apart, and count in the window of their
+// arrival.
 #define GPU_BATCH_SECONDS 0.25
 #define LEAST_GPU_COVERAGE 0.8
 enum { FRAMES_OF_GPU_WORK = 4 };
@@ -39,23 +40,49 @@ static ks_history *history_for(ks_histories *histories, int64_t key) {
   return &histories->all.at[*place - 1];
 }
 
-// Evenly over the time in which the batch was gathered.
-static void add_batch(ks_by_window *series, const ks_profile *profile, const ks_windows_row *row) {
-  double span = fmin(fmax(GPU_BATCH_SECONDS / profile->run.window, 1), (double)row->window + 1);
-  for (int64_t back = 0; (double)back < span; back++)
-    series->at[row->window - back] +=
-        row->device_time / profile->ranks.count * fmin(span - (double)back, 1) / span;
+// Each batch goes back to the windows since the one before, as the launches divide them.
+static ks_by_window as_launched(const ks_by_window *arrived, const ks_by_window *launches,
+                                double window) {
+  size_t apart = (size_t)fmin(fmax(GPU_BATCH_SECONDS / window, 1), KS_WINDOWS);
+  ks_by_window placed = {0};
+  for (size_t last = 0; last < KS_WINDOWS; last++) {
+    if (arrived->at[last] == 0) continue;
+    size_t first = last + 1 - KS_MIN(apart, last + 1);
+    while (first > 0 && arrived->at[first - 1] == 0) first--;
+    double all = 0;
+    for (size_t i = first; i <= last; i++) all += launches->at[i];
+    for (size_t i = first; i <= last; i++)
+      placed.at[i] += arrived->at[last] * (all > 0 ? launches->at[i] / all : i == last);
+  }
+  return placed;
+}
+
+static ks_by_window own_gpu_work(const ks_profile *profile, const ks_histories *histories,
+                                 const ks_history *own) {
+  const ks_node *node = &profile->nodes.at[own->key];
+  const ks_history *caller =
+      ks_kind_is(node->kind, KS_IS_ON_GPU) ? ks_history_of(histories, node->parent) : own;
+  return as_launched(&own->arrived, caller ? &caller->calls : &(ks_by_window){0},
+                     profile->run.window);
 }
 
 // A row has only the node's own time on the GPU, which also belongs to the work round the node.
 ks_histories ks_node_histories(const ks_profile *profile) {
   ks_histories histories = {0};
   KS_EACH_ROW (row, profile, windows) {
-    uint32_t node = (uint32_t)row->node;
-    if (node == KS_NO_NODE) continue;
-    history_for(&histories, node)->host.at[row->window] += row->time / profile->ranks.count;
-    for (int up = 0; up < FRAMES_OF_GPU_WORK && node != KS_NO_NODE && row->device_time > 0; up++) {
-      add_batch(&history_for(&histories, node)->device, profile, row);
+    if (row->node == KS_NO_NODE) continue;
+    ks_history *history = history_for(&histories, row->node);
+    history->host.at[row->window] += row->time / profile->ranks.count;
+    history->calls.at[row->window] += row->calls / profile->ranks.count;
+    history->arrived.at[row->window] += row->device_time / profile->ranks.count;
+  }
+  for (size_t i = 0, count = histories.all.count; i < count; i++) {
+    uint32_t node = (uint32_t)histories.all.at[i].key;
+    if (profile->nodes.at[node].is.device_time == 0) continue;
+    ks_by_window work = own_gpu_work(profile, &histories, &histories.all.at[i]);
+    ks_by_window_add(&histories.gpu, &work, 1);
+    for (int up = 0; up < FRAMES_OF_GPU_WORK && node != KS_NO_NODE; up++) {
+      ks_by_window_add(&history_for(&histories, node)->device, &work, 1);
       node = profile->nodes.at[node].parent;
     }
   }
@@ -104,13 +131,17 @@ ks_by_window ks_blocked_over_time(const ks_profile *profile, const ks_activity *
   return blocked;
 }
 
+// Work that does not fit into the window of its launch ran in the next ones.
 bool ks_gpu_work_over_time(const ks_profile *profile, ks_by_window *work) {
-  double all = 0, covered = 0;
-  *work = (ks_by_window){0};
-  KS_EACH (node, profile->nodes) all += node->is.device_self;
-  KS_EACH_ROW (row, profile, windows) {
-    add_batch(work, profile, row);
-    covered += row->device_time;
+  ks_histories histories = ks_node_histories(profile);
+  double all = 0, covered = 0, queued = 0;
+  KS_EACH (node, profile->nodes) all += node->is.device_self / profile->ranks.count;
+  for (size_t i = 0; i < KS_WINDOWS; i++) {
+    covered += histories.gpu.at[i];
+    queued += histories.gpu.at[i];
+    work->at[i] = fmin(queued, profile->run.window);
+    queued -= work->at[i];
   }
+  ks_histories_free(&histories);
   return covered > 0 && covered >= LEAST_GPU_COVERAGE * all;
 }

@@ -23,12 +23,15 @@ void ks_activity_add(ks_activity *activity, const ks_rank_windows_row *row);
 // Seconds of the mean rank. Only the costliest nodes, and stacks of host code, have any.
 typedef struct {
   int64_t key; // the node or stack
-  ks_by_window host, device;
+  ks_by_window host, calls;
+  ks_by_window device;  // here and beneath, in the windows that launched it
+  ks_by_window arrived; // here alone, in those in which it was reported
 } ks_history;
 
 typedef struct {
   KS_ARRAY(ks_history) all;
   ks_map places;
+  ks_by_window gpu; // the work of all these nodes
 } ks_histories;
 
 ks_histories ks_node_histories(const ks_profile *profile);

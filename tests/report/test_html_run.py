@@ -154,6 +154,21 @@ def test_a_gpu_reads_as_in_the_text_report(ks, page):
     ]
 
 
+def test_gpu_work_that_is_reported_late_shows_where_it_was_launched(page):
+    nodes = [(None, "for", "k", 40, 1, 1, {"device_time": 2, "device_self": 2})]
+    tables = {
+        "rank_windows": table(window=range(10), rank=[0] * 10, elapsed=[1] * 10),
+        "windows": table(window=[2, 3, 9], node=[0] * 3, calls=[30, 10, 0], device_time=[0, 0, 2]),
+    }
+    run = {"window": 1, "device_span": 10, "device_busy": 2, "tables": tables}
+    page.open(write_profile("p.json", nodes, **run))
+    busy = []
+    for window in (1, 2, 3, 9):
+        page.mouse("mouseMoved", ".plot", (window + 0.5) / 10)
+        busy.append(page.text(".readout").split("GPU busy ")[1])
+    assert busy == ["0.0%", "100.0%", "100.0%", "0.0%"]
+
+
 def test_openmp_alone_is_not_told_as_no_kernels(ks, page):
     program = ks.program("runtimes/openmp_gcc", "GCC and LLVM's libomp")
     threads = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}

@@ -134,7 +134,8 @@ class Timeline {
                                {tabindex: 0, role: "application", "aria-label": "Timeline"});
     const titles = lanes.map(({title, chart}) => make("div", chart.className, ...title));
     const reset = button("link", "Whole run", () => range.clear());
-    const key = legend(ACTIVITIES.filter(([part]) => time.activity[part]));
+    const key = legend(ACTIVITIES.filter(
+        ([part]) => this.shareIn(time.activity[part], 0, range.windows) >= LEAST_PART));
     this.traced = make("span", "traced");
     key.prepend(this.traced);
     const body = make("div", isCompact ? "timeline compact" : "timeline",
@@ -179,7 +180,7 @@ class Timeline {
       title: [title, make("small", "", note)],
       chart: make("div", "lane", drawing("", [[path, color]]))
     });
-    if (gpu) add("GPU busy", "", this.path(at => this.shareIn(gpu, at, at + 1)), "device");
+    if (gpu) add("GPU busy", "est.", this.path(at => this.shareIn(gpu, at, at + 1)), "device");
     if (rss && !isCompact) {
       const most = Math.max(...rss);
       add("RSS", `to ${asBytes(most * memoryUnit)}`, this.path(at => ratio(rss[at], most)), "bar");
