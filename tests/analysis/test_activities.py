@@ -93,3 +93,21 @@ def test_what_another_package_does_inside_is_not_the_users_to_change(ks):
     code, zeros = ks.answers()["findings"]
     assert code["cure"].startswith("Call Matrix::insert less often")
     assert zeros["cure"].startswith("Matrix::insert makes that View")
+
+
+@pytest.mark.parametrize(("by_worker", "cure"), [(0, "Only the first thread"), (1, "uneven")])
+def test_all_kernels_in_which_threads_idle_are_at_stake(ks, by_worker, cure):
+    samples = table(
+        node=[0, 0, 1],
+        thread=["main", "worker", "main"],
+        state=["running"] * 3,
+        stack=[None] * 3,
+        seconds=[6, by_worker, 4],
+    )
+    kernels = [(None, "for", name, 10, t, t, {"host_time": t, "device_id": 1 << 24}) for name, t in (("a", 6), ("b", 4))]
+    tables = {"ranks": table(rank=[0], ranks=[1], elapsed=[10], cpu=[10]), "samples": samples}
+    write_profile("p.json", kernels, timing="host", workers=2, tables=tables)
+    (found,) = ks.answers()["findings"]
+    assert found["gain"] == pytest.approx(5 - by_worker / 2)
+    assert "work in 'a'" in found["evidence"]
+    assert cure in found["cure"]
