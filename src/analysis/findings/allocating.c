@@ -55,6 +55,8 @@ static ks_loss fills_of(const ks_profile *profile, bool of_churned) {
   return fills;
 }
 
+ks_loss ks_churned_fills(const ks_profile *profile) { return fills_of(profile, true); }
+
 // Kokkos does not let a tool time an allocation, so these are typical figures. A GPU's driver maps
 // each large block anew; that is believed only as far as the frame's own time allows.
 static double cost_of_making(const ks_profile *profile, const ks_space *space,
@@ -102,7 +104,7 @@ static double cost_of_resizing(const ks_profile *profile, const ks_holder *view,
 
 ks_finding ks_find_churn(ks_names *names) {
   const ks_profile *profile = names->profile;
-  ks_loss lost = fills_of(profile, true);
+  ks_loss lost = ks_churned_fills(profile);
   const char *slowest = lost.worst ? view_filled_by(lost.worst) : NULL;
   const ks_holder *worst = NULL;
   double count = 0, bytes = 0, host_bytes = 0;

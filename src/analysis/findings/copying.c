@@ -9,25 +9,35 @@ enum { SMALL_BYTES = 16 << 10, MANY_COPIES = 500, MANY_TRIPS = 10 };
 
 static bool is_small(const ks_node *node) { return node->is.bytes < SMALL_BYTES * node->is.calls; }
 
-// On the host, a copy's time includes its fences, and so the wait for earlier kernels.
-static double loss_of(const ks_node *node, const ks_profile *profile) {
+// On the host, a copy's time includes its fences, and so the wait for earlier kernels. Beside a GPU
+// it is the transfer and the GPU's idle time round it, or without that a typical latency.
+static double *losses_of(const ks_profile *profile) {
   const double latency = 15e-6;
-  return profile->run.device_span > 0
-             ? fmin(node->is.time, node->is.device_time + node->is.calls * latency)
-             : node->is.time;
+  double *losses = ks_gpu_idle_around(profile), *loss = losses;
+  KS_EACH (node, profile->nodes) {
+    *loss = profile->run.device_span > 0
+                ? fmin(node->is.time, node->is.device_time + fmax(*loss, node->is.calls * latency))
+                : node->is.time;
+    loss++;
+  }
+  return losses;
 }
 
 ks_finding ks_find_small_copies(ks_names *names) {
   const ks_profile *profile = names->profile;
   ks_loss copies = {0};
+  double *losses = losses_of(profile);
   double bytes = 0;
   KS_EACH (node, profile->nodes) {
     if (node->kind != KS_COPY || !is_small(node)) continue;
-    ks_loss_add(&copies, node, loss_of(node, profile));
+    ks_loss_add(&copies, node, losses[ks_index_of(profile, node)]);
     bytes += node->is.bytes;
   }
+  free(losses);
   ks_finding found = ks_finding_about(profile, &copies);
-  if (ks_per_rank(profile, copies.calls) < MANY_COPIES) return found;
+  // One copy in a step leaves nothing to pack, and the GPU's wait for it is another finding.
+  bool is_packed = KS_ROW_COUNT(profile, gpu_idle) && copies.calls <= ks_most_launches(profile);
+  if (ks_per_rank(profile, copies.calls) < MANY_COPIES || is_packed) return found;
   found.title = "Many small copies";
   found.evidence = ks_format("%s deep copies move %s each on average, above all %s.",
                              ks_count(copies.calls).text, ks_bytes(bytes / copies.calls).text,
@@ -66,16 +76,18 @@ ks_finding ks_find_round_trips(ks_names *names) {
   const ks_profile *profile = names->profile;
   ks_map calls = calls_by_route(profile);
   ks_loss copies = {0};
+  double *losses = losses_of(profile);
   double bytes = 0;
   KS_EACH (node, profile->nodes) {
     const ks_route *way = &node->route;
     if (!way->to_space || is_small(node) || is_to_itself(way) ||
         !is_frequent(profile, &calls, *way) || !is_frequent(profile, &calls, reversed(*way)))
       continue;
-    ks_loss_add(&copies, node, loss_of(node, profile));
+    ks_loss_add(&copies, node, losses[ks_index_of(profile, node)]);
     bytes += node->is.bytes;
   }
   ks_map_free(&calls);
+  free(losses);
   ks_finding found = ks_finding_about(profile, &copies);
   if (!copies.worst) return found;
   found.title = "Data goes back and forth";
@@ -92,16 +104,19 @@ ks_finding ks_find_repeated_copy(ks_names *names) {
   const ks_profile *profile = names->profile;
   ks_map calls = calls_by_route(profile);
   ks_loss copies = {0};
+  double *losses = losses_of(profile);
   KS_EACH (node, profile->nodes) {
     const ks_route *way = &node->route;
     if (!way->to_space || is_small(node) || ks_is_scalar_label(way->from_label) ||
         !is_frequent(profile, &calls, *way))
       continue;
-    // Whoever pins the destination means to copy often.
-    if (!is_frequent(profile, &calls, reversed(*way)) && !strstr(way->to_space, "Pinned"))
-      ks_loss_add(&copies, node, loss_of(node, profile));
+    // Whoever pins either side means to copy often.
+    if (!is_frequent(profile, &calls, reversed(*way)) && !strstr(way->to_space, "Pinned") &&
+        !strstr(way->from_space, "Pinned"))
+      ks_loss_add(&copies, node, losses[ks_index_of(profile, node)]);
   }
   ks_map_free(&calls);
+  free(losses);
   if (!copies.worst) return (ks_finding){0};
   const ks_node *worst = copies.worst;
   ks_finding found = ks_finding_about(profile, &(ks_loss){copies.most, .worst = worst});

@@ -54,6 +54,13 @@ const char *ks_package_call(const ks_profile *profile, int64_t stack) {
              : ks_called_at_line(profile, stack);
 }
 
+double ks_most_launches(const ks_profile *profile) {
+  double launches = 0;
+  KS_EACH (node, profile->nodes)
+    if (ks_is_kernel(node->kind)) launches = KS_MAX(launches, node->is.calls);
+  return launches;
+}
+
 const char *ks_where(ks_names *names, uint32_t node) {
   return node == KS_NO_NODE
              ? ""

@@ -25,6 +25,23 @@ static ks_finding idle_for(const ks_profile *profile, const ks_loss *loss, const
   return found;
 }
 
+static double wake_up_in(const ks_gpu_idle_row *gap) {
+  bool is_waking = strcmp(gap->cause, KS_IDLE_HOST) == 0 || strcmp(gap->cause, KS_IDLE_LAUNCH) == 0;
+  return is_waking && gap->after != KS_NO_NODE && gap->after != gap->node
+             ? fmin(gap->seconds, gap->gaps * LONGEST_WAKE_UP)
+             : 0;
+}
+
+double *ks_gpu_idle_around(const ks_profile *profile) {
+  double *idle = ks_zeroed(profile->nodes.count, sizeof *idle);
+  KS_EACH_ROW (gap, profile, gpu_idle)
+    if (gap->node != KS_NO_NODE && strcmp(gap->cause, KS_IDLE_COPY) == 0)
+      idle[gap->node] += gap->seconds;
+    else if (gap->after != KS_NO_NODE)
+      idle[gap->after] += wake_up_in(gap);
+  return idle;
+}
+
 // Its `calls` are the gaps.
 static ks_loss repeated_gaps(const ks_profile *profile, const char *cause) {
   ks_loss loss = {0};
@@ -59,7 +76,9 @@ static ks_finding waits_in_code(const ks_profile *profile, bool in_mpi, const ch
     if (!i || spots.at[i].seconds > seconds / 10)
       KS_APPEND(named, ks_format("%s in %s", ks_seconds(spots.at[i].seconds).text,
                                  ks_function_and_line(spots.at[i].line)));
-  if (spots.count) found.site = spots.at->line;
+  // A library with no known caller is no place to change.
+  for (size_t i = KS_MIN(spots.count, NAMED_FUNCTIONS); i-- > 0;)
+    if (spots.at[i].line.line || !found.site.line) found.site = spots.at[i].line;
   found.evidence =
       ks_format("It is idle for %s of the run. %s.", ks_percent(account.idle, account.elapsed).text,
                 named.count ? ks_format("Meanwhile the host spends %s", ks_join(&named, ", "))
@@ -69,8 +88,23 @@ static ks_finding waits_in_code(const ks_profile *profile, bool in_mpi, const ch
   return found;
 }
 
+static bool host_works_on_copies(const ks_profile *profile) {
+  double all = 0, after_copies = 0;
+  KS_EACH_ROW (gap, profile, gpu_idle) {
+    if (strcmp(gap->cause, KS_IDLE_HOST) != 0) continue;
+    all += gap->seconds;
+    if (gap->after != KS_NO_NODE && profile->nodes.at[gap->after].kind == KS_COPY)
+      after_copies += gap->seconds;
+  }
+  return after_copies > all / 2;
+}
+
 ks_finding ks_find_gpu_waits_for_host(ks_names *names) {
   ks_finding found = waits_in_code(names->profile, false, "The GPU waits for host code");
+  // As a kernel, the code would not need its data copied there and back.
+  if (host_works_on_copies(names->profile))
+    found.gain = found.seconds + fmin(ks_find_round_trips(names).seconds, found.seconds);
+  found.is_upper_bound = true;
   found.cure = "Turn that code into a kernel, run it less often, or launch the GPU's next work "
                "before it.";
   return found;
@@ -78,6 +112,9 @@ ks_finding ks_find_gpu_waits_for_host(ks_names *names) {
 
 ks_finding ks_find_gpu_waits_for_mpi(ks_names *names) {
   ks_finding found = waits_in_code(names->profile, true, "The GPU waits for MPI");
+  // Overlap hides no more of the exchange than there are kernels to run meanwhile.
+  found.gain = fmin(found.seconds, ks_gpu_account_of(names->profile).kernels);
+  found.is_upper_bound = true;
   found.cure = "Launch the kernels that need no remote data before the wait, and finish the "
                "exchange after them.";
   return found;
@@ -100,6 +137,11 @@ ks_finding ks_find_gpu_waits_for_allocation(ks_names *names) {
   ks_finding found = idle_for(profile, &loss, "The GPU waits while memory is allocated and freed");
   const ks_holder *view = most_remade_on_gpu(profile);
   found.explains = "churn,host-allocation,fence-waits";
+  ks_loss fills = ks_churned_fills(profile);
+  double *idle = ks_gpu_idle_around(profile);
+  if (fills.worst) fills.seconds += idle[ks_index_of(profile, fills.worst)];
+  free(idle);
+  found.gain = found.seconds + ks_per_rank(profile, fills.seconds);
   found.evidence = ks_format("%s.", gaps_text(names, &loss));
   if (view) {
     found.evidence = ks_format("%s '%s' is made %s times, %s each time.", found.evidence,
@@ -113,9 +155,18 @@ ks_finding ks_find_gpu_waits_for_allocation(ks_names *names) {
 }
 
 ks_finding ks_find_gpu_waits_for_copies(ks_names *names) {
-  ks_loss loss = repeated_gaps(names->profile, KS_IDLE_COPY);
-  ks_finding found =
-      idle_for(names->profile, &loss, "The GPU waits while the host blocks in copies");
+  const ks_profile *profile = names->profile;
+  ks_loss loss = repeated_gaps(profile, KS_IDLE_COPY);
+  ks_finding found = idle_for(profile, &loss, "The GPU waits while the host blocks in copies");
+  // A short copy's own time on the GPU is latency too, and so is the wake-up after it.
+  double *idle = ks_gpu_idle_around(profile), lost = 0;
+  KS_EACH (node, profile->nodes)
+    if (node->kind == KS_COPY && ks_per_rank(profile, node->is.calls) >= MANY_GAPS)
+      lost += idle[ks_index_of(profile, node)] +
+              fmin(node->is.device_time, node->is.calls * LONGEST_WAKE_UP);
+  free(idle);
+  found.gain = fmax(found.seconds, ks_per_rank(profile, lost));
+  found.is_upper_bound = true;
   found.explains = "small-copies,fence-waits";
   found.evidence = ks_format("%s.", gaps_text(names, &loss));
   found.cure = "Keep the values on the device, or pack them into one copy. With an execution space "
@@ -123,24 +174,50 @@ ks_finding ks_find_gpu_waits_for_copies(ks_names *names) {
   return found;
 }
 
+// The program's own fence that is called most. Kokkos names itself in those that it needs.
+static const ks_node *commonest_fence(const ks_profile *profile) {
+  const ks_node *most = NULL;
+  KS_EACH (node, profile->nodes)
+    if (node->kind == KS_FENCE &&
+        (!strstr(node->name, "Kokkos::") || strstr(node->name, "Unnamed")) &&
+        (node->parent == KS_NO_NODE || profile->nodes.at[node->parent].kind == KS_REGION) &&
+        (!most || node->is.calls > most->is.calls))
+      most = node;
+  return most;
+}
+
 ks_finding ks_find_gpu_waits_for_launches(ks_names *names) {
-  ks_loss loss = repeated_gaps(names->profile, KS_IDLE_LAUNCH);
-  ks_finding found = idle_for(names->profile, &loss, "The GPU waits for the next launch");
+  const ks_profile *profile = names->profile;
+  ks_loss loss = repeated_gaps(profile, KS_IDLE_LAUNCH);
+  ks_finding found = idle_for(profile, &loss, "The GPU waits for the next launch");
+  // On a shared GPU, a kernel may be waiting for another rank's turn to end.
+  if (!found.title ||
+      (loss.seconds > 2 * LONGEST_WAKE_UP * loss.calls && ks_ranks_share_a_gpu(profile)))
+    return (ks_finding){0};
+  double waking = 0;
+  KS_EACH_ROW (gap, profile, gpu_idle)
+    if (strcmp(gap->cause, KS_IDLE_HOST) == 0) waking += wake_up_in(gap);
+  found.gain = ks_per_rank(profile, loss.seconds + fmin(waking, loss.seconds) +
+                                        ks_gpu_time_of_short_kernels(profile));
+  found.is_upper_bound = true;
   found.explains = "short-kernels,fence-waits";
   found.evidence = ks_format("%s.", gaps_text(names, &loss));
   found.cure = "Drop the fences between kernels, so that launches queue up. Fuse short kernels, or "
                "launch them as a Kokkos::Experimental::Graph.";
+  const ks_node *fence = commonest_fence(profile);
+  if (!fence || fence->is.calls < loss.calls / 2) return found;
+  found.node = ks_index_of(profile, fence);
+  found.evidence = ks_format("%s The program fences about as often, in %s.", found.evidence,
+                             ks_quoted(names, fence));
+  found.cure = "Unless the host or MPI reads the results, drop that fence, so that launches queue "
+               "up. Kernels on one instance run in order anyway.";
   return found;
 }
 
 // Kokkos fences inside a reduction or scan whose result goes to a scalar.
 ks_finding ks_find_read_back(ks_names *names) {
   const ks_profile *profile = names->profile;
-  double *lost = ks_zeroed(profile->nodes.count, sizeof *lost);
-  KS_EACH_ROW (gap, profile, gpu_idle)
-    if (gap->after != KS_NO_NODE && gap->after != gap->node &&
-        (strcmp(gap->cause, KS_IDLE_HOST) == 0 || strcmp(gap->cause, KS_IDLE_LAUNCH) == 0))
-      lost[gap->after] += fmin(gap->seconds, gap->gaps * LONGEST_WAKE_UP);
+  double *lost = ks_gpu_idle_around(profile);
   ks_loss loss = {0};
   KS_EACH (node, profile->nodes) {
     const ks_node *outer = node->parent == KS_NO_NODE ? NULL : &profile->nodes.at[node->parent];
@@ -153,6 +230,7 @@ ks_finding ks_find_read_back(ks_names *names) {
   free(lost);
   if (!loss.worst) return (ks_finding){0};
   ks_finding found = idle_for(profile, &loss, "The GPU waits while each result is read back");
+  found.gain = found.seconds;
   found.explains = "gpu-waits-for-launches,gpu-waits-for-host,short-kernels,fence-waits";
   found.evidence = ks_format("%s reductions return a scalar, above all %s. After each, the GPU is "
                              "idle for %s.",

@@ -41,7 +41,7 @@ ks_finding ks_find_small_grid(ks_names *names) {
   ks_gpu_label label = worst_with(names->profile, has_small_grid);
   if (!label.node || has_overlapping_work(names->profile)) return (ks_finding){0};
   ks_finding found = about(names->profile, &label);
-  found.gain = found.seconds * (1 - label.spread);
+  found.gain = found.seconds * (1 - KS_MIN(label.waves, label.spread));
   found.is_upper_bound = true;
   found.title = "A kernel's grid is too small for the GPU";
   found.evidence =

@@ -82,12 +82,17 @@ static ks_finding find_activity(ks_names *names, ks_activity wanted, const char 
   if (!found.title) return found;
   found.node = busiest.kernel;
   found.gain = found.seconds + KS_MIN(busiest.beside, found.seconds);
-  found.is_upper_bound = true;
+  // The cure removes all of these, and only some of the others.
+  found.is_upper_bound =
+      found.node != KS_NO_NODE ||
+      !(wanted == KS_ALLOCATING || wanted == KS_COUNTING_REFERENCES || wanted == KS_SLEEPING);
   if (found.node == KS_NO_NODE) {
     found.explains = "gpu-waits-for-host";
     return found;
   }
   const ks_node *kernel = &profile->nodes.at[found.node];
+  // Such a call also keeps the compiler from optimizing the loop round it.
+  found.gain = KS_MIN(2 * found.seconds, KS_MAX(found.gain, ks_per_rank(profile, kernel->is.self)));
   found.title = ks_format("A kernel %s", title);
   found.evidence =
       ks_format("That is %s, which takes %s%s.", ks_quoted(names, kernel),
@@ -124,10 +129,8 @@ ks_finding ks_find_atomics(ks_names *names) {
 }
 
 ks_finding ks_find_sleep(ks_names *names) {
-  ks_finding found =
-      find_activity(names, KS_SLEEPING, "sleeps", "Drop the sleep, or wait for the event itself.");
-  found.is_upper_bound = false;
-  return found;
+  return find_activity(names, KS_SLEEPING, "sleeps",
+                       "Drop the sleep, or wait for the event itself.");
 }
 
 ks_finding ks_find_blocked(ks_names *names) {

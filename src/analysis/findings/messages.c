@@ -12,11 +12,9 @@ enum { LARGEST_SMALL_CLASS = 10, MANY_MESSAGES = 1000, MANY_A_STEP = 10, MANY_TR
 
 // No program has more steps than it has both rounds of MPI calls and launches of one kernel.
 static double most_steps(const ks_profile *profile) {
-  double rounds = 0, launches = 0;
+  double rounds = 0;
   KS_EACH_ROW (row, profile, rounds) rounds += row->early + row->late;
-  KS_EACH (node, profile->nodes)
-    if (ks_is_kernel(node->kind)) launches = fmax(launches, node->is.calls);
-  return ks_per_rank(profile, fmax(rounds, launches));
+  return ks_per_rank(profile, fmax(rounds, ks_most_launches(profile)));
 }
 
 static bool sends(const ks_node *call) {
@@ -109,8 +107,17 @@ ks_finding ks_find_unified_buffers(ks_names *names) {
   KS_EACH (calls, split)
     if (calls->size_class > 0) transfer += calls->time - calls->wait;
   free(split.at);
-  ks_finding found =
-      ks_finding_of_seconds(profile, ks_per_rank(profile, transfer * ks_ratio(unified, all)));
+  // Page faults slow the kernels that pack and unpack the buffers too.
+  double migrating = 0;
+  KS_EACH_ROW (moved, profile, gpu_migrations) {
+    bool is_buffer = false;
+    KS_EACH_ROW (row, profile, mpi_buffers)
+      is_buffer |= is_unified(row->space) && row->label == moved->view;
+    if (is_buffer) migrating += moved->seconds;
+  }
+  ks_finding found = ks_finding_of_seconds(
+      profile, ks_per_rank(profile, fmax(transfer * ks_ratio(unified, all), migrating)));
+  found.explains = migrating > 0 ? "unified-thrashing,gpu-waits-for-mpi" : "gpu-waits-for-mpi";
   found.node = (uint32_t)largest->node;
   found.title = "MPI buffers are in unified memory";
   found.evidence = ks_format("MPI moves %s from and to it, above all '%s' in %s. Its pages migrate "
@@ -126,7 +133,7 @@ ks_finding ks_find_host_staging(ks_names *names) {
   const ks_profile *profile = names->profile;
   ks_map bytes = {0};
   KS_EACH_ROW (row, profile, mpi_buffers)
-    if (*row->label && is_on_host(row->space))
+    if (*row->label && is_on_host(row->space) && !strstr(row->space, "Pinned"))
       *ks_map_at(&bytes, (ks_key){row->space, row->label, 0}) += (size_t)fmin(row->bytes, 1e18);
   ks_loss copies = {0};
   KS_EACH (node, profile->nodes) {

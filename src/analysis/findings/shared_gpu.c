@@ -104,4 +104,16 @@ static ks_finding judge(ks_host_case *one) {
   return found;
 }
 
+bool ks_ranks_share_a_gpu(const ks_profile *profile) {
+  ks_hosts hosts = ks_hosts_of(profile);
+  bool is_shared = false;
+  KS_EACH (host, hosts) {
+    gpu_census all = census_of(host);
+    is_shared |= all.most > 1;
+    ks_map_free(&all.users);
+  }
+  ks_hosts_free(&hosts);
+  return is_shared;
+}
+
 ks_finding ks_find_shared_gpu(ks_names *names) { return ks_judge_hosts(names->profile, judge); }

@@ -29,12 +29,36 @@ static bool is_short(const ks_node *node, const ks_run *run) {
   return run->timing == KS_TIMING_HOST && run->workers > 1 && mean < SHORT_ON_THREADS;
 }
 
-ks_finding ks_find_short_kernels(ks_names *names) {
-  const ks_profile *profile = names->profile;
+static ks_loss short_kernels(const ks_profile *profile, bool on_gpu) {
   ks_loss short_ones = {0};
   KS_EACH (node, profile->nodes)
     if (ks_is_kernel(node->kind) && is_short(node, &profile->run))
-      ks_loss_add(&short_ones, node, node->is.time);
+      ks_loss_add(&short_ones, node, on_gpu ? node->is.device_time : node->is.time);
+  return short_ones;
+}
+
+double ks_gpu_time_of_short_kernels(const ks_profile *profile) {
+  return short_kernels(profile, true).seconds;
+}
+
+// Kokkos's dispatch starts before it tells a tool, and so passes for host code on the launch's
+// line.
+static double dispatch_of(const ks_profile *profile, const ks_node *kernel) {
+  ks_source_line site = ks_call_site_of(profile, ks_index_of(profile, kernel));
+  ks_part *parts = ks_profile_parts(profile);
+  double seconds = 0;
+  KS_EACH_ROW (sample, profile, samples)
+    if (ks_is_host_sample(sample, parts) && ks_sample_is(sample, KS_RUNNING) &&
+        ks_is_same_line(ks_line_of_stack(profile, sample->stack), site))
+      seconds += sample->seconds;
+  free(parts);
+  return fmin(seconds, kernel->is.time);
+}
+
+ks_finding ks_find_short_kernels(ks_names *names) {
+  const ks_profile *profile = names->profile;
+  ks_loss short_ones = short_kernels(profile, false);
+  if (short_ones.worst) short_ones.seconds += dispatch_of(profile, short_ones.worst);
   // While the GPU has earlier work to do, a launch costs nothing.
   if (profile->run.device_span > 0)
     short_ones.seconds = fmin(short_ones.seconds, gpu_idle_time(&profile->run));
