@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(kscope VERSION 0.1.0 LANGUAGES C
+project(kscope VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "The profiler, debugger and autotuner for Kokkos programs")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

@@ -59,7 +59,7 @@ typedef struct {
   ks_compared_runs runs;
   const ks_profile *before, *after; // each side's run of median length
   double limit;                     // the growth that matters, as a share
-  double core_speed;                // in a fixed loop, after over before; 0 if unknown
+  double core_speed; // in a fixed loop, after over before; 0 if it was steady or is unknown
   bool is_loaded; // time without a core is notable, and left out of the run's and labels' figures
   bool is_gate;   // the user gave that limit
   KS_ARRAY(ks_setup_change) setup;

@@ -31,7 +31,8 @@ def profile_of(path, calls, lost=0.0, pace=1.0, sharing=1.0):
             kernels=[time - lost],
             descheduled=[lost],
             paces=[100],
-            serial_pace=[pace * 1e-4], wide_pace=[pace * sharing * 1e-4],
+            serial_pace=[pace * 1e-4],
+            wide_pace=[pace * sharing * 1e-4],
         ),
     }
     nodes = [(None, "region", "solve", 1, time, 0), (0, "for", "k", len(calls), time, time)]
@@ -135,7 +136,7 @@ def test_a_slower_clock_is_no_slowdown_of_the_code(ks):
 
     before = side("a", 1, 1)
     assert compare(ks, before, side("b", 1, 1.15))[1]["run"]["verdict"] == "noise"
-    assert "core itself was 13.0% slower" in ks("diff", *before, "--vs", *side("b", 1, 1.15)).stdout
+    assert "was 13.0% lower after" in ks("diff", *before, "--vs", *side("b", 1, 1.15)).stdout
     assert compare(ks, before, side("c", 1.15, 0.9))[1]["run"]["ratio"] == pytest.approx(1.15)
     assert compare(ks, before[:1], side("b", 1, 1.15)[:1])[1]["run"]["verdict"] == "undecided"
 

@@ -7,7 +7,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import ROOT, STREAMS, Profile, installed
+from mpi_support import find_mpi
+from support import ROOT, STREAMS, Profile, installed, marked_line, named, strict_json
 
 
 def output_of(*words, **options):
@@ -47,6 +48,36 @@ def tarball_prefix(request, tmp_path_factory):
     tarball = pack(request, folder, "TGZ", "kscope-*.tar.gz")
     output_of("tar", "-xpf", tarball, "-C", folder)
     return (folder / tarball.name.removesuffix(".tar.gz")).rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def clone_prefix(request, tmp_path_factory):
+    """The README's commands, in a clone of what is committed."""
+    if request.config.getoption("--sanitize") or not os.environ.get("BUILD_A_CLONE"):
+        pytest.skip("a clone is built once, by scripts/test --all")
+    folder = tmp_path_factory.mktemp("clone")
+    output_of("git", "clone", "--depth=1", f"file://{ROOT}", folder)
+    output_of("cmake", "-S", ".", "-B", "build", cwd=folder)
+    output_of("cmake", "--build", "build", "--parallel", str(os.cpu_count()), cwd=folder)
+    output_of("cmake", "--install", "build", "--prefix", "installed", cwd=folder)
+    shutil.rmtree(folder / "build")
+    return folder / "installed"
+
+
+@pytest.mark.parametrize("package", ["deb", "tarball", "clone"])
+def test_an_installation_explains_a_job_with_stacks_and_mpi(ks, request, monkeypatch, package):
+    kscope = request.getfixturevalue(f"{package}_prefix") / "bin/kscope"
+    mpi = find_mpi(ks, monkeypatch, "openmpi")
+    ks.plugin("dw")
+    program = ks.program(mpi.program.name.replace("ranks", "planted"))
+    ks.execute(*mpi.job(2, kscope, "run", "-o", "p.json", program, "host", "allreduce", 40))
+    answers = strict_json(ks.execute(kscope, "report", "p.json", "--format=answers").stdout)
+    assert named(answers["host_functions"], "refine")["line"] == marked_line(
+        "mpi/planted.c", "refine"
+    )
+    sites = named(answers["labels"], "MPI_Allreduce")["sites"]
+    assert marked_line("mpi/planted.c", "allreduce") in [site["line"] for site in sites]
+    assert answers["account"]["mpi_wait"] > 0
 
 
 @pytest.mark.parametrize("package", ["deb", "tarball"])

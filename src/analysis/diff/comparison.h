@@ -42,7 +42,7 @@ typedef struct {
   ks_diff diff;
   double *weights;         // of each run in its side's figures
   double *on_core;         // the share of each run that was not spent waiting for a core
-  ks_pace *paces;          // of each run, or NULL if they cannot be compared
+  ks_pace *paces;          // of each run over the earlier side's; NULL if steady or not comparable
   double load_margin;      // how far unequal load on the machine may have moved a ratio
   ks_witness witnesses[2]; // those that disagree most
   ks_diff_row whole;

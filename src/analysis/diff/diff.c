@@ -8,6 +8,7 @@
 #include <math.h>
 
 enum { ENOUGH_PACES = 10 };
+#define STEADY_PACE 1.05 // the slowest run's over the quickest
 #define USUAL_LIMIT 0.05
 #define NOTABLE_LOAD 0.02 // of the run
 // Of a difference in the time without a core, what may remain in the other times: cold caches on
@@ -76,13 +77,24 @@ static void measure_paces(ks_comparison *c) {
   const ks_compared_runs *runs = &c->diff.runs;
   for (size_t run = 0; run < runs->count; run++)
     if (!have_like_paces(&runs->at[run], runs->at) || !uses_cores_alike(&c->diff)) return;
-  c->paces = ks_zeroed(runs->count, sizeof *c->paces);
-  double slowness[2] = {0};
+  ks_pace *paces = ks_zeroed(runs->count, sizeof *paces), means[2] = {0};
+  double quickest = INFINITY, slowest = 0;
   for (size_t run = 0; run < runs->count; run++) {
-    ks_pace pace = c->paces[run] = pace_of(&runs->at[run]);
-    slowness[ks_is_after(c, run)] += c->weights[run] * pace.clock * pace.sharing;
+    ks_pace pace = paces[run] = pace_of(&runs->at[run]);
+    means[ks_is_after(c, run)].clock += c->weights[run] * pace.clock;
+    means[ks_is_after(c, run)].sharing += c->weights[run] * pace.sharing;
+    quickest = fmin(quickest, pace.clock * pace.sharing);
+    slowest = fmax(slowest, pace.clock * pace.sharing);
   }
-  c->diff.core_speed = slowness[0] / slowness[1];
+  for (size_t run = 0; run < runs->count; run++)
+    paces[run] =
+        (ks_pace){paces[run].clock / means[0].clock, paces[run].sharing / means[0].sharing};
+  if (slowest < STEADY_PACE * quickest) {
+    free(paces);
+    return;
+  }
+  c->paces = paces;
+  c->diff.core_speed = means[0].clock * means[0].sharing / (means[1].clock * means[1].sharing);
 }
 
 int ks_by_difference(const void *a, const void *b) {

@@ -10,7 +10,7 @@
 #define MOST_DISTURBANCE 1.5 // by a shared core or cache
 #define WITNESS_SHARE 0.03   // of the run
 
-// One total of one row, brought to the first run's pace as far as it is taken to follow that.
+// One total of one row, brought to the earlier side's pace as far as it is taken to follow that.
 typedef struct {
   const ks_comparison *c;
   const ks_diff_row *row;
@@ -22,8 +22,8 @@ static double value_in(series s, size_t run) {
   const ks_pace *paces = s.c->paces;
   double value = s.row->of_run[run].totals[s.total];
   if (!paces) return value;
-  return value * pow(paces->clock / paces[run].clock, s.follows.clock) *
-         pow(paces->sharing / paces[run].sharing, s.follows.sharing);
+  return value / pow(paces[run].clock, s.follows.clock) /
+         pow(paces[run].sharing, s.follows.sharing);
 }
 
 typedef struct {
@@ -64,6 +64,7 @@ static double exposure_of(series s) {
 static double disturbance_of(series s) {
   double witnessed = s.c->witnesses[s.c->witnesses[0].row == s.row].disagreement;
   double by_load = s.total == KS_ALL_CALLS || !s.row->has_own_spread ? s.c->load_margin : 0;
+  if (s.row->change.part && s.c->paces) by_load = hypot(by_load, s.c->diff.core_speed - 1);
   return hypot(witnessed, by_load) * exposure_of(s);
 }
 
@@ -80,12 +81,16 @@ static ks_interval by_scatter(series s) {
   double ratio = ks_ratio(after.mean, before.mean);
   return (ks_interval){ratio, ratio,
                        hypot(scatter, hypot(KS_LEAST_NOISE / sqrt(pairs), disturbance_of(s))),
-                       fmax(error, sampling_error) * sqrt(pairs)};
+                       fmax(error, sampling_error) * sqrt(pairs), s.follows};
 }
 
 static ks_interval both(ks_interval one, ks_interval other) {
-  return (ks_interval){fmin(one.least, other.least), fmax(one.most, other.most),
-                       fmin(one.margin, other.margin), fmin(one.deviation, other.deviation)};
+  return (ks_interval){fmin(one.least, other.least),
+                       fmax(one.most, other.most),
+                       fmin(one.margin, other.margin),
+                       fmin(one.deviation, other.deviation),
+                       {(one.follows.clock + other.follows.clock) / 2,
+                        (one.follows.sharing + other.follows.sharing) / 2}};
 }
 
 // The slope of a series over the sharing of the core, in logarithms and within the sides, and its
@@ -120,10 +125,10 @@ static ks_interval with_sharing(series s) {
 }
 
 // Computing follows the clock's rate, and waiting for memory does not. The scatter may show which
-// this row does.
+// this row does. The account stays as it was measured, so that it adds up.
 static ks_interval with_pace(const ks_comparison *c, const ks_diff_row *row, ks_total total) {
   series s = {c, row, .total = total};
-  if (!c->paces || row->is_on_device) return by_scatter(s);
+  if (!c->paces || row->is_on_device || row->change.part) return by_scatter(s);
   ks_interval in_seconds = with_sharing(s);
   s.follows.clock = 1;
   ks_interval in_cycles = with_sharing(s);
@@ -179,4 +184,13 @@ ks_interval ks_interval_of(const ks_comparison *c, const ks_diff_row *row) {
     if (total == KS_ALL_CALLS || (agrees && one.margin < CLEARLY * best.margin)) best = one;
   }
   return best;
+}
+
+void ks_steady_costs(const ks_comparison *c, ks_diff_row *row) {
+  series s = {c, row, KS_USUAL_CALLS, with_pace(c, row, KS_USUAL_CALLS).follows};
+  for (size_t run = 0; run < c->diff.runs.count; run++) {
+    ks_measurement *measured = &row->of_run[run];
+    measured->self *= ks_ratio(value_in(s, run), measured->cost);
+    measured->cost = value_in(s, run);
+  }
 }

@@ -10,6 +10,7 @@
 typedef struct {
   double least, most, margin;
   double deviation; // of a single pair of runs
+  ks_pace follows;  // how far the times were taken to follow the core's pace
 } ks_interval;
 
 // The least change that it allows.
@@ -20,3 +21,5 @@ static inline double ks_ratio_of(ks_interval found) {
 static inline size_t ks_runs_kept(size_t count) { return count - count / 4; }
 
 ks_interval ks_interval_of(const ks_comparison *c, const ks_diff_row *row);
+// Replaces each run's cost and self time by what they would have been on a steady machine.
+void ks_steady_costs(const ks_comparison *c, ks_diff_row *row);

@@ -33,6 +33,10 @@ bool ks_is_over_limit(const ks_diff *diff, const ks_change *change) {
 
 static void judge(const ks_comparison *c, ks_change *change, ks_interval found) {
   const ks_diff *diff = &c->diff;
+  // No row is called slower whose times say faster, or the reverse.
+  double shown = ks_ratio(change->after.cost, change->before.cost);
+  if (found.least > 1 && shown > 0 && shown < 1) found.least = shown;
+  if (found.most < 1 && shown > 1) found.most = shown;
   double ratio = ks_ratio_of(found);
   change->ratio =
       (ks_estimate){ratio, found.least / (1 + found.margin), found.most * (1 + found.margin)};
@@ -56,14 +60,11 @@ static void judge(const ks_comparison *c, ks_change *change, ks_interval found) 
 }
 
 ks_change ks_judge_row(const ks_comparison *c, ks_diff_row *row) {
+  if (c->diff.is_loaded || c->paces) ks_steady_costs(c, row);
   for (size_t run = 0; run < c->diff.runs.count; run++) {
     ks_side *side = ks_side_of_run(c, row, run);
-    const ks_measurement *measured = &row->of_run[run];
-    double weight =
-        c->weights[run] *
-        (c->diff.is_loaded ? ks_ratio(measured->totals[KS_USUAL_CALLS], measured->cost) : 1);
-    side->cost += weight * measured->cost;
-    side->self += weight * measured->self;
+    side->cost += c->weights[run] * row->of_run[run].cost;
+    side->self += c->weights[run] * row->of_run[run].self;
     side->calls += c->weights[run] * row->of_run[run].calls;
   }
   ks_change change = row->change;

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define NOTABLE_SPEED_CHANGE 0.05
-
 static const char *growth_text(ks_estimate ratio) {
   return ks_format("%+.1f%% (%+.1f%% to %+.1f%%)", 100 * (ratio.value - 1), 100 * (ratio.low - 1),
                    100 * (ratio.high - 1));
@@ -87,10 +85,12 @@ void ks_put_diff_conclusion(ks_page *page, const ks_diff *diff) {
                 "The machine was busy: the program waited for a core for %s of its time before, "
                 "and %s after. The times of the run and its labels leave that out.",
                 waiting_share(diff->before), waiting_share(diff->after));
-  if (diff->core_speed > 0 && fabs(diff->core_speed - 1) >= NOTABLE_SPEED_CHANGE)
-    ks_page_say(
-        page, KS_PLAIN, "The core itself was %s %s after than before. The ratios allow for that.",
-        ks_percent(fabs(diff->core_speed - 1), 1).text, diff->core_speed > 1 ? "faster" : "slower");
+  if (diff->core_speed > 0)
+    ks_page_say(page, KS_PLAIN,
+                "The core's own speed varied between the runs, and was %s %s after than before. "
+                "The times of the run and its labels allow for that.",
+                ks_percent(fabs(diff->core_speed - 1), 1).text,
+                diff->core_speed > 1 ? "higher" : "lower");
   if (doubt) ks_page_say(page, KS_PLAIN, "%s", doubt);
   if (diff->is_gate) put_breaches(page, diff);
 }
