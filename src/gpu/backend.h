@@ -62,4 +62,6 @@ typedef struct {
   // Delivers the records of finished work, or with `force` all records.
   void (*flush)(bool force);
   void (*stop)(void);
+  // Waits at most that long for the GPU's work. False if it may not have ended. Optional.
+  bool (*await_work)(double seconds);
 } ks_gpu_backend;

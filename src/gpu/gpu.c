@@ -18,6 +18,7 @@
 
 #define FLUSH_PERIOD 0.25
 #define PATIENCE 2.0
+#define PATIENCE_WHEN_IDLE 0.004
 
 typedef struct {
   ks_backend backend;
@@ -196,12 +197,15 @@ void ks_gpu_allow_estimates(void) { allows_estimates = true; }
 
 bool ks_gpu_is_running(void) { return is_running; }
 
+// CUPTI now and then holds finished records back until it is forced, so an idle GPU ends the wait.
 void ks_gpu_flush(void) {
   if (!is_running) return;
   double deadline = ks_clock_seconds() + PATIENCE;
-  for (plugin->flush(false); ks_device_awaited() && ks_clock_seconds() < deadline;
-       plugin->flush(false))
-    usleep(2000);
+  plugin->flush(false);
+  if (ks_device_awaited() && plugin->await_work && KS_GET(ks_recorder_devices()->count) <= 1 &&
+      plugin->await_work(PATIENCE))
+    deadline = ks_clock_seconds() + PATIENCE_WHEN_IDLE;
+  for (; ks_device_awaited() && ks_clock_seconds() < deadline; plugin->flush(false)) usleep(2000);
   plugin->flush(true);
   ks_device_give_up();
   settle(true);

@@ -25,6 +25,12 @@ TEST(a_lost_record_is_waited_for_once) {
   ks_gpu_flush();
   assert_int_equal(gpu->flushes, 2); // one for finished work, and one by force
   assert_int_equal(ks_recorded()->devices.launches - ks_recorded()->devices.resolved, 1);
+
+  gpu->client->launch(3, true);
+  gpu->is_known_idle = true;
+  gpu->flushes = 0;
+  ks_gpu_flush();
+  assert_in_range(gpu->flushes, 2, 4); // and not a thousand
   ks_gpu_stop();
 }
 

@@ -16,7 +16,8 @@
   X(cuptiActivityGetNumDroppedRecords) X(cuptiActivityConfigureUnifiedMemoryCounter)
 #define KS_DRIVER_FUNCTIONS(X)                                                                     \
   X(cuDriverGetVersion) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
-  X(cuDeviceGetPCIBusId) X(cuFuncGetAttribute) X(cuCtxGetDevice)
+  X(cuDeviceGetPCIBusId) X(cuFuncGetAttribute) X(cuCtxGetDevice) X(cuEventCreate)                  \
+  X(cuEventRecord) X(cuEventQuery) X(cuEventDestroy_v2)
 // clang-format on
 #define KS_POINTER_TO(function) __typeof__(function) *function;
 

@@ -1,6 +1,8 @@
 // The back end for CUDA.
 #include "gpu/cuda/cuda_plugin.h"
 
+#include <unistd.h>
+
 static void stop(void) {
   ks_cuda_stop_records();
   ks_cuda.cuptiUnsubscribe(ks_cuda.subscriber);
@@ -41,5 +43,20 @@ static bool start(const ks_gpu_client *client, ks_error *error) {
   return true;
 }
 
+// An event in the legacy stream follows the work of all blocking streams, which Kokkos's are.
+static bool await_work(double seconds) {
+  CUevent event;
+  if (ks_cuda.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS) return false;
+  CUresult result = ks_cuda.cuEventRecord(event, CU_STREAM_LEGACY);
+  uint64_t deadline = ks_clock_nanoseconds() + (uint64_t)(seconds * 1e9);
+  if (result == CUDA_SUCCESS)
+    while ((result = ks_cuda.cuEventQuery(event)) == CUDA_ERROR_NOT_READY &&
+           ks_clock_nanoseconds() < deadline)
+      usleep(100);
+  ks_cuda.cuEventDestroy_v2(event);
+  return result == CUDA_SUCCESS;
+}
+
 KS_EXPORT const ks_gpu_backend kscope_plugin_cupti = {
-    KS_PLUGIN_HEAD(ks_gpu_backend), .start = start, .flush = ks_cuda_flush_records, .stop = stop};
+    KS_PLUGIN_HEAD(ks_gpu_backend), .start = start, .flush = ks_cuda_flush_records, .stop = stop,
+    .await_work = await_work};

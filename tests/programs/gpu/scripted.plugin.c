@@ -43,5 +43,7 @@ static void flush(bool force) {
 
 static void stop(void) {}
 
-KS_EXPORT const ks_gpu_backend kscope_plugin_scripted = {KS_PLUGIN_HEAD(ks_gpu_backend),
-                                                         start_before_kokkos, start, flush, stop};
+static bool await_work(double seconds) { return scripted.is_known_idle; }
+
+KS_EXPORT const ks_gpu_backend kscope_plugin_scripted = {
+    KS_PLUGIN_HEAD(ks_gpu_backend), start_before_kokkos, start, flush, stop, await_work};
