@@ -1,6 +1,5 @@
 """The command's CSV and JSON as frames."""
 
-import csv
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -10,23 +9,28 @@ import pandas as pd
 # Columns of indices and lines, which stay whole numbers though some are missing.
 _WHOLE = {"id", "parent", "node", "after", "stack", "site", "caller", "location", "line"}
 _WHOLE |= {"rank", "max_rank", "window", "offset", "ranks", "summed_ranks"}
+_FIELD = re.compile(r'("(?:[^"]|"")*"|[^,]*),')
 _SPREADSHEET_GUARD = re.compile(r"^'(?= *[=+\-@])")
 
 
-def _column(name: str, cells: list[Any]) -> "pd.Series[Any]":
-    is_text = not any(isinstance(cell, float) for cell in cells) and name not in _WHOLE
-    if is_text and cells:
-        return pd.Series([_SPREADSHEET_GUARD.sub("", cell) for cell in cells])
-    numbers = pd.Series([None if cell == "" else cell for cell in cells], dtype="float64")
+def _text(field: str) -> str:
+    is_quoted = field.startswith('"')
+    return _SPREADSHEET_GUARD.sub("", field[1:-1].replace('""', '"')) if is_quoted else field
+
+
+def _column(name: str, fields: list[str]) -> "pd.Series[Any]":
+    try:
+        numbers = pd.Series([float(field or "nan") for field in fields], dtype="float64")
+    except ValueError:
+        return pd.Series([_text(field) if field else None for field in fields])
     is_whole = name in _WHOLE and bool((numbers.dropna() % 1 == 0).all())
     return numbers.astype("Int64") if is_whole else numbers
 
 
 def from_csv(text: str) -> pd.DataFrame:
     """What is quoted is text, so a label such as "NA" or "12" stays what it is."""
-    heading, *lines = text.rstrip("\n").split("\n")
-    names = next(csv.reader([heading]))
-    rows = list(csv.reader(lines, quoting=csv.QUOTE_NONNUMERIC))
+    heading, *rows = (_FIELD.findall(f"{line},") for line in text.rstrip("\n").split("\n"))
+    names = [_text(field) for field in heading]
     columns = [_column(name, [row[i] for row in rows]) for i, name in enumerate(names)]
     return pd.concat(columns, axis="columns").set_axis(names, axis="columns")
 

@@ -205,7 +205,7 @@ def test_a_parameter_alone_is_a_sweep_unless_it_is_to_be_scaled_by(ks):
     found = study(ks, *paths)
     assert (found["kind"], column(points(found), "name")) == ("sweep", ["n=2", "n=4", "n=10"])
     assert "efficiency" not in points(found)[0]
-    assert "the time goes as n^2.00." in ks("study", *paths).stdout
+    assert "the time goes as n to the power of 2.00." in ks("study", *paths).stdout
     assert points(study(ks, *paths, "--by", "n", "--scaling", "weak"))[1]["efficiency"] == 0.25
     assert "these differ in n" in ks("study", *paths, "--scaling", "strong", status=2).stderr
 

@@ -19,7 +19,17 @@ def test_as_installed(ks):
             "pandas, Hatchet and Thicket are large: scripts/test --all tests with them once"
         )
     done = ks.execute(
-        *(python, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"),
+        *(
+            python,
+            "-B",
+            "-m",
+            "pytest",
+            "-q",
+            "--tb=short",
+            "--disable-warnings",
+            "-p",
+            "no:cacheprovider",
+        ),
         *(ROOT / "tests/project/installed_package.py", f"--build={ks.build}"),
         env={"PYTHONPATH": "", "PATH": f"{ks.command.parent}:{os.environ['PATH']}"},
         status=None,

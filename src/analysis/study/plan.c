@@ -213,6 +213,9 @@ static bool follows_axis(const ks_study *study, const ks_grouping *series,
   if (study->kind == KS_HISTORY)
     follows = follows && factor->topic != KS_OF_RESOURCES &&
               (is_version(factor) || comes_in_eras(series, factor->values));
+  else if (study->kind == KS_SWEEP && factor->topic <= KS_OF_TAG && !ks_is_numeric(study, factor))
+    follows =
+        follows && ks_count_if_split(series, factor->values) == points.count; // as an input file
   free(points.of);
   return follows;
 }
@@ -339,6 +342,7 @@ static void note_doubts(ks_study *study, const ks_study_request *request) {
              !repeats_a_resource(study, factor))
       KS_APPEND(growing, factor->name);
   }
+  study->may_be_weak = growing.count;
   if (growing.count)
     ks_study_note(study,
                   "%s change%s with the %s. This is taken as one problem; if it grows, give "

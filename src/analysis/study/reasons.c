@@ -73,6 +73,7 @@ static const char *why_work_stays(const ks_limit *limit, const ks_scaling_step *
   double each = ks_ratio(now->spent, now->calls),
          idle = node && has_more_threads ? idle_share(step->profile, node, run->threads) : 0;
   if (before->calls == 0) return "";
+  if (step->study->may_be_weak) return "That is to be expected if the problem grows.";
   if (now->calls > 1.5 * before->calls)
     return ks_format("Each rank calls it %s times, and no longer %s.", ks_count(now->calls).text,
                      ks_count(before->calls).text);
@@ -289,10 +290,13 @@ static void explain_small_labels(ks_limit *limit, ks_spending spending,
   if (is_rest) limit->title = ks_format("Further %c%s", tolower(*limit->title), limit->title + 1);
   limit->evidence = times_text(step, fmax(first, 0), now);
   if (largest && most < limit->seconds)
-    add_evidence(limit, ks_format("It is spread thin: the most, %s, is lost in %s.",
-                                  ks_seconds(most).text, largest->name));
-  if (spending == KS_SPENT_ELSEWHERE && !step->point->typical->is_sampled)
-    add_evidence(limit, "Under kscope run, the tools stacks and mpi would tell what it is.");
+    add_evidence(limit, ks_format("The most, %s, is lost in %s.", ks_seconds(most).text,
+                                  largest->site.function ? ks_function_and_line(largest->site)
+                                                         : largest->name));
+  if (spending != KS_SPENT_ELSEWHERE) return;
+  add_evidence(limit, step->point->typical->is_sampled
+                          ? "The samples do not show what it is."
+                          : "Under kscope run, the tools stacks and mpi would tell what it is.");
 }
 
 // For these, nothing at all would be ideal.

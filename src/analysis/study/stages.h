@@ -23,7 +23,6 @@ ks_factor *ks_factor_named(const ks_study *study, const char *name, ks_error *er
 bool ks_factor_is(const ks_factor *factor, ks_setup_topic topic, const char *keys); // a list
 // The number that a value is, or 0 if it is not a positive one.
 double ks_number_in(const char *value);
-bool ks_is_numeric(const ks_study *study, const ks_factor *factor);
 
 // Ignores the factors that only tell repeats apart, except for one that is to be the axis.
 void ks_ignore_names(ks_study *study, const ks_factor *spared);

@@ -100,6 +100,7 @@ typedef struct {
 
 typedef struct {
   ks_study_kind kind;
+  bool may_be_weak; // it was taken for strong scaling, though an argument or tag changes with it
   const char *program, *axis; // printable
   ks_digests runs;            // by date
   ks_factors factors;
@@ -128,6 +129,7 @@ double ks_scaling_efficiency(const ks_study_point *point, double first, double s
 double ks_speedup(const ks_study *study, const ks_study_series *series, const ks_study_point *point,
                   double first, double seconds);
 
+bool ks_is_numeric(const ks_study *study, const ks_factor *factor); // positive in every run
 // How a factor's value in a run is shown, and some of all its values.
 const char *ks_shown_value(const ks_factor *factor, size_t run);
 const char *ks_values_text(const ks_study *study, const ks_factor *factor);

@@ -82,11 +82,11 @@ static void add_series(ks_chart *chart, const ks_study *study, const ks_study_se
   bool has_lines = is_grid(series);
   KS_EACH (point, series->points) {
     double threads = has_lines ? point->typical->threads : 0;
-    const char *name = has_lines          ? ks_format("%s%s%.0f thread%s", series->name,
+    const char *name = has_lines               ? ks_format("%s%s%.0f thread%s", series->name,
                                              *series->name ? ", " : "", threads, ks_plural(threads))
-                       : *series->name    ? series->name
-                       : which == SECONDS ? ""
-                                          : "measured";
+                       : *series->name         ? series->name
+                       : !ks_is_scaling(study) ? ""
+                                               : "measured";
     size_t *place = ks_map_at(&places, (ks_key){.first = ks_intern(name)});
     if (!*place && chart->lines.count > MOST_LINES) continue;
     KS_APPEND_ONCE(chart->lines, place,

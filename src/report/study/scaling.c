@@ -41,6 +41,15 @@ static void put_points(ks_study_page *page, const ks_study_series *series) {
   ks_page_put_grid(&page->page, &grid);
 }
 
+// A power law means nothing if another input changes along with the number.
+static bool is_all_numbers(const ks_study *study) {
+  KS_EACH (factor, study->factors)
+    if (factor->role == KS_FOLLOWS_AXIS && factor->topic <= KS_OF_TAG &&
+        !ks_is_numeric(study, factor))
+      return false;
+  return true;
+}
+
 static void put_verdict(ks_study_page *page, const ks_study_series *series) {
   const ks_study_point *first = series->points.at, *last = first + series->points.count - 1,
                        *fastest = first, *fair = first;
@@ -58,8 +67,9 @@ static void put_verdict(ks_study_page *page, const ks_study_series *series) {
               fair->units == last->units ? "even with" : "up to", fair->units, series->unit);
   if (page->study->kind != KS_WEAK_SCALING && (!is_scaled || fastest != last))
     ks_printf(&text, "It is fastest with %s. ", fastest->name);
-  if (page->study->kind == KS_SWEEP && first->units > 0 && last->units > first->units)
-    ks_printf(&text, "From first to last, the time goes as %s^%.2f. ", series->unit,
+  if (page->study->kind == KS_SWEEP && first->units > 0 && last->units > first->units &&
+      is_all_numbers(page->study))
+    ks_printf(&text, "From first to last, the time goes as %s to the power of %.2f. ", series->unit,
               log(last->seconds.median / first->seconds.median) / log(last->units / first->units));
   if (text.size) ks_page_say(&page->page, KS_PLAIN, "  %.*s", (int)text.size - 1, text.bytes);
   ks_buffer_free(&text);
