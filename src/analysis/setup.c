@@ -62,14 +62,29 @@ static void add_build(ks_setup *setup, const ks_profile *profile) {
       add(setup, KS_OF_BUILD, declared->key, declared->value);
 }
 
+// Ranks that share a GPU each have a span on it. Only the placement tells, where it has every rank.
+static double gpus_of(const ks_profile *profile) {
+  const ks_run *run = &profile->run;
+  double spans = round(ks_ratio(run->device_span, run->elapsed_sum) * run->world_size), placed = 0;
+  ks_map gpus = {0};
+  KS_EACH_ROW (rank, profile, placement) {
+    if (*rank->gpus) placed += rank->ranks;
+    ks_map_at(&gpus, (ks_key){rank->host, rank->gpus, (uintptr_t)rank->reachable_gpus});
+  }
+  bool is_known = placed == run->world_size && spans == placed &&
+                  placed == (double)KS_ROW_COUNT(profile, placement);
+  double count = is_known ? (double)gpus.table.count : spans;
+  ks_map_free(&gpus);
+  return count;
+}
+
 ks_setup ks_setup_of(const ks_profile *profile) {
   const ks_run *run = &profile->run;
   ks_setup setup = {0};
   add(&setup, KS_OF_PROGRAM, "program", profile->program);
   add_count(&setup, KS_OF_RESOURCES, "ranks", run->world_size);
   add_count(&setup, KS_OF_RESOURCES, "threads", ks_threads_of(profile));
-  add_count(&setup, KS_OF_RESOURCES, "GPUs",
-            round(ks_ratio(run->device_span, run->elapsed_sum) * run->world_size));
+  add_count(&setup, KS_OF_RESOURCES, "GPUs", gpus_of(profile));
   add_arguments(&setup, profile);
   add_section(&setup, KS_OF_TAG, profile, "tags");
   add_section(&setup, KS_OF_SETTING, profile, "variables");

@@ -96,11 +96,11 @@ def test_a_date_tag_puts_commits_in_order(ks):
 
 
 def test_real_runs_with_tags(ks):
-    for commit in ("abc", "def"):
+    for commit in ("def", "abc"):
         ks.replay("for|1|k;/for", "--tag", f"commit={commit}", "-o", f"{commit}.json", repeats=3)
     found = study(ks, "abc.json", "def.json")
     assert [factor["name"] for factor in found["varies"]] == ["commit"]
-    assert [point["name"] for point in found["series"][0]["points"]] == ["abc", "def"]
+    assert [point["name"] for point in found["series"][0]["points"]] == ["def", "abc"]
 
 
 def test_time_without_a_core_is_taken_from_the_calls_that_it_stretched(ks):

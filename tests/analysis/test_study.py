@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from mpi_support import find_mpi
 from study_support import DAY, study, write_run
 from support import ROOT, Profile, named, table, write_profile
 
@@ -199,6 +200,11 @@ def test_on_gpus_the_limits_are_the_gpus(ks):
     assert limits(found) == [("host-code", "hidden")]
     assert last["limits"][0]["seconds"] == pytest.approx(0.75)
 
+    shared = Profile("4.json")
+    shared["tables"]["placement"] = table(rank=range(4), gpus=["0", "0", "1", "1"], ranks=[1] * 4)
+    last = points(study(ks, "1.json", shared.write("4.json")))[-1]
+    assert (last["gpus"], last["efficiency"]) == (2, 1.5)
+
 
 def test_a_parameter_alone_is_a_sweep_unless_it_is_to_be_scaled_by(ks):
     paths = [write_run(f"{n}.json", {"k": n**2}, tags={"n": n}) for n in (10, 2, 4)]
@@ -316,9 +322,8 @@ def test_the_quick_reader_gives_what_the_ordinary_one_does(ks):
     assert 'a "b" \\ {é}\\x09' in column(points(outputs[0])[0]["labels"], "name")
 
 
-def test_real_jobs(ks, mpi):
-    if "openmpi" not in mpi.launcher:
-        pytest.skip("one MPI is enough")
+def test_real_jobs(ks, monkeypatch):
+    mpi = find_mpi(ks, monkeypatch, "openmpi")
     program = ks.program(mpi.program.name.replace("ranks", "planted"))
     for n in (1, 2):
         ks.execute(

@@ -6,12 +6,14 @@
 #include "analysis/invert.h"
 #include "analysis/mpi_wait.h"
 #include "analysis/names.h"
+#include "base/file.h"
 #include "base/intern.h"
 #include "base/units.h"
 
 #include <math.h>
 
 #define SECONDS_PER_SAMPLE 0.004
+#define LONGEST_SHUTDOWN 5.0
 
 const ks_spending_name ks_spending_names[] = {
     [KS_SPENT_IN_KERNELS] = {"kernels", "kernels"},
@@ -284,6 +286,8 @@ ks_digest ks_digest_of(const ks_profile *profile, const char *path, bool full_na
                       .threads = ks_threads_of(profile),
                       .date = profile->run.date,
                       .elapsed = profile->run.elapsed};
+  double saved = ks_file_date(path);
+  if (fabs(saved - digest.date - digest.elapsed) < LONGEST_SHUTDOWN) digest.saved = saved;
   const char *gpus = ks_setup_value(&digest.setup, KS_OF_RESOURCES, "GPUs");
   digest.gpus = gpus ? strtod(gpus, NULL) : 0;
   KS_EACH (space, profile->spaces) digest.allocated += space->allocated;

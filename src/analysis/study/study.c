@@ -57,6 +57,7 @@ static int by_date(const void *a, const void *b) {
              *right_tag = ks_setup_value(&right->setup, KS_OF_TAG, "date");
   int order = strverscmp(left_tag ? left_tag : "", right_tag ? right_tag : "");
   if (!order) order = ks_descending(right->date, left->date);
+  if (!order) order = ks_descending(right->saved, left->saved);
   return order ? order : strverscmp(left->path, right->path);
 }
 

@@ -22,7 +22,9 @@ const char *ks_study_title(const ks_study *study) {
 const char *ks_brief_name(const ks_study *study, const ks_study_point *point) {
   ks_strings values = {0};
   KS_EACH (factor, study->factors)
-    if (factor->role == KS_IS_AXIS) KS_APPEND(values, ks_shown_value(factor, point->runs.at[0]));
+    if (factor->role == KS_IS_AXIS && !(values.count && factor->key == ks_intern("GPUs") &&
+                                        point->typical->gpus == point->typical->ranks))
+      KS_APPEND(values, ks_shown_value(factor, point->runs.at[0]));
   const char *name = values.count ? ks_join(&values, "x") : point->name;
   free(values.at);
   return ks_text_elided(name, BRIEF_NAME);
