@@ -130,8 +130,8 @@ static void count_call(ks_timer *timer, uint64_t earlier, uint64_t nanoseconds) 
     KS_PUBLISH(timer->device_histogram, ks_histogram_create());
   if (nanoseconds > KS_GET(timer->device_longest)) KS_SET(timer->device_longest, nanoseconds);
   ks_histogram *histogram = KS_GET(timer->device_histogram);
-  if (histogram && earlier) ks_histogram_add(histogram, (double)earlier, -1);
-  if (histogram && nanoseconds) ks_histogram_add(histogram, (double)nanoseconds, 1);
+  if (histogram && earlier) ks_histogram_add(histogram, earlier, (uint64_t)-1);
+  if (histogram && nanoseconds) ks_histogram_add(histogram, nanoseconds, 1);
 }
 
 // One call may launch several operations, whose records can come between those of other calls.

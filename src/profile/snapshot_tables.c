@@ -169,9 +169,9 @@ static void add_durations(ks_snapshot_state *s, uint32_t node, const ks_histogra
                           bool is_on_device) {
   const ks_histogram *histogram = KS_FOLLOW(s->view, ks_histogram, recorded);
   for (size_t bin = 0; histogram && bin < KS_HISTOGRAM_BINS; bin++) {
-    double calls = KS_GET(histogram->bins[bin].calls),
-           time = KS_GET(histogram->bins[bin].sum) * (is_on_device ? 1e-9 : s->tick_length);
-    if (calls >= 1 && time > 0 && isfinite(calls) && isfinite(time))
+    double calls = (double)KS_GET(histogram->bins[bin].calls),
+           time = (double)KS_GET(histogram->bins[bin].sum) * (is_on_device ? 1e-9 : s->tick_length);
+    if (calls >= 1 && time > 0 && isfinite(time))
       KS_ADD_ROW(&s->profile, durations, is_on_device,
                  (int64_t)floor(4 * log2(fmax(time / calls, 1e-9) / 1e-9)), node, time, calls);
   }

@@ -1,30 +1,21 @@
 // How the durations of a timer's calls are distributed, in four bins to an octave.
 #pragma once
 
-#include "base/same_text.h"
 #include "record/layout.h"
 
-// Adds to two neighbouring values. Compilers move an atomic double through an integer register,
-// which makes two KS_ADDs three times the instructions. Each half is stored whole.
-KS_INLINE void ks_add_pair(_Atomic double *first, double amount, double next_amount) {
-#if defined __x86_64__ && !defined KS_SANITIZED && !defined __SANITIZE_THREAD__
-  typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
-  *(volatile pair *)first += (pair){amount, next_amount};
-#else
-  KS_ADD(first[0], amount);
-  KS_ADD(first[1], next_amount);
-#endif
+// The octave and the next two bits. The last bin takes all that is longer.
+KS_INLINE ks_histogram_bin *ks_bin_of(ks_histogram *histogram, uint64_t duration) {
+  unsigned shift = (63 ^ (unsigned)__builtin_clzll(duration | 4)) - 2;
+  size_t bin = 4 * (size_t)shift + (duration >> shift);
+  return KS_LIKELY(bin < KS_HISTOGRAM_BINS) ? &histogram->bins[bin]
+                                            : &histogram->bins[KS_HISTOGRAM_BINS - 1];
 }
 
-// A double's exponent and first two bits are its bin, and all that lie outside share the last.
-KS_INLINE void ks_histogram_add(ks_histogram *histogram, double duration, double calls) {
-  const uint64_t bin_of_one = 1023 << 2;
-  union {
-    double value;
-    uint64_t bits;
-  } key = {duration + 1};
-  size_t bin = KS_MIN((key.bits >> 50) - bin_of_one, KS_HISTOGRAM_BINS - 1);
-  ks_add_pair(&histogram->bins[bin].sum, duration * calls, calls);
+// Unsigned sums wrap, so -1 calls take one back.
+KS_INLINE void ks_histogram_add(ks_histogram *histogram, uint64_t duration, uint64_t calls) {
+  ks_histogram_bin *bin = ks_bin_of(histogram, duration);
+  KS_ADD(bin->sum, duration * calls);
+  KS_ADD(bin->calls, calls);
 }
 
 // NULL if too many timers have one.

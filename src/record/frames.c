@@ -224,3 +224,8 @@ void ks_frames_close_all(ks_thread *thread) {
   while (thread->top->parent) close_abandoned_top(thread);
   thread->top->untracked = 0;
 }
+
+void ks_frame_end_with_histogram(ks_thread *thread, ks_timer *timer, uint64_t now, uint64_t ticks) {
+  ks_timer_start_histogram(timer, ticks);
+  if (thread->has_listeners) ks_notify_ended(thread, timer, now);
+}

@@ -20,17 +20,21 @@ KS_INLINE uint64_t ks_ticks_between(uint64_t start, uint64_t end) {
   return KS_LIKELY(end > start) ? end - start : 0;
 }
 
-KS_INLINE void ks_timer_count(ks_timer *timer, uint64_t ticks) {
+// If it returns true, ks_timer_start_histogram must follow.
+KS_INLINE bool ks_timer_add_call(ks_timer *timer, uint64_t ticks) {
   KS_ADD(timer->calls, 1);
   KS_ADD(timer->ticks, ticks);
   KS_ADD(timer->squared_ticks, (double)(int64_t)ticks * (double)(int64_t)ticks);
   if (!KS_LIKELY(ticks >= KS_GET(timer->shortest))) KS_SET(timer->shortest, ticks);
   if (!KS_LIKELY(ticks <= KS_GET(timer->longest))) KS_SET(timer->longest, ticks);
   ks_histogram *histogram = KS_GET(timer->histogram);
-  if (KS_LIKELY(histogram))
-    ks_histogram_add(histogram, (double)(int64_t)ticks, 1);
-  else if (KS_GET(timer->ticks) >= timer->histogram_due)
-    ks_timer_start_histogram(timer, ticks);
+  if (!KS_LIKELY(histogram)) return KS_GET(timer->ticks) >= timer->histogram_due;
+  ks_histogram_add(histogram, ticks, 1);
+  return false;
+}
+
+KS_INLINE void ks_timer_count(ks_timer *timer, uint64_t ticks) {
+  if (ks_timer_add_call(timer, ticks)) ks_timer_start_histogram(timer, ticks);
 }
 
 KS_INLINE void ks_timer_stop(ks_timer *timer, uint64_t now) {
@@ -78,12 +82,19 @@ KS_INLINE void ks_frame_tell_begun(ks_thread *thread, const ks_copy *copy) {
   if (!KS_LIKELY(!thread->has_listeners)) ks_notify_top_began(thread, copy);
 }
 
+KS_COLD void ks_frame_end_with_histogram(ks_thread *thread, ks_timer *timer, uint64_t now,
+                                         uint64_t ticks);
+
+// Each call is its last act, so that it saves no registers.
 KS_INLINE void ks_frame_end_top(ks_thread *thread) {
   ks_timer *timer = thread->top;
-  uint64_t now = ks_clock_counter();
-  ks_timer_stop(timer, now);
+  uint64_t now = ks_clock_counter(), ticks = ks_ticks_between(KS_GET(timer->start), now);
+  KS_SET(timer->start, 0);
   thread->top = timer->parent;
-  if (!KS_LIKELY(!thread->has_listeners)) ks_notify_ended(thread, timer, now);
+  if (ks_timer_add_call(timer, ticks))
+    ks_frame_end_with_histogram(thread, timer, now, ticks);
+  else if (!KS_LIKELY(!thread->has_listeners))
+    ks_notify_ended(thread, timer, now);
 }
 
 // A frame's id is its timer's address. An id from the program is compared and never followed.

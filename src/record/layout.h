@@ -53,9 +53,11 @@ typedef struct {
 
 // The calls whose duration fell into each bin, and their sum in ticks, or on a GPU in nanoseconds.
 typedef struct {
-  struct {
-    _Atomic double sum, calls;
-  } bins[KS_HISTOGRAM_BINS];
+  _Atomic uint64_t sum, calls;
+} ks_histogram_bin;
+
+typedef struct {
+  ks_histogram_bin bins[KS_HISTOGRAM_BINS];
 } ks_histogram;
 
 // A node of one thread's call tree. It can be open only once at a time, so it is its own stack

@@ -120,7 +120,7 @@ def test_a_real_run_keeps_all_its_calls_by_duration(ks):
     kernel, found = profile.node("k"), profile.table("durations")
     assert {row["node"] for row in found} == {profile["nodes"].index(kernel)}
     assert sum(row["calls"] for row in found) == 8
-    assert sum(row["time"] for row in found) == pytest.approx(kernel["time"])
+    assert sum(row["time"] for row in found) == pytest.approx(kernel["time"], rel=1e-5)
     assert sum(row["calls"] for row in found if row["time"] / row["calls"] >= 5e-3) >= 4
     for row in found:
         assert 0 <= 4 * math.log2(1e9 * row["time"] / row["calls"]) - row["duration_class"] < 1

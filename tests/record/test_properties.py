@@ -182,7 +182,7 @@ def facts(profile):
 
     def by_keys(name):
         references = {"node": paths.get, "stack": stack_of}
-        keys = ("rank", "node", "stack", "thread", "state", "label")
+        keys = ("rank", "node", "stack", "thread", "state", "label", "on_device", "duration_class")
         return {
             tuple(references.get(key, str)(row[key]) for key in keys if key in row): {
                 column: value for column, value in row.items() if column not in references

@@ -79,7 +79,7 @@ def test_memory_does_not_grow_with_events(ks):
     if ks.sanitizers:
         pytest.skip("sanitizers have memory of their own")
     peaks = []
-    for repeats in (2, 300):
+    for repeats in (100, 1000):  # by the first, the frequent labels have their histograms
         ks.replay(STREAMS / "sparta.0.events", repeats=repeats)
         peaks.append(Profile()["peak_rss"]["max"])
     assert peaks[1] < peaks[0] + 500_000

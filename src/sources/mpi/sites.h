@@ -3,7 +3,6 @@
 // errno.
 #pragma once
 #include "record/cells.h"
-#include "record/durations.h"
 #include "record/ledger.h"
 #include "sources/mpi/functions.h"
 #include "sources/mpi/handles.h"
@@ -84,6 +83,18 @@ typedef struct ks_mpi_thread {
   size_t room;
 } ks_mpi_thread;
 
+// Adds to two neighbouring values of a cell. Compilers move an atomic double through an integer
+// register, which makes two KS_ADDs three times the instructions. Each half is stored whole.
+KS_INLINE void ks_mpi_add_pair(_Atomic double *first, double amount, double next_amount) {
+#if defined __x86_64__ && !defined KS_SANITIZED && !defined __SANITIZE_THREAD__
+  typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
+  *(volatile pair *)first += (pair){amount, next_amount};
+#else
+  KS_ADD(first[0], amount);
+  KS_ADD(first[1], next_amount);
+#endif
+}
+
 _Static_assert(offsetof(ks_mpi_calls_cell, calls) - offsetof(ks_mpi_calls_cell, time) == 8 &&
                    offsetof(ks_mpi_buffers_cell, calls) - offsetof(ks_mpi_buffers_cell, bytes) ==
                        8 &&
@@ -149,7 +160,7 @@ KS_INLINE const ks_mpi_peer *ks_mpi_peer_at(ks_mpi_thread *own, ks_word handle, 
 
 KS_INLINE void ks_mpi_count_message(const ks_mpi_peer *peer, uint64_t bytes) {
   ks_mpi_peers_cell *cell = peer->cell;
-  ks_add_pair(&cell->bytes, (double)(int64_t)bytes, 1);
+  ks_mpi_add_pair(&cell->bytes, (double)(int64_t)bytes, 1);
   if (KS_LIKELY(bytes < KS_MPI_SMALL_MESSAGE)) KS_ADD(cell->small_messages, 1);
 }
 
@@ -160,7 +171,7 @@ KS_INLINE void ks_mpi_count_buffer(ks_mpi_site *site, ks_word buffer, uint64_t b
   ks_mpi_buffers_cell *cell = KS_LIKELY(ks_extent_holds(&site->views[0].extent, buffer))
                                   ? site->views[0].cell
                                   : ks_mpi_learn_view(site, buffer);
-  ks_add_pair(&cell->bytes, (double)(int64_t)bytes, 1);
+  ks_mpi_add_pair(&cell->bytes, (double)(int64_t)bytes, 1);
 }
 
 KS_COLD ks_mpi_calls_cell *ks_mpi_add_class(ks_mpi_site *site, int size_class, int duration_class);
@@ -176,6 +187,6 @@ KS_INLINE void ks_mpi_count_call(ks_mpi_site *site, int size_class, uint64_t byt
   const ks_mpi_durations *durations = site->sizes[size_class + 1];
   ks_mpi_calls_cell *cell = KS_LIKELY(durations) ? durations->cells[duration_class] : NULL;
   if (!KS_LIKELY(cell)) cell = ks_mpi_add_class(site, size_class, duration_class);
-  ks_add_pair(&cell->time, (double)(int64_t)ticks, 1);
+  ks_mpi_add_pair(&cell->time, (double)(int64_t)ticks, 1);
   if (KS_LIKELY(bytes)) KS_ADD(cell->bytes, (double)(int64_t)bytes);
 }
