@@ -83,4 +83,13 @@ CASES = [
     Case("gpu_tight_bounds", "GPU", "register-spills"),
     Case("gpu_pageable_output", "GPU", "pageable-copies"),
     Case("gpu_unified_probe", "GPU", "unified-thrashing"),
+    # These came after the analysis had been changed for those above.
+    Case("sort_per_step", "host code", "host-code", is_quick=True),
+    Case("view_by_value", "host code", "reference-counting"),
+    Case("open_per_record", "I/O", "io"),
+    Case("threads_atomic_view", "atomics", "atomics"),
+    Case("threads_lock_in_kernel", "threads", "blocked"),
+    Case("mpi_output_on_root", "MPI", "late-rank io"),
+    Case("gpu_mirror_for_one_value", "GPU", "repeated-copy"),
+    Case("gpu_kernel_on_host", "GPU", "gpu-waits-for-host"),
 ]
