@@ -114,3 +114,8 @@ def test_all_kernels_in_which_threads_idle_are_at_stake(ks, by_worker, cure):
     assert found["gain"] == pytest.approx(5 - by_worker / 2)
     assert "work in 'a'" in found["evidence"]
     assert cure in found["cure"]
+
+
+@pytest.mark.parametrize(("node", "code"), [(KERNEL, "blocked"), (None, "host-code")])
+def test_taking_a_lock_is_a_fault_in_a_kernel(ks, node, code):
+    assert first_finding(ks, [(node, "main", 7, "pthread_mutex_lock", 4)])[:2] == (code, 7)

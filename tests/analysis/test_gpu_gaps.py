@@ -79,3 +79,12 @@ def test_thrashing_names_the_hosts_line_if_the_faults_explain_its_time(ks, fault
     } | lines(7, 9)
     found = findings(ks, [on_gpu("for", "k", 50, 6)], [("host", None, 0, 4, 50)], **tables)
     assert line_of(found["unified-thrashing"]) == line
+
+
+@pytest.mark.parametrize(("name", "is_found"), [("wall", True), ("Kokkos::ViewFill-1D", False)])
+def test_the_gpu_waits_for_a_kernel_on_the_host(ks, name, is_found):
+    nodes = [on_gpu("for", "k", 100, 6), (None, "for", name, 100, 4, 4, {"host_time": 4})]
+    samples = table(node=[1], state=["running"], stack=[None], seconds=[4])
+    found = findings(ks, nodes, [("host", None, 0, 4, 100)], gpu_idle_samples=samples)
+    expected = [(4, "Most of that is in 'wall'.")] if is_found else []
+    assert [(one["gain"], one["evidence"]) for one in found.values()] == expected

@@ -22,6 +22,10 @@ static ks_activity by_callee(const ks_profile *profile, const ks_samples_row *sa
   if (has_any(callee, "MPI_ mpi_ "))
     return KS_IN_MPI; // as in MPI_Finalize, which no change to the program helps
   if (has_any(callee, "sleep pause ")) return KS_SLEEPING;
+  // Threads that contend for a lock spend more time in taking it than asleep.
+  if (has_any(callee, "mutex pthread_spin_ ") && sample->node != KS_NO_NODE &&
+      ks_is_kernel(profile->nodes.at[sample->node].kind))
+    return KS_WAITING;
   if (has_any(callee,
               "pthread_ sem_ mutex condition_variable thread:: future futex waitpid system "))
     return otherwise;

@@ -1,5 +1,5 @@
 // Why the GPU has nothing to do. Each cause is one finding.
-#include "analysis/findings/finders.h"
+#include "analysis/findings/facts.h"
 
 #include "analysis/gpu_account.h"
 #include "analysis/holders.h"
@@ -99,8 +99,31 @@ static bool host_works_on_copies(const ks_profile *profile) {
   return after_copies > all / 2;
 }
 
+// Kokkos's own kernels fill and copy mirrors, which other findings are about.
+static ks_finding waits_for_host_kernels(ks_names *names) {
+  const ks_profile *profile = names->profile;
+  double all = 0, *sampled = ks_zeroed(profile->nodes.count, sizeof *sampled);
+  KS_EACH_ROW (sample, profile, gpu_idle_samples)
+    if (sample->node != KS_NO_NODE && ks_ran_on_host(&profile->nodes.at[sample->node]))
+      all += sample->seconds, sampled[sample->node] += sample->seconds;
+  double scale = ks_ratio(ks_gpu_account_of(profile).host_kernels * profile->ranks.count, all);
+  ks_loss loss = {0};
+  KS_EACH (node, profile->nodes)
+    if (sampled[ks_index_of(profile, node)] > 0 && !ks_starts_with(node->name, "Kokkos::"))
+      ks_loss_add(&loss, node, scale * sampled[ks_index_of(profile, node)]);
+  free(sampled);
+  if (!loss.worst) return (ks_finding){0};
+  ks_finding found = idle_for(profile, &loss, "The GPU waits for kernels on the host");
+  found.evidence = ks_format("Most of that is in %s.", ks_quoted(names, loss.worst));
+  found.cure = "Give it the default execution space, with its Views on the device, or launch the "
+               "GPU's next work before it.";
+  return found;
+}
+
 ks_finding ks_find_gpu_waits_for_host(ks_names *names) {
   ks_finding found = waits_in_code(names->profile, false, "The GPU waits for host code");
+  ks_finding for_kernels = waits_for_host_kernels(names);
+  if (for_kernels.seconds > found.seconds) return for_kernels;
   // As a kernel, the code would not need its data copied there and back.
   if (host_works_on_copies(names->profile))
     found.gain = found.seconds + fmin(ks_find_round_trips(names).seconds, found.seconds);

@@ -134,7 +134,13 @@ ks_finding ks_find_sleep(ks_names *names) {
 }
 
 ks_finding ks_find_blocked(ks_names *names) {
-  return find_activity(names, KS_WAITING, "is blocked",
-                       "It waits for a lock, a thread, a process or a device. Hold that lock for "
-                       "less, or do other work meanwhile.");
+  ks_finding found =
+      find_activity(names, KS_WAITING, "is blocked",
+                    "It waits for a lock, a thread, a process or a device. Hold that lock for "
+                    "less, or do other work meanwhile.");
+  if (!found.title || found.node == KS_NO_NODE) return found;
+  found.title = "A kernel spends its time on a lock";
+  found.explains = "idle-threads";
+  found.cure = "Use parallel_reduce, or give each thread data of its own and join them afterwards.";
+  return found;
 }

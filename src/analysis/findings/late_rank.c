@@ -83,6 +83,9 @@ ks_finding ks_find_late_rank(ks_names *names) {
       found.node = ks_index_of(profile, blame.delays.at->node);
     else if (blame.delays.count)
       found.site = blame.delays.at->code.line;
+    // Sharing out a function's work gains the waiting, and speeding it up may gain all of it.
+    found.is_upper_bound = found.site.function && blame.is_steady;
+    if (found.is_upper_bound) found.gain = KS_MAX(found.gain, blame.late_work - blame.usual_work);
   }
   ks_blame_free(&blame);
   return found;
