@@ -66,6 +66,7 @@ ks_finding ks_find_late_rank(ks_names *names) {
     const char *ranks = ks_text_elided(found.ranks = ks_ranks_text(&blame.late), LONGEST_RANKS);
     bool is_one = blame.late_count == 1;
     found.gain = found.seconds;
+    found.is_upper_bound = true;
     found.title = !blame.is_steady
                       ? "Ranks take turns at being late"
                       : ks_format(is_one ? "Rank %s is late" : "Ranks %s are late", ranks);
@@ -83,9 +84,9 @@ ks_finding ks_find_late_rank(ks_names *names) {
       found.node = ks_index_of(profile, blame.delays.at->node);
     else if (blame.delays.count)
       found.site = blame.delays.at->code.line;
-    // Sharing out a function's work gains the waiting, and speeding it up may gain all of it.
-    found.is_upper_bound = found.site.function && blame.is_steady;
-    if (found.is_upper_bound) found.gain = KS_MAX(found.gain, blame.late_work - blame.usual_work);
+    // No real partition is perfect. A function that is sped up may gain more than its waiting.
+    if (found.site.function && blame.is_steady)
+      found.gain = KS_MAX(found.gain, blame.late_work - blame.usual_work);
   }
   ks_blame_free(&blame);
   return found;
