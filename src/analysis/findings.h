@@ -16,6 +16,7 @@ typedef struct {
   double gain;
   bool is_upper_bound;
   bool is_fact; // of the build or the placement, and so reported even if no loss could be measured
+  bool stands_out;      // of the time with a core, and so reported whatever its share of the run
   bool is_urgent;       // memory that grows or is near a limit, which goes before any loss of time
   const char *explains; // the codes of its symptoms, which it absorbs, with commas between; or NULL
   const char *explains_at_site; // the same, for symptoms in the function of `site` alone

@@ -20,6 +20,8 @@ ks_finding ks_finding_about(const ks_profile *profile, const ks_loss *loss);
 ks_finding ks_finding_of_seconds(const ks_profile *profile, double seconds); // of the mean rank
 // For a loss that is known from samples: whether it is large enough to be more than their noise.
 bool ks_stands_out(const ks_profile *profile, double seconds);
+// The same for a loss that other programs on the cores do not stretch, and so must not hide.
+bool ks_stands_out_with_a_core(const ks_profile *profile, double seconds);
 // What the user's line called, if the stack ends in another package's code; or NULL.
 const char *ks_package_call(const ks_profile *profile, int64_t stack);
 // " in PATH" of a node, or nothing for KS_NO_NODE.

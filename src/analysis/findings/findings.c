@@ -36,16 +36,19 @@ ks_finding ks_finding_of_seconds(const ks_profile *profile, double seconds) {
   return ks_finding_about(profile, &(ks_loss){.seconds = seconds * profile->ranks.count});
 }
 
-// Other programs on the cores must not hide this one's faults.
-static double seconds_with_a_core(const ks_profile *profile) {
-  double seconds = profile->run.elapsed_sum;
-  KS_EACH_ROW (rank, profile, ranks) seconds -= rank->descheduled;
-  return ks_per_rank(profile, seconds);
+static bool stands_out_of(double seconds, double whole) {
+  const double least_share = 0.1, least_seconds = 0.04;
+  return seconds >= least_seconds && seconds >= least_share * whole;
 }
 
 bool ks_stands_out(const ks_profile *profile, double seconds) {
-  const double least_share = 0.1, least_seconds = 0.04;
-  return seconds >= least_seconds && seconds >= least_share * seconds_with_a_core(profile);
+  return stands_out_of(seconds, ks_per_rank(profile, profile->run.elapsed_sum));
+}
+
+bool ks_stands_out_with_a_core(const ks_profile *profile, double seconds) {
+  double whole = profile->run.elapsed_sum;
+  KS_EACH_ROW (rank, profile, ranks) whole -= rank->descheduled;
+  return stands_out_of(seconds, ks_per_rank(profile, whole));
 }
 
 const char *ks_package_call(const ks_profile *profile, int64_t stack) {
@@ -76,11 +79,10 @@ const char *ks_quoted(ks_names *names, const ks_node *node) {
                    ks_where(names, node->parent));
 }
 
-static bool matters(const ks_profile *profile, const ks_finding *found) {
-  bool loses_time =
-      found->seconds >= KS_MAX(LEAST_SECONDS, LEAST_SHARE * seconds_with_a_core(profile));
-  return found->title && (found->is_fact || loses_time ||
-                          (found->share >= LEAST_SHARE && found->bytes >= LEAST_BYTES));
+static bool matters(const ks_finding *found) {
+  return found->title && (found->is_fact || found->stands_out ||
+                          (found->share >= LEAST_SHARE &&
+                           (found->seconds >= LEAST_SECONDS || found->bytes >= LEAST_BYTES)));
 }
 
 static bool explains(const ks_finding *cause, const ks_finding *symptom) {
@@ -116,7 +118,7 @@ ks_findings ks_findings_of(ks_names *names) {
     if (!one.code) one.code = finders[i].code;
     one.is_upper_bound |= one.gain == 0;
     if (one.gain == 0) one.gain = one.seconds;
-    if (!matters(names->profile, &one)) continue;
+    if (!matters(&one)) continue;
     if (!one.site.function && one.bytes == 0) one.site = ks_call_site_of(names->profile, one.node);
     KS_APPEND(found, one);
   }

@@ -9,11 +9,12 @@
 static ks_finding about(const ks_profile *profile, ks_hot_spot spot, const char *title,
                         const char *cure) {
   enum { CALLERS = 5 };
-  if (!ks_stands_out(profile, spot.seconds)) return (ks_finding){0};
+  if (!ks_stands_out_with_a_core(profile, spot.seconds)) return (ks_finding){0};
   ks_finding found = ks_finding_of_seconds(profile, spot.seconds);
   found.title = ks_format("%s %s", spot.line.function, title);
   found.evidence = ks_format("Most of that is in %s.", ks_stack_text(profile, spot.stack, CALLERS));
   found.cure = cure;
+  found.stands_out = true;
   found.site = spot.line;
   return found;
 }
@@ -44,7 +45,8 @@ ks_finding ks_find_host_code(ks_names *names) {
   ks_busiest busiest = ks_busiest_at(profile, KS_COMPUTING);
   double all = busiest.all, threads = profile->run.workers;
   ks_hot_spot spot = busiest.spot;
-  if (!ks_stands_out(profile, spot.seconds) && ks_stands_out(profile, all / 2))
+  if (!ks_stands_out_with_a_core(profile, spot.seconds) &&
+      ks_stands_out_with_a_core(profile, all / 2))
     spot = common_caller(profile, all);
   // Beside a GPU, host code costs only as far as the GPU waits for it, which is another finding.
   if (KS_ROW_COUNT(profile, gpu_idle)) return (ks_finding){0};
