@@ -32,11 +32,6 @@ static void set_allocator(void) {
   json_object_seed(0);
 }
 
-void ks_json_use_blocks(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, set_allocator);
-}
-
 void ks_json_drop(void) {
   KS_EACH (block, blocks) free(*block);
   free(blocks.at);
@@ -58,7 +53,8 @@ json_t *ks_json_parse(const ks_buffer *content, ks_error *error) {
   }
   size_t skipped = ks_order_mark_size(content->bytes);
   json_error_t problem;
-  ks_json_use_blocks();
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, set_allocator);
   json_t *root = json_loadb(content->bytes + skipped, content->size - skipped,
                             JSON_DECODE_INT_AS_REAL, &problem);
   if (!root && is_truncated(content, &problem))

@@ -19,7 +19,6 @@ typedef struct {
 // NULL on failure. Either way, ks_json_drop frees all that was parsed.
 json_t *ks_json_parse(const ks_buffer *content, ks_error *error);
 void ks_json_drop(void);
-void ks_json_use_blocks(void); // before any value is made, so that ks_json_drop frees it
 
 void ks_json_fault(ks_json_input *in, const char *key, const char *problem);
 double ks_json_checked(ks_json_input *in, const char *key, double value, double least);

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "profile/dat.h"
 #include "profile/json_input.h"
-#include "profile/load_skimmed.h"
 #include "profile/load_tables.h"
 #include "profile/merge.h"
 #include "profile/metrics.h"
@@ -274,17 +273,6 @@ static bool parse(ks_profile *profile, const ks_buffer *content, ks_error *error
 bool ks_profile_parse(ks_profile *profile, const ks_buffer *content, ks_error *error) {
   *profile = ks_profile_empty();
   bool loaded = parse(profile, content, error);
-  if (!loaded) ks_profile_free(profile);
-  return loaded;
-}
-
-bool ks_profile_skim(ks_profile *profile, const ks_buffer *content,
-                     bool (*needs)(ks_table_id table)) {
-  *profile = ks_profile_empty();
-  ks_error unused;
-  const json_t *root = ks_json_skim(content, needs);
-  bool loaded = root && read_profile(profile, root, &unused);
-  ks_json_drop();
   if (!loaded) ks_profile_free(profile);
   return loaded;
 }

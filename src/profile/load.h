@@ -13,6 +13,3 @@
 bool ks_profile_load(ks_profile *profile, const char *path, ks_error *error);
 // The same for JSON that is already in memory.
 bool ks_profile_parse(ks_profile *profile, const ks_buffer *content, ks_error *error);
-// Quicker, and with only the tables that are needed. It may refuse what the others can read.
-bool ks_profile_skim(ks_profile *profile, const ks_buffer *content,
-                     bool (*needs)(ks_table_id table));

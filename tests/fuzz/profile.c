@@ -1,10 +1,8 @@
 // A profile in JSON.
 #include "fuzz.h"
 
-#include "analysis/study/digest.h"
 #include "base/buffer.h"
 #include "profile/load.h"
-#include "report/report.h"
 
 #include <string.h>
 
@@ -61,26 +59,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigne
   return size;
 }
 
-static bool needs_all(ks_table_id table) { return true; }
-
-// Whatever the quick reader takes, Jansson must take too, and with the same values.
-static void compare_readers(const ks_buffer *input) {
-  ks_profile quick, ordinary;
-  ks_error error;
-  if (ks_profile_skim(&quick, input, ks_digest_needs)) ks_profile_free(&quick);
-  if (!ks_profile_skim(&quick, input, needs_all)) return;
-  REQUIRE(ks_profile_parse(&ordinary, input, &error));
-  ks_buffer texts[2] = {{0}};
-  ks_report_json(&texts[0], &quick, &(ks_style){0});
-  ks_report_json(&texts[1], &ordinary, &(ks_style){0});
-  REQUIRE(strcmp(ks_buffer_text(&texts[0]), ks_buffer_text(&texts[1])) == 0);
-  for (size_t i = 0; i < KS_COUNT(texts); i++) ks_buffer_free(&texts[i]);
-  ks_profile_free(&quick);
-  ks_profile_free(&ordinary);
-}
-
 void fuzz_one(const ks_buffer *input) {
-  compare_readers(input);
   ks_profile profile;
   ks_error error;
   if (!ks_profile_load(&profile, fuzz_file_with(input), &error)) return;

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-#define CLEARLY 0.8          // the margin of a clearly more precise estimate
+#define CLEARLY 0.8 // the margin of a clearly more precise estimate
+#define PRECISE_ENOUGH 0.04
 #define LOADED_NOISE 0.04    // of one pair on a busy machine; three times that where sizes vary
 #define MOST_DISTURBANCE 1.5 // by a shared core or cache
 #define WITNESS_SHARE 0.03   // of the run
@@ -146,8 +147,10 @@ void ks_find_witnesses(ks_comparison *c) {
     if (!row->has_own_spread || row->is_on_device || row->alike < 0.5 ||
         row->of_run->cost < WITNESS_SHARE * c->whole.of_run->cost)
       continue;
-    ks_witness one = {
-        row, gap_between(with_pace(c, row, KS_USUAL_CALLS), with_pace(c, row, KS_QUICK_CALLS))};
+    ks_interval usual = with_pace(c, row, KS_USUAL_CALLS);
+    ks_witness one = {row, gap_between(usual, with_pace(c, row, KS_QUICK_CALLS))};
+    // Repeats that agree were not disturbed, so the label's work itself has changed its shape.
+    if (c->diff.runs.count > 2) one.disagreement = fmin(one.disagreement, 2 * usual.deviation);
     if (one.disagreement <= most[1].disagreement) continue;
     bool leads = one.disagreement > most[0].disagreement;
     most[1] = leads ? most[0] : one;
@@ -171,8 +174,9 @@ static ks_interval of_one_pair(const ks_comparison *c, const ks_diff_row *row) {
   return found;
 }
 
-// Lepski's rule: a blinder total is used only if it is clearly more precise, and agrees with all
-// before it. So a slowdown that it would miss still counts, where the runs can show it.
+// Lepski's rule: a blinder total is used only if one is needed, it is clearly more precise, and it
+// agrees with all before it. So a slowdown that it would miss still counts, where the runs can show
+// it.
 ks_interval ks_interval_of(const ks_comparison *c, const ks_diff_row *row) {
   if (c->diff.runs.count == 2) return of_one_pair(c, row);
   ks_interval by_total[KS_TOTAL_COUNT], best = {.margin = INFINITY};
@@ -182,6 +186,7 @@ ks_interval ks_interval_of(const ks_comparison *c, const ks_diff_row *row) {
     for (ks_total fuller = 0; fuller < total; fuller++)
       agrees &= gap_between(one, by_total[fuller]) <= one.margin + by_total[fuller].margin;
     if (total == KS_ALL_CALLS || (agrees && one.margin < CLEARLY * best.margin)) best = one;
+    if (best.margin < PRECISE_ENOUGH) break;
   }
   return best;
 }

@@ -43,16 +43,6 @@ double ks_sampling_error(double seconds) {
   return sqrt((seconds + SECONDS_PER_SAMPLE) * SECONDS_PER_SAMPLE);
 }
 
-bool ks_digest_needs(ks_table_id table) {
-  static const ks_table_id needed[] = {
-      KS_TABLE_ranks,        KS_TABLE_locations, KS_TABLE_stacks,      KS_TABLE_samples,
-      KS_TABLE_rank_samples, KS_TABLE_mpi_calls, KS_TABLE_gpu_idle,    KS_TABLE_gpu_idle_samples,
-      KS_TABLE_gpu_devices,  KS_TABLE_placement, KS_TABLE_unoptimized, KS_TABLE_durations};
-  for (size_t i = 0; i < KS_COUNT(needed); i++)
-    if (needed[i] == table) return true;
-  return false;
-}
-
 static void spend_on_host(maker *m, const ks_account *account) {
   double *spent = m->digest->spent;
   spent[KS_SPENT_IN_KERNELS] = m->pools[HOST_KERNELS] = account->kernels;

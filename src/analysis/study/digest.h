@@ -59,8 +59,6 @@ typedef KS_ARRAY(ks_digest) ks_digests;
 
 ks_digest ks_digest_of(const ks_profile *profile, const char *path, bool full_names);
 void ks_digest_free(ks_digest *digest);
-// Whether a digest is made from this table. A profile that lacks the others gives the same.
-bool ks_digest_needs(ks_table_id table);
 
 // Adds the program's arguments as facts, each named by its flag: "--size" is "40".
 void ks_add_arguments(ks_setup *setup, const ks_profile *profile);

@@ -1,5 +1,4 @@
-// Parsing is nearly all of a study's time, so it is spread over the cores, and passes over the
-// tables that no digest needs.
+// Parsing is nearly all of a study's time, so it is spread over the cores.
 #include "cli/study/read.h"
 
 #include "base/file.h"
@@ -14,15 +13,14 @@
 enum { MOST_THREADS = 16, LARGEST_TO_SHARE = 16 << 20 };
 
 // False for all but a plain, resolved profile of moderate size.
-static bool skim(ks_profile *profile, const char *path) {
+static bool read_plain(ks_profile *profile, const char *path) {
   struct stat facts;
   if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) || facts.st_size > LARGEST_TO_SHARE)
     return false;
   ks_buffer text = {0};
   ks_error told_later;
   bool is_read = ks_file_read(path, LARGEST_TO_SHARE, &text, &told_later) &&
-                 (ks_profile_skim(profile, &text, ks_digest_needs) ||
-                  ks_profile_parse(profile, &text, &told_later));
+                 ks_profile_parse(profile, &text, &told_later);
   ks_buffer_free(&text);
   if (!is_read || !ks_profile_has_addresses(profile)) return is_read;
   ks_profile_free(profile);
@@ -36,18 +34,18 @@ typedef struct {
   atomic_size_t next;
 } shared_work;
 
-static void skim_the_next(void *argument) {
+static void read_the_next(void *argument) {
   shared_work *work = argument;
   for (size_t i; (i = atomic_fetch_add(&work->next, 1)) < work->paths->count;) {
     ks_profile profile;
-    if (!skim(&profile, work->paths->at[i])) continue;
+    if (!read_plain(&profile, work->paths->at[i])) continue;
     work->digests->at[i] = ks_digest_of(&profile, work->paths->at[i], work->full_names);
     ks_profile_free(&profile);
   }
 }
 
 static void *help(void *work) {
-  ks_guarded(skim_the_next, work);
+  ks_guarded(read_the_next, work);
   return NULL;
 }
 
