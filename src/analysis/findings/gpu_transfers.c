@@ -44,7 +44,8 @@ ks_finding ks_find_pageable_copies(ks_names *names) {
                              ks_bytes(bytes).text, ks_bytes(ks_ratio(bytes, slow.seconds)).text,
                              link > 0 ? ks_format(" on a link of %s/s", ks_bytes(link).text) : "",
                              ks_quoted(names, slow.worst));
-  found.cure = "Keep the host's side in Kokkos::SharedHostPinnedSpace, and allocate it once.";
+  found.cure = "Keep the host's side in Kokkos::SharedHostPinnedSpace, and allocate it once. If "
+               "only a part is read, copy only that.";
   return found;
 }
 
