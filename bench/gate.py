@@ -35,15 +35,15 @@ def record(build: Path, folder: Path, rounds: int, loaders: int) -> None:
         other.start()
     for number in range(rounds):
         for case, percent in CASES.items():
-            launch = [build / "bin/kscope", "run", "-q", "-o", folder / f"{case}.{number}.json"]
-            program = [build / "bench/gate_steps", "100", case, str(percent)]
+            launch = [f"{build}/bin/kscope", "run", "-q", "-o", f"{folder}/{case}.{number}.json"]
+            program = [f"{build}/bench/gate_steps", "100", case, str(percent)]
             subprocess.run([*launch, *program], check=True, capture_output=True, timeout=600)
     for other in others:
         other.terminate()
 
 
 def outcome(build: Path, before: list[Path], after: list[Path], gate: str) -> str:
-    words = [build / "bin/kscope", "diff", "--format=json", "--fail-above", gate]
+    words = [f"{build}/bin/kscope", "diff", "--format=json", "--fail-above", gate]
     done = subprocess.run([*words, *before, "--vs", *after], capture_output=True, check=False)
     diff = json.loads(done.stdout)
     return "failed" if done.returncode else "undecided" if diff["undecided"] else "passed"

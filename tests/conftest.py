@@ -51,3 +51,14 @@ def page(ks, browser):
     opened = Page(ks, browser)
     yield opened
     assert opened.complaints() == []
+
+
+@pytest.fixture
+def apex(ks):
+    def run(flags, *words, **options):
+        flags = [
+            f"--apex:{flag}" if flag[0].isalpha() else flag.lstrip("=") for flag in flags.split()
+        ]
+        return ks.execute(ks.build / "bin/apex_exec", *flags, *words, **options)
+
+    return run
