@@ -122,3 +122,9 @@ def test_time_without_a_core_is_taken_from_the_calls_that_it_stretched(ks):
     assert [change for change in changes(study(ks, ".")) if change[0] != "the run"] == [
         ("a", "2023-11-26 22:13")
     ]
+
+
+def test_an_argument_is_named_even_if_every_commit_has_another(ks):
+    for day in range(8):
+        write_run(f"{day}.json", {"k": 1 + day // 4}, tags={"commit": f"c{day}"}, words=["-n", day])
+    assert study(ks, ".")["series"][0]["changes"][0]["also"] == "-n went from 3 to 4"

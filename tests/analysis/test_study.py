@@ -1,6 +1,5 @@
 """What a study takes a set of runs for, its scaling, and what it says stops that."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -161,6 +160,48 @@ def test_an_input_file_is_told_from_an_output_by_the_work(ks):
     assert list(shape(study(ks, *paths, "--ignore", "argument 1"))) == [""]
 
 
+@pytest.mark.parametrize("files", [("in.100", "in.400"), ("small.in", "large.in")])
+def test_an_input_that_changes_with_the_ranks_is_pointed_out(ks, files):
+    for n, file in zip((1, 4), files, strict=True):
+        for repeat in range(2):
+            write_run(f"{n}-{repeat}.json", {"k": 4}, n, words=["-in", file])
+    assert study(ks, ".")["notes"][0].startswith("-in changes with the ranks")
+
+
+def test_runs_without_kernels_are_not_taken_for_the_same_work(ks):
+    for file, seconds in (("small.in", 1), ("large.in", 9)):
+        write_run(f"{file}.json", {"k": 0}, host={"f": seconds}, calls=0, words=[file])
+    assert roles(study(ks, ".")) == {"argument 1": "axis"}
+
+
+def test_flags_that_differ_in_case_are_told_apart(ks):
+    for n, big in ((1, 1), (1, 2), (2, 1)):
+        write_run(f"{n}{big}.json", {"k": 1}, words=["-n", n, "-N", big, "--Size", n + big])
+    axes = [study(ks, ".", f"--by={name}")["axis"] for name in ("n", "N", "-n", "-N", "size")]
+    assert axes == ["-n", "-N", "-n", "-N", "--Size"]
+
+
+def test_builds_that_tags_tell_apart_are_series_and_no_history(ks):
+    for compiler in "ab":
+        for level in "23":
+            for n in (1, 2, 4):
+                tags, origin = {"cc": compiler, "opt": level}, {"build_id": compiler + level}
+                write_run(f"{compiler}{level}-{n}.json", {"k": 4 / n}, n, tags=tags, origin=origin)
+    found = study(ks, ".")
+    assert found["kind"] == "strong"
+    assert [len(series["points"]) for series in found["series"]] == [3] * 4
+    assert study(ks, *Path().glob("*-1.json"))["kind"] == "sweep"
+
+
+def test_splits_of_one_number_of_cores(ks):
+    for n, threads in ((1, 4), (4, 1)):
+        write_run(f"serial{n}.json", {"k": 4}, n, workers=threads, host={"f": 2 / n})
+        write_run(f"mpi{n}.json", {"k": 4}, n, workers=threads, account={"mpi": n - 1})
+    (limit,) = points(study(ks, "serial1.json", "serial4.json"))[-1]["limits"]
+    assert limit["evidence"].endswith("It runs on one thread, outside all kernels.")
+    assert "stops the scaling" not in ks("study", "mpi1.json", "mpi4.json").stdout
+
+
 def test_ranks_by_threads(ks):
     paths = [
         write_run(f"{n}x{t}.json", {"k": 8 / n / t}, n, host={"f": 2 / n}, workers=t,
@@ -199,6 +240,11 @@ def test_on_gpus_the_limits_are_the_gpus(ks):
     assert named(last["labels"], "k")["efficiency"] == pytest.approx(1)
     assert limits(found) == [("host-code", "hidden")]
     assert last["limits"][0]["seconds"] == pytest.approx(0.75)
+
+    on_cpus = [write_run(f"cpu{n}.json", {"k": 80 / n}, workers=n) for n in (8, 16)]
+    on_gpu, on_cpu = study(ks, "1.json", "4.json", *on_cpus)["series"]
+    assert (on_gpu["name"], on_gpu["unit"], on_cpu["unit"]) == ("timing=device", "GPUs", "threads")
+    assert column(on_cpu["points"], "efficiency") == [1, 1]
 
     shared = Profile("4.json")
     shared["tables"]["placement"] = table(rank=range(4), gpus=["0", "0", "1", "1"], ranks=[1] * 4)
@@ -304,22 +350,33 @@ def test_bad_input(ks, words, message):
     assert message in ks("study", *words.split(), status=2).stderr
 
 
-def test_the_quick_reader_gives_what_the_ordinary_one_does(ks):
-    """An escape by number is left to Jansson."""
-    label = 'a "b" \\ {é}\t'
-    stored = Profile(ROOT / "tests/stored/profile-1-gpu.json")
-    stored["nodes"][0]["name"] = label
-    stored["tables"] = {"gpu_kernels": table(symbol=[label])} | stored.get("tables", {})
-    outputs = []
-    for escapes in (False, True):
-        for name in "ab":
-            text = json.dumps(
-                stored | {"run_id": name}, ensure_ascii=escapes, indent=escapes or None
-            )
-            Path(f"{name}.json").write_text(text, encoding="utf-8")
-        outputs.append(study(ks, "a.json", "b.json"))
-    assert outputs[0] == outputs[1]
-    assert 'a "b" \\ {é}\\x09' in column(points(outputs[0])[0]["labels"], "name")
+def test_a_folder_stands_for_its_profiles(ks):
+    Path("runs").mkdir()
+    paths = [write_run(f"runs/{n}.json", {"k": 1}, n) for n in (1, 2)]
+    assert column(study(ks, "runs/")["runs"], "file") == list(map(str, paths))
+
+
+def test_a_lone_ranks_sleep_in_mpi_finalize_is_no_part_of_the_speed_up(ks):
+    lone = Profile(write_run("1.json", {"k": 0.4}))
+    lone["tables"] |= {
+        "ranks": table(rank=[0], ranks=[1], elapsed=[0.5], kernels=[0.4], blocked=[0.1], cpu=[0.4]),
+        "locations": table(
+            function=["main", "ompi_mpi_finalize", "fwrite"],
+            file=["app.cpp", "", ""],
+            is_library=[0, 1, 1],
+        ),
+        "stacks": table(location=range(3), caller=[None, 0, 0]),
+        "samples": table(
+            thread=["main"] * 2, state=["blocked"] * 2, stack=[1, 2], seconds=[0.04, 0.06]
+        ),
+    }
+    found = study(ks, lone.write("1.json", elapsed=0.5), write_run("2.json", {"k": 0.23}, 2))
+    first, last = points(found)
+    assert (first["seconds"], last["efficiency"]) == pytest.approx((0.46, 1))
+    assert named(first["labels"], "main")["seconds"] == pytest.approx(0.06)
+    assert (first["account"]["blocked"], sum(first["account"].values())) == pytest.approx(
+        (0.06, 0.46)
+    )
 
 
 def test_real_jobs(ks, monkeypatch):

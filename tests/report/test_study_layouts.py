@@ -37,6 +37,12 @@ def test_text(ks):
     assert max(map(len, ks("study", ".", "--width", 60).stdout.splitlines())) <= 60
 
 
+def test_the_verdict_does_not_pass_over_a_dip(ks):
+    for n, seconds in ((1, 8), (2, 8), (4, 2.5), (8, 2.5)):
+        write_run(f"{n}.json", {"k": seconds}, n)
+    assert "Efficiency is at least 70% with 4 ranks." in ks("study", ".").stdout
+
+
 def test_csv(ks):
     for size in ("=1", "2"):
         for n in (1, 4):

@@ -81,9 +81,6 @@ static void spend(maker *m) {
   // A rank that ends early waits for the others, though in no call.
   if (digest->ranks > 1)
     digest->spent[KS_SPENT_WAITING] += fmax(digest->elapsed - account.elapsed, 0);
-  double left = digest->elapsed;
-  for (ks_spending on = 0; on < KS_SPENT_ELSEWHERE; on++) left -= digest->spent[on];
-  digest->spent[KS_SPENT_ELSEWHERE] = fmax(left, 0);
 }
 
 static void add_labels(maker *m, bool full_names) {
@@ -245,6 +242,32 @@ static void find_longest_ranks(maker *m) {
   ks_map_free(&sums);
 }
 
+// The profile of several ranks ends as MPI_Finalize begins, but that of one may go on through it.
+// The 45 ms that Open MPI sleeps there would add to every speed-up.
+static void take_out_mpi_finalize(maker *m) {
+  ks_digest *digest = m->digest;
+  KS_EACH_ROW (sample, m->profile, samples) {
+    if (!ks_is_main_sample(sample) || !ks_sample_is(sample, KS_BLOCKED)) continue;
+    const char *callee = ks_callee_of_stack(m->profile, sample->stack);
+    ks_digest_label *label =
+        function_named(m, ks_line_of_stack(m->profile, sample->stack).function, true);
+    if (!label || !callee || !strcasestr(callee, "MPI_Finalize")) continue;
+    double seconds = fmin(sample->seconds, label->seconds);
+    if (seconds >= digest->elapsed) continue;
+    label->seconds = label->on_core = label->mean = label->seconds - seconds;
+    label->spent = fmax(label->spent - seconds, 0);
+    digest->spent[label->spending] = fmax(digest->spent[label->spending] - seconds, 0);
+    digest->descheduled *= digest->elapsed / (digest->elapsed - seconds);
+    digest->elapsed -= seconds;
+  }
+}
+
+static void spend_the_rest(ks_digest *digest) {
+  double left = digest->elapsed;
+  for (ks_spending on = 0; on < KS_SPENT_ELSEWHERE; on++) left -= digest->spent[on];
+  digest->spent[KS_SPENT_ELSEWHERE] = fmax(left, 0);
+}
+
 static const char *why_unfit(const ks_profile *profile) {
   if (!profile->run.complete) return "the run did not finish";
   if (ks_profile_is_partial(profile))
@@ -290,6 +313,8 @@ ks_digest ks_digest_of(const ks_profile *profile, const char *path, bool full_na
   add_functions(&m, true);
   if (digest.is_on_gpu) charge_idle_gpu(&m);
   if (digest.ranks > 1) find_longest_ranks(&m);
+  if (digest.ranks == 1) take_out_mpi_finalize(&m);
+  spend_the_rest(&digest);
   ks_map_free(&m.places);
   return digest;
 }

@@ -48,7 +48,7 @@ typedef struct {
   bool has_origin, is_sampled, is_on_gpu, has_mpi_calls;
   double ranks, threads, gpus, date;
   double saved;               // the date of its file, if the run wrote that; for runs of one second
-  double elapsed;             // of the longest rank
+  double elapsed;             // of the longest rank, without MPI_Finalize
   double descheduled;         // the share of it that the mean rank was without a core
   double launches, allocated; // over all ranks; these tell whether two runs did the same work
   double spent[KS_SPENDING_COUNT]; // adds up to `elapsed`

@@ -123,13 +123,20 @@ void ks_find_factors(ks_study *study) {
   free(all.at);
 }
 
+// The dashes may be left out and the case may differ, but -n and -N can both be flags.
+static int closeness(const ks_factor *factor, const char *name) {
+  const char *bare = factor->name + strspn(factor->name, "-");
+  if (strcmp(factor->name, name) == 0) return 3;
+  if (strcmp(bare, name) == 0) return 2;
+  return ks_same_name(factor->name, name) || ks_same_name(bare, name);
+}
+
 ks_factor *ks_factor_named(const ks_study *study, const char *name, ks_error *error) {
   ks_strings names = {0};
   ks_factor *found = NULL;
   KS_EACH (factor, study->factors) {
     KS_APPEND(names, factor->name);
-    if (ks_same_name(factor->name, name)) found = factor;
-    if (!found && ks_same_name(factor->name + strspn(factor->name, "-"), name)) found = factor;
+    if (closeness(factor, name) > (found ? closeness(found, name) : 0)) found = factor;
   }
   if (!found)
     ks_error_set(error, "'%s' does not vary between these profiles; %s", name,

@@ -113,10 +113,12 @@ static const char *other_differences(const ks_study *study, const ks_digest *a,
   size_t before = (size_t)(a - study->runs.at), after = (size_t)(b - study->runs.at);
   ks_strings differences = {0};
   KS_EACH (factor, study->factors) {
-    bool is_telling = factor->role == KS_FOLLOWS_AXIS
-                          ? factor->count * 2 <= study->runs.count &&
-                                !ks_factor_is(factor, KS_OF_BUILD, "build id")
-                          : factor->role == KS_IS_IGNORED && factor->topic > KS_OF_TAG;
+    // What is new with nearly every commit, as its message and build id are, tells nothing.
+    bool is_telling =
+        factor->role == KS_FOLLOWS_AXIS
+            ? factor->topic == KS_OF_INPUT || (factor->count * 2 <= study->runs.count &&
+                                               !ks_factor_is(factor, KS_OF_BUILD, "build id"))
+            : factor->role == KS_IS_IGNORED && factor->topic > KS_OF_TAG;
     if (is_telling && factor->values[before] != factor->values[after] &&
         differences.count < MOST_DIFFERENCES)
       KS_APPEND(differences,

@@ -104,17 +104,6 @@ static ks_factor *parameter_of(const ks_study *study) {
   return best;
 }
 
-// Builds that a tag tells apart, as opt=O2 and opt=O3 do, are a sweep and not a history.
-static bool names_the_builds(const ks_study *study, const ks_factor *parameter,
-                             const ks_factor *version) {
-  if (!parameter || version->topic != KS_OF_BUILD) return false;
-  ks_grouping groups = ks_one_group(study->runs.count);
-  ks_split_groups(&groups, parameter->values);
-  bool names = ks_groups_determine(&groups, version->values);
-  free(groups.of);
-  return names;
-}
-
 static void scale_all_resources(ks_study *study) {
   KS_EACH (factor, study->factors)
     if (is_active(factor) && factor->topic == KS_OF_RESOURCES) factor->role = KS_IS_AXIS;
@@ -123,18 +112,19 @@ static void scale_all_resources(ks_study *study) {
 // Returns the axis. That of a history over dates is NULL, and so are all resources together.
 static ks_factor *guess_kind(ks_study *study) {
   ks_factor *version = version_of(study), *parameter = parameter_of(study);
-  bool is_long =
-      (version && values_per_setup(study, version->values, true) > MOST_VERSIONS_TO_SCALE) ||
-      spans_many_days(study);
-  if (active_factor(study, KS_OF_RESOURCES, NULL) && !is_long)
+  // Builds that the setup tells apart, as opt=O2 and opt=O3 do, are variants and not a history.
+  if (version && version->topic == KS_OF_BUILD &&
+      values_per_setup(study, version->values, false) == 1)
+    version = NULL;
+  bool has_many_days = spans_many_days(study),
+       has_many_versions =
+           version && values_per_setup(study, version->values, true) > MOST_VERSIONS_TO_SCALE;
+  if (active_factor(study, KS_OF_RESOURCES, NULL) && !has_many_days && !has_many_versions) {
     study->kind = KS_STRONG_SCALING;
-  else if (version && !names_the_builds(study, parameter, version))
-    study->kind = KS_HISTORY;
-  else
-    study->kind = parameter && !spans_many_days(study) ? KS_SWEEP : KS_HISTORY;
-  if (ks_is_scaling(study)) return NULL;
-  if (study->kind == KS_SWEEP) return parameter;
-  return version && !names_the_builds(study, parameter, version) ? version : NULL;
+    return NULL;
+  }
+  study->kind = parameter && !version && !has_many_days ? KS_SWEEP : KS_HISTORY;
+  return study->kind == KS_SWEEP ? parameter : version;
 }
 
 static bool can_scale(const ks_study *study, const ks_factor *axis, ks_error *error) {
@@ -208,6 +198,8 @@ static ks_grouping points_of(const ks_study *study, const ks_grouping *series) {
 
 static bool follows_axis(const ks_study *study, const ks_grouping *series,
                          const ks_factor *factor) {
+  // Runs on a GPU, which are timed in another way, are on no scale with those on a CPU.
+  if (ks_is_scaling(study) && ks_factor_is(factor, KS_OF_SETTING, "timing")) return false;
   ks_grouping points = points_of(study, series);
   bool follows = ks_groups_determine(&points, factor->values);
   if (study->kind == KS_HISTORY)
@@ -317,8 +309,9 @@ static void assign_roles(ks_study *study) {
   free(series.of);
 }
 
-// Whether a value has no other number in it than the count of ranks, threads or GPUs.
+// Whether the values have numbers in them, and those only count the ranks, threads or GPUs.
 static bool repeats_a_resource(const ks_study *study, const ks_factor *factor) {
+  bool has_numbers = false;
   KS_EACH (run, study->runs) {
     const char *value = factor->values[run - study->runs.at];
     for (char *end; value && (value = strpbrk(value, "0123456789")); value = end) {
@@ -326,9 +319,10 @@ static bool repeats_a_resource(const ks_study *study, const ks_factor *factor) {
       if (number != run->ranks && number != run->threads && number != run->gpus &&
           number != run->ranks * run->threads)
         return false;
+      has_numbers = true;
     }
   }
-  return true;
+  return has_numbers;
 }
 
 static void note_doubts(ks_study *study, const ks_study_request *request) {

@@ -149,10 +149,10 @@ static void explain_function(ks_limit *limit, const ks_scaling_step *step, bool 
     add_evidence(limit, step->study->kind == KS_WEAK_SCALING
                             ? "It grows with the ranks or with the whole problem."
                             : "It grows with the ranks.");
-  else if (!is_blocked && run->ranks == first->ranks && !run->is_on_gpu)
+  else if (!is_blocked && run->ranks <= first->ranks && !run->is_on_gpu)
     add_evidence(limit, "It runs on one thread, outside all kernels.");
   else if (now >= UNCHANGED * before && step->study->kind == KS_STRONG_SCALING)
-    add_evidence(limit, "More ranks do not shorten it.");
+    add_evidence(limit, ks_format("More %s do not shorten it.", step->series->unit));
   if (callee) add_evidence(limit, ks_format("Most of it is in %s.", callee));
   if (run->is_on_gpu) add_evidence(limit, "The GPU is idle meanwhile.");
 }

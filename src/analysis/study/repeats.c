@@ -52,22 +52,23 @@ static bool may_be_a_name(const ks_study *study, const ks_factor *factor, bool d
 
 static bool are_close(double a, double b) { return fabs(a - b) <= SAME_WORK * fmax(a, b); }
 
-// False too if no group has two runs, since then nothing says that the factor is only a name.
+// False too for runs that neither launch nor allocate, whose work is unknown.
 static bool groups_do_the_same_work(const ks_study *study, const ks_grouping *groups) {
   const ks_digest **firsts = ks_zeroed(groups->count, sizeof *firsts);
-  bool is_same = groups->count < study->runs.count;
+  bool is_same = true;
   KS_EACH (run, study->runs) {
     const ks_digest **first = &firsts[groups->of[run - study->runs.at]];
     if (!*first) *first = run;
-    is_same &= are_close(run->launches, (*first)->launches) &&
+    is_same &= run->launches + run->allocated > 0 && are_close(run->launches, (*first)->launches) &&
                are_close(run->allocated, (*first)->allocated);
   }
   free(firsts);
   return is_same;
 }
 
-// An input file is told from an output file by what the runs did. A name that differs in each run
-// can hide nothing from one that does not, so the commoner ones are tried first.
+// A factor only names a file if runs that differ in it, and are otherwise set up alike, did the
+// same work. Those with a value for each run are tried last, since they would leave no two runs
+// alike.
 static void ignore_by_work(ks_study *study, const ks_factor *spared) {
   bool do_resources_vary = false;
   KS_EACH (factor, study->factors) do_resources_vary |= factor->topic == KS_OF_RESOURCES;
@@ -81,7 +82,8 @@ static void ignore_by_work(ks_study *study, const ks_factor *spared) {
   for (int is_unique = 0; is_unique <= 1; is_unique++)
     KS_EACH (factor, doubtful) {
       if (((*factor)->count == study->runs.count) != is_unique) continue;
-      if (groups_do_the_same_work(study, &groups))
+      if (!ks_groups_determine(&groups, (*factor)->values) &&
+          groups_do_the_same_work(study, &groups))
         (*factor)->role = KS_IS_IGNORED;
       else
         ks_split_groups(&groups, (*factor)->values);

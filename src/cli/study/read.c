@@ -9,7 +9,7 @@
 #include <sched.h>
 #include <sys/stat.h>
 
-// A large profile takes many times its size to parse, so such are read one at a time.
+// Parsing takes many times a file's size in memory, so large ones are read one at a time.
 enum { MOST_THREADS = 16, LARGEST_TO_SHARE = 16 << 20 };
 
 // False for all but a plain, resolved profile of moderate size.

@@ -29,7 +29,8 @@ static bool find_runs(ks_strings *runs, const ks_strings *named, ks_error *error
     ks_strings one = {0};
     bool is_one = ks_inputs_expand(&one, *path, error);
     free(one.at);
-    ks_strings inside = is_one ? (ks_strings){0} : ks_folder_list(*path, "", ".json");
+    ks_strings inside =
+        is_one ? (ks_strings){0} : ks_folder_list(ks_without_suffix(*path, "/"), "", ".json");
     if (is_one) KS_APPEND(*runs, *path);
     KS_EACH (file, inside) KS_APPEND(*runs, *file);
     free(inside.at);

@@ -57,6 +57,9 @@ static void put_verdict(ks_study_page *page, const ks_study_series *series) {
     if (point->seconds.median < fastest->seconds.median) fastest = point;
     if (efficiency_of(series, point) >= FAIR_EFFICIENCY) fair = point;
   }
+  bool has_dip = false;
+  for (const ks_study_point *point = first; point->units < fair->units; point++)
+    has_dip |= efficiency_of(series, point) < FAIR_EFFICIENCY;
   ks_buffer text = {0};
   bool is_scaled = ks_is_scaling(page->study) && last->units > first->units;
   if (is_scaled && fair->units == first->units)
@@ -64,7 +67,10 @@ static void put_verdict(ks_study_page *page, const ks_study_series *series) {
               100 * FAIR_EFFICIENCY, first->name);
   else if (is_scaled)
     ks_printf(&text, "Efficiency is at least %.0f%% %s %.10g %s. ", 100 * FAIR_EFFICIENCY,
-              fair->units == last->units ? "even with" : "up to", fair->units, series->unit);
+              has_dip                      ? "with"
+              : fair->units == last->units ? "even with"
+                                           : "up to",
+              fair->units, series->unit);
   if (page->study->kind != KS_WEAK_SCALING && (!is_scaled || fastest != last))
     ks_printf(&text, "It is fastest with %s. ", fastest->name);
   if (page->study->kind == KS_SWEEP && first->units > 0 && last->units > first->units &&
@@ -192,7 +198,8 @@ void ks_put_scaling(ks_study_page *page, const ks_study_series *series) {
   put_points(page, series);
   put_verdict(page, series);
   KS_EACH (point, series->points)
-    if (point->is_featured) put_limits(page, series, point);
+    if (point->is_featured && (point->limits.count || point->units > series->points.at->units))
+      put_limits(page, series, point);
   ks_put_plots(page, series);
   put_account(page, series);
   put_labels(page, series);

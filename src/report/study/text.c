@@ -21,9 +21,11 @@ const char *ks_study_title(const ks_study *study) {
 
 const char *ks_brief_name(const ks_study *study, const ks_study_point *point) {
   ks_strings values = {0};
+  bool are_gpus_obvious =
+      point->typical->gpus == 0 || point->typical->gpus == point->typical->ranks;
   KS_EACH (factor, study->factors)
-    if (factor->role == KS_IS_AXIS && !(values.count && factor->key == ks_intern("GPUs") &&
-                                        point->typical->gpus == point->typical->ranks))
+    if (factor->role == KS_IS_AXIS &&
+        !(values.count && factor->key == ks_intern("GPUs") && are_gpus_obvious))
       KS_APPEND(values, ks_shown_value(factor, point->runs.at[0]));
   const char *name = values.count ? ks_join(&values, "x") : point->name;
   free(values.at);
