@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Literal
@@ -17,18 +18,12 @@ Record = Mapping[str, Any]
 
 _PLACE = "series point ranks threads gpus date"
 _TIMES = "seconds spread min max speedup efficiency"
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.(0|[0-9]*[1-9]))?([eE][-+]?[0-9]{1,2})?")
 
 
 def _typed(values: list[str | None]) -> Callable[[str | None], Any]:
-    """Numbers if all values are written as such, so "40" is one, and a commit "0123" is not."""
-
-    def is_number(text: str) -> bool:
-        try:
-            return text in (str(int(float(text))), str(float(text)))
-        except (ValueError, OverflowError):
-            return False
-
-    are_numbers = all(is_number(value) and value != "nan" for value in values if value)
+    """Numbers if all values are, as "40" and "1e-3"; not a commit "0123" or a version "1.10"."""
+    are_numbers = all(_NUMBER.fullmatch(value) for value in values if value)
     return lambda value: (json.loads(value) if value else None) if are_numbers else value
 
 

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
   ks_source_line line; // without a number, it stands for the rest of its function
   ks_line_time time;
-  size_t charge; // the latest that it got, since recursion must count once
+  size_t charge; // numbers the last time added, so that a recursive stack adds it only once
 } ks_line_cost;
 
 // From a line to one of three things: another line, a label, or a library's function.

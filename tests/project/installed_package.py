@@ -106,9 +106,11 @@ def test_a_history():
 
 def test_a_tag_is_a_number_only_if_it_is_written_as_one():
     for i, commit in enumerate(("0123", "1e10")):
-        write_run(f"{i}.json", {"k": 1}, tags={"commit": commit, "dt": i + 0.5, "seconds": i})
+        tags = {"commit": commit, "dt": ("1e-3", "1.5")[i], "lib": f"1.{9 + i}", "seconds": i}
+        write_run(f"{i}.json", {"k": 1}, tags=tags)
     runs = kscope.Study(".").runs
-    assert (list(runs["commit"]), list(runs["dt"])) == (["0123", "1e10"], [0.5, 1.5])
+    assert (list(runs["commit"]), list(runs["dt"])) == (["0123", "1e10"], [0.001, 1.5])
+    assert list(runs["lib"]) == ["1.9", "1.10"]
     assert (list(runs["seconds"]), list(runs["setup seconds"])) == ([1, 1], [0, 1])
 
 

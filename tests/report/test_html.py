@@ -170,6 +170,7 @@ def test_the_policy_refuses_requests(solver):
 def test_ranks_and_a_run_that_ended_early(page):
     for rank, time in enumerate([1, 3]):
         nodes = [(None, "for", "uneven", 1, time, time), (None, "for", "even", 1, 5, 5)]
+        nodes.append((None, "mpi", "MPI_Barrier", 1, 6 - 2 * time, 6 - 2 * time))
         write_profile(f"{rank}.json", nodes, rank_ids=str(rank), world_size=3, complete=rank == 0)
     page.open("0.json", "1.json")
     assert "PARTIAL: 2 of 3 ranks" in page.text("#notices")

@@ -47,10 +47,10 @@ typedef struct {
   ks_setup setup;    // with one fact for each argument
   bool has_origin, is_sampled, is_on_gpu, has_mpi_calls;
   double ranks, threads, gpus, date;
-  double saved;               // the date of its file, if the run wrote that; for runs of one second
-  double elapsed;             // of the longest rank, without MPI_Finalize
-  double descheduled;         // the share of it that the mean rank was without a core
-  double launches, allocated; // over all ranks; these tell whether two runs did the same work
+  double saved;   // its file's date, which orders runs that began in one second; 0 if it was copied
+  double elapsed; // of the longest rank, without MPI_Finalize
+  double descheduled;              // the share of it that the mean rank was without a core
+  double launches, allocated;      // over all ranks; these tell whether two runs did the same work
   double spent[KS_SPENDING_COUNT]; // adds up to `elapsed`
   KS_ARRAY(ks_digest_label) labels;
 } ks_digest;

@@ -143,9 +143,9 @@ static double lost_share(const history *h, size_t from, size_t to) {
   return share;
 }
 
-// In a few runs, one label may get all the time without a core. Over many that evens out, but where
-// the load itself steps, the label's time on a core is only a guess, which its whole time must
-// back.
+// Whether other work on the machine could explain a step. Time on a core is an estimate, so if the
+// load changed too, the measured time must show half the step. And in a few runs, one label may get
+// all the time without a core by chance.
 static bool may_be_load(const history *h, const ks_study_label *label, size_t from, size_t at,
                         size_t to, bool is_slower) {
   enum { MANY = 10 };

@@ -94,7 +94,7 @@ static bool spans_many_days(const ks_study *study) {
   return are_many;
 }
 
-// Of a sweep: what the user chose goes before what came with it, then the one with most values.
+// A sweep's axis: the resource, argument or tag with the most values, or else the first factor.
 static ks_factor *parameter_of(const ks_study *study) {
   ks_factor *best = NULL;
   KS_EACH (factor, study->factors)
@@ -237,8 +237,8 @@ static bool split_by_share(ks_study *study, ks_grouping *series, ks_factor *fact
   return true;
 }
 
-// What makes series is taken first: the factor that makes the fewest, since a finer one may be no
-// more than those and the axis together.
+// Of the factors that vary within a point, the one with the fewest values splits the series first.
+// One with more values may then follow from it and the axis.
 static ks_factor *next_to_split(const ks_study *study, const ks_grouping *series) {
   ks_factor *next = NULL;
   KS_EACH (factor, study->factors)

@@ -12,7 +12,7 @@ typedef struct {
   double least_noise;  // a standard deviation that is known to be there, though it may not show
   double least_strays; // likewise, the share of values that are wild
   double least_step;
-  // In deviations. A machine drifts, so beyond this a longer level proves no more.
+  // In deviations of the noise. A smaller step may be the machine's drift, however long it lasts.
   double least_separation;
 } ks_noisy_series;
 

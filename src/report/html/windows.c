@@ -31,7 +31,7 @@ typedef struct {
   double tick, memory_unit;
 } scales;
 
-// A single rank's host code cannot be told from its blocked time, so `blocked` is NULL for it.
+// Blocked time is estimated only for all ranks together, so `blocked` is NULL for one rank's row.
 static void put_activity(ks_buffer *out, const ks_activity *activity, const ks_by_window *blocked,
                          double ranks, const scales *scale) {
   double unit = scale->tick * ranks;

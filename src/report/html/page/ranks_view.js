@@ -120,7 +120,9 @@ function makeRankSums(rows, range, {rowHeight, readout}, describe) {
 function imbalanceTable(tree, reveal) {
   const cost = figureOf(tree, "cost"), least = figureOf(tree, "least");
   const worst = figureOf(tree, "worst");
-  const nodes = tree.nodesWhere(node => cost(node) && tree.kind(node) !== "function");
+  // The rank that is longest in an MPI call is the one that came early, so those would mislead.
+  const nodes =
+      tree.nodesWhere(node => cost(node) && !["function", "mpi"].includes(tree.kind(node)));
   const scale = nodes.reduce((most, node) => Math.max(most, worst(node)), 0);
   const columns = [
     nameColumn("Name", node => tree.name(node), node => tree.place(tree.parent[node]),
