@@ -3,6 +3,7 @@
 #include "analysis/account.h"
 #include "analysis/cost.h"
 #include "base/intern.h"
+#include "base/statistics.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -32,11 +33,6 @@ typedef struct {
   ks_changes_over_time found;
 } search;
 
-static double median_of(double *values, size_t count) {
-  qsort(values, count, sizeof *values, ks_doubles_ascending);
-  return count ? values[count / 2] : 0;
-}
-
 static double typical_call(const search *s, const series *one, size_t first) {
   double means[KS_WINDOWS], carried = 0;
   size_t count = 0;
@@ -46,7 +42,7 @@ static double typical_call(const search *s, const series *one, size_t first) {
     means[count++] = carried / one->calls[window];
     carried = 0;
   }
-  return median_of(means, count);
+  return ks_median(&(ks_values){means, count, 0});
 }
 
 static double sum_of(const double *values, size_t first, size_t end) {
@@ -109,7 +105,8 @@ typedef struct {
 static spikes spikes_in(const search *s, const series *one) {
   double copy[KS_WINDOWS], length = s->profile->run.window;
   memcpy(copy, one->seconds, sizeof copy);
-  double usual = median_of(copy, s->windows), typical = one->node ? typical_call(s, one, 0) : 0;
+  double usual = ks_median(&(ks_values){copy, s->windows, 0}),
+         typical = one->node ? typical_call(s, one, 0) : 0;
   bool is_frequent = sum_of(one->calls, 0, s->windows) >= 2.0 * (double)s->windows;
   spikes found = {0};
   for (size_t window = 0; window < s->windows; window++) {
@@ -127,7 +124,7 @@ static double period_of(const spikes *found) {
   double gaps[KS_WINDOWS];
   size_t count = found->count - 1, regular = 0;
   for (size_t i = 0; i < count; i++) gaps[i] = found->starts[i + 1] - found->starts[i];
-  double period = median_of(gaps, count);
+  double period = ks_median(&(ks_values){gaps, count, 0});
   for (size_t i = 0; i < count; i++) regular += fabs(gaps[i] - period) <= fmax(0.2 * period, 1);
   return 4 * regular >= 3 * count && period >= 3 ? period : 0;
 }

@@ -10,9 +10,9 @@ enum { TICKS_WORTH_A_HISTOGRAM = 1 << 18, MOST_HISTOGRAMS = 8192 };
 ks_histogram *ks_histogram_create(void) {
   static atomic_size_t count;
   int program_errno = errno;
- ks_histogram *histogram = count++ < MOST_HISTOGRAMS ? ks_recorder_take(sizeof *histogram) : NULL;
- errno = program_errno;
- return histogram;
+  ks_histogram *histogram = count++ < MOST_HISTOGRAMS ? ks_recorder_take(sizeof *histogram) : NULL;
+  errno = program_errno;
+  return histogram;
 }
 
 // The calls before the last go in as if they were alike.

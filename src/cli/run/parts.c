@@ -53,10 +53,8 @@ const char *ks_output_saved_since(const ks_options *options, double date) {
   return NULL;
 }
 
-static double launch_date; // a profile that was saved before it is of another job
-
 // Other ranks of this job may have ended already, but no rank runs twice.
-static bool is_of_earlier_job(const char *folder, int rank) {
+static bool is_of_earlier_job(const char *folder, int rank, double launch_date) {
   const double stale_age = 60;
   ks_strings paths = ks_parts_in(folder);
   bool is_earlier = rank < 0 || (!paths.count && ks_file_date(folder) < launch_date - stale_age);
@@ -66,9 +64,8 @@ static bool is_of_earlier_job(const char *folder, int rank) {
   return is_earlier;
 }
 
-void ks_parts_begin(const char *folder, int rank) {
-  launch_date = ks_clock_moment().date;
-  if (ks_is_folder(folder) && is_of_earlier_job(folder, rank))
+void ks_parts_begin(const char *folder, int rank, double launch_date) {
+  if (ks_is_folder(folder) && is_of_earlier_job(folder, rank, launch_date))
     rename(folder, ks_format("%s-before-%.0f.parts", ks_without_suffix(folder, ".parts"),
                              1e3 * launch_date));
 }
@@ -92,8 +89,8 @@ static bool update(ks_profile *merged, const ks_options *options) {
 }
 
 // True if the saved profile then holds all that `merged` does.
-static bool publish(ks_profile *merged, const ks_options *options, bool is_reported,
-                    bool is_overdue) {
+static bool publish(ks_profile *merged, const ks_options *options, double launch_date,
+                    bool is_reported, bool is_overdue) {
   ks_profile saved = ks_profile_empty();
   ks_error absent;
   const char *path = ks_output_saved_since(options, launch_date);
@@ -115,14 +112,14 @@ static bool publish(ks_profile *merged, const ks_options *options, bool is_repor
 }
 
 // `is_overdue` says that an earlier reporter was killed.
-static void merge_folder(const char *folder, const ks_options *options, bool is_last,
-                         bool is_overdue) {
+static void merge_folder(const char *folder, const ks_options *options, double launch_date,
+                         bool is_last, bool is_overdue) {
   if (has_mark(folder, REPORTING))
     launch_date = fmin(launch_date, ks_file_date(path_of(folder, REPORTING)));
   ks_strings spent = {0};
   ks_profile merged = ks_parts_load(folder, &spent);
-  bool is_held =
-      !merged.ranks.count || publish(&merged, options, has_mark(folder, REPORTED), is_overdue);
+  bool is_held = !merged.ranks.count ||
+                 publish(&merged, options, launch_date, has_mark(folder, REPORTED), is_overdue);
   if (is_held && (is_last || own_parts_in(&merged) >= merged.run.world_size)) {
     KS_EACH (path, spent) unlink(*path);
     ks_interims_remove(folder);
@@ -164,14 +161,15 @@ static bool leaves_report(const char *folder, ks_parts_wait wait) {
   return false;
 }
 
-void ks_parts_conclude(const char *folder, const ks_options *options, ks_parts_wait wait) {
+void ks_parts_conclude(const char *folder, const ks_options *options, double launch_date,
+                       ks_parts_wait wait) {
   double start = ks_clock_seconds();
   while (ks_is_folder(folder) && !has_mark(folder, REPORTED)) {
     if (wins(folder, REPORTING)) {
       while (ks_parts_rank_count(folder) < wait.world_size && pauses_within(start, wait.patience))
         continue;
       if (leaves_report(folder, wait)) return;
-      merge_folder(folder, options, wait.has_all, false);
+      merge_folder(folder, options, launch_date, wait.has_all, false);
       break;
     }
     // The reporter looks again after its report, and so finds this rank's part.
@@ -180,10 +178,11 @@ void ks_parts_conclude(const char *folder, const ks_options *options, ks_parts_w
   }
   if ((wait.has_all || ks_parts_rank_count(folder) >= wait.world_size) &&
       has_mark(folder, REPORTED) && wins(folder, UPDATING))
-    merge_folder(folder, options, true, false);
+    merge_folder(folder, options, launch_date, true, false);
 }
 
-void ks_parts_finish(const char *folder, const ks_options *options) {
+void ks_parts_finish(const char *folder, const ks_options *options, double launch_date) {
   if (ks_is_folder(folder))
-    merge_folder(folder, options, true, has_mark(folder, REPORTING) && !has_mark(folder, REPORTED));
+    merge_folder(folder, options, launch_date, true,
+                 has_mark(folder, REPORTING) && !has_mark(folder, REPORTED));
 }

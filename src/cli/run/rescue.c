@@ -51,7 +51,8 @@ bool ks_rescue_arena(const ks_live_arena *arena, double end_date, bool is_last_w
   return saved;
 }
 
-void ks_rescue_now(const ks_live *live, ks_interim *interim) {
+void ks_rescue_now(ks_rescuer *rescuer) {
+  const ks_live *live = &rescuer->live;
   int lock = ks_live_lock(live->folder);
   ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
   const char *path;
@@ -59,7 +60,7 @@ void ks_rescue_now(const ks_live *live, ks_interim *interim) {
     if (ks_live_arena_outcome(arena) == KS_RECORDING && world_size_of(arena) == 1)
       ks_rescue_arena(arena, 0, false, &path);
   ks_live_arenas_close(&arenas);
-  ks_interim_save_now(interim, live);
+  ks_interim_save_now(&rescuer->interim, live);
   close(lock);
 }
 
@@ -173,8 +174,8 @@ static ks_parts_wait wait_for(const ks_live_arena *rank, const ks_child_end *end
   return wait;
 }
 
-bool ks_rescue_after_program(const ks_live *live, const ks_interim *interim,
-                             const ks_child_end *end) {
+bool ks_rescue_after_program(const ks_rescuer *rescuer, const ks_child_end *end) {
+  const ks_live *live = &rescuer->live;
   int lock = ks_live_lock(live->folder);
   ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
   const ks_live_arena *rank = NULL; // that left a part
@@ -187,7 +188,7 @@ bool ks_rescue_after_program(const ks_live *live, const ks_interim *interim,
       amend(arena, end);
     if (ks_live_arena_outcome(arena) == KS_DELIVERED) add_shutdown(arena, end);
     if (ks_live_arena_outcome(arena) == KS_DELIVERED && world_size_of(arena) > 1)
-      ks_interim_withdraw(interim, arena);
+      ks_interim_withdraw(&rescuer->interim, arena);
     if (ks_live_arena_outcome(arena) != KS_DELIVERED && world_size_of(arena) > 1) rank = arena;
   }
   // The lock makes ranks that fail together wait for the report, since their exit would end the
@@ -196,7 +197,7 @@ bool ks_rescue_after_program(const ks_live *live, const ks_interim *interim,
     ks_parts_wait wait = wait_for(rank, end);
     if (wait.holds_exit && !wait.has_all) take_over_ranks(live);
     if (!wait.holds_exit) close(lock), lock = -1;
-    ks_parts_conclude(parts_folder_of(&rank->options), &rank->options, wait);
+    ks_parts_conclude(parts_folder_of(&rank->options), &rank->options, rescuer->date, wait);
   }
   bool recorded = arenas.count > 0 || ks_live_was_taken_over(live);
   KS_EACH (arena, arenas) ks_live_arena_remove(arena);
@@ -205,19 +206,18 @@ bool ks_rescue_after_program(const ks_live *live, const ks_interim *interim,
   return recorded;
 }
 
-void ks_rescue_after_job(const ks_live *live, const ks_options *options) {
-  int lock = ks_live_lock(live->folder);
-  take_over_ranks(live);
-  ks_parts_finish(parts_folder_of(options), options);
+void ks_rescue_after_job(const ks_rescuer *rescuer, const ks_options *options) {
+  int lock = ks_live_lock(rescuer->live.folder);
+  take_over_ranks(&rescuer->live);
+  ks_parts_finish(parts_folder_of(options), options, rescuer->date);
   close(lock);
 }
 
-void ks_rescue_if_aborting(const ks_live *live, const ks_interim *interim) {
-  ks_live_arenas arenas = ks_live_arenas_open(live->folder, live->prefix);
+void ks_rescue_if_aborting(const ks_rescuer *rescuer) {
+  ks_live_arenas arenas = ks_live_arenas_open(rescuer->live.folder, rescuer->live.prefix);
   bool is_aborting = false;
   KS_EACH (arena, arenas) is_aborting |= KS_GET(arena->view.header->is_aborting);
   ks_live_arenas_close(&arenas);
   if (is_aborting)
-    ks_rescue_after_program(live, interim,
-                            &(ks_child_end){.status = 1, .date = ks_clock_moment().date});
+    ks_rescue_after_program(rescuer, &(ks_child_end){.status = 1, .date = ks_clock_moment().date});
 }

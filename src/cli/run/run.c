@@ -25,8 +25,7 @@
 typedef struct {
   ks_options flags;   // what outranks the tools-args
   ks_options options; // with the variables and defaults
-  ks_live live;
-  ks_interim interim;
+  ks_rescuer rescuer;
 } launch;
 
 static bool check_tools(const ks_options *options, ks_error *error) {
@@ -111,8 +110,8 @@ static bool settle(launch *job, const char *program, ks_error *error) {
   const char *library = ks_installed_library("libkscope.so");
   if (access(library, R_OK) != 0 || strchr(library, ';'))
     return KS_FAIL(error, "%s is missing, or has a ';' in its path", library);
-  if (!ks_live_join(&job->live, options->run_id, error)) return false;
-  ks_options_put(&job->flags, "live-prefix", job->live.prefix);
+  if (!ks_live_join(&job->rescuer.live, options->run_id, error)) return false;
+  ks_options_put(&job->flags, "live-prefix", job->rescuer.live.prefix);
   // A script's interpreter or mpirun is not the program.
   ks_options_put(&job->flags, "launcher", "-1");
   return true;
@@ -120,14 +119,14 @@ static bool settle(launch *job, const char *program, ks_error *error) {
 
 static void beat(void *context) {
   launch *job = context;
-  ks_live_beat(&job->live);
-  ks_rescue_if_aborting(&job->live, &job->interim);
-  ks_interim_tick(&job->interim, &job->live);
+  ks_live_beat(&job->rescuer.live);
+  ks_rescue_if_aborting(&job->rescuer);
+  ks_interim_tick(&job->rescuer.interim, &job->rescuer.live);
 }
 
 static void save_now(void *context) {
   launch *job = context;
-  ks_rescue_now(&job->live, &job->interim);
+  ks_rescue_now(&job->rescuer);
 }
 
 static ks_child_end run_watched(launch *job, const ks_strings *command) {
@@ -140,12 +139,12 @@ static int run_program(launch *job, const ks_strings *command) {
   if (program.is_binary) ks_options_put(&job->flags, "launcher", ks_format("%ld", (long)getpid()));
 
   ks_export_environment(&job->flags, &job->options, &program);
-  if (!program.is_binary) ks_stand_ins_add(&job->live);
+  if (!program.is_binary) ks_stand_ins_add(&job->rescuer.live);
   ks_strings debugged = job->options.debug ? ks_in_debugger(command) : (ks_strings){0};
   ks_child_end end = run_watched(job, debugged.count ? &debugged : command);
   free(debugged.at);
-  bool has_run_jobs = ks_stand_ins_remove(&job->live);
-  if (end.started && !ks_rescue_after_program(&job->live, &job->interim, &end) && !has_run_jobs &&
+  bool has_run_jobs = ks_stand_ins_remove(&job->rescuer.live);
+  if (end.started && !ks_rescue_after_program(&job->rescuer, &end) && !has_run_jobs &&
       ks_job_place_from_environment().rank == 0)
     ks_say("no Kokkos event arrived from %s: %s", command->at[0], ks_program_why_silent(&program));
   free(program.libraries.at);
@@ -180,8 +179,8 @@ static int run_job(launch *job, const ks_strings *command) {
     ks_export_environment(&job->flags, &job->options, &(ks_program){0});
   }
   ks_child_end end = run_watched(job, program ? &wrapped : command);
-  if (!program) ks_rescue_after_program(&job->live, &job->interim, &end);
-  ks_rescue_after_job(&job->live, &job->options);
+  if (!program) ks_rescue_after_program(&job->rescuer, &end);
+  ks_rescue_after_job(&job->rescuer, &job->options);
   free(wrapped.at);
   free(flags.at);
   return end.status;
@@ -202,10 +201,12 @@ static int launch_command(const ks_options *flags, const ks_strings *command) {
     if (ks_job_leads_node()) ks_say("%s", error.text);
     return KS_EXIT_LAUNCHER_FAILED;
   }
+  job.rescuer.date = ks_clock_moment().date;
   ks_parts_begin(ks_parts_folder(job.options.output, job.options.run_id),
-                 ks_is_job_launcher(command) ? -1 : ks_job_place_from_environment().rank);
+                 ks_is_job_launcher(command) ? -1 : ks_job_place_from_environment().rank,
+                 job.rescuer.date);
   int status = ks_is_job_launcher(command) ? run_job(&job, command) : run_program(&job, command);
-  ks_live_leave(&job.live);
+  ks_live_leave(&job.rescuer.live);
   return status;
 }
 

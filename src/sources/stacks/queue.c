@@ -51,7 +51,7 @@ static KS_NOINLINE void push_sample(ks_sampled_thread *thread, const ks_register
     return; // the next one gets its time
   for (size_t i = 0; i < size; i++) thread->queue[(written + i) % KS_QUEUE_WORDS] = taken.words[i];
   KS_SET(thread->cpu_at_sample, cpu);
- if (thread == ks_sampled_threads) ks_pace_measure();
+  if (thread == ks_sampled_threads) ks_pace_measure();
   KS_ADD(thread->handler_ticks, ks_clock_ticks() - start);
   KS_PUBLISH(thread->written, written + size);
 }

@@ -62,7 +62,7 @@ static void catch_up(bool is_last) {
   ks_windows_update(is_last);
   KS_SET(account->cpu, ks_main_cpu_seconds());
   KS_SET(account->sampling, (double)ks_sampler_own_ticks());
- ks_pace_tell(account);
+  ks_pace_tell(account);
 }
 
 static void watch(void *unused) {
