@@ -2,6 +2,7 @@
 #include "report/parts.h"
 
 #include "analysis/account.h"
+#include "analysis/cost.h"
 #include "analysis/costliest.h"
 #include "analysis/findings.h"
 #include "base/intern.h"
@@ -20,6 +21,8 @@ static void put_lack_of_findings(ks_page *page) {
   const double least_seconds = 0.1;
   const ks_profile *profile = page->profile;
   double whole = profile->run.elapsed_sum / profile->ranks.count;
+  // For one rank no finder runs, and with a filter or the sampler not all do.
+  if (profile->excerpt.of_ranks || ks_profile_skips_kernels(profile)) return;
   if (!ks_was_sampled(profile) || !profile->run.complete || whole < least_seconds) return;
   ks_costliest all = ks_costliest_of(profile);
   if (all.count) {

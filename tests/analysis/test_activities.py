@@ -1,12 +1,12 @@
 """Findings that come from the library function in which samples land."""
 
 import pytest
-from support import table, write_profile
+from support import Profile, table, write_profile
 
 KERNEL = 0
 
 
-def first_finding(ks, samples, workers=1, kernel_seconds=5, descheduled=0):
+def first_finding(ks, samples, workers=1, kernel_seconds=5, descheduled=0, states=None):
     """Of a 10 s run, from samples of (node, thread, line in `work`, callee, seconds)."""
     places = [("work", line, 0) for _, _, line, _, _ in samples]
     places += [(callee or "unused", 0, 1) for *_, callee, _ in samples]
@@ -31,7 +31,7 @@ def first_finding(ks, samples, workers=1, kernel_seconds=5, descheduled=0):
         "samples": table(
             node=[sample[0] for sample in samples],
             thread=[sample[1] for sample in samples],
-            state=["running"] * count,
+            state=states or ["running"] * count,
             stack=[i + count * bool(sample[3]) for i, sample in enumerate(samples)],
             seconds=[sample[4] for sample in samples],
         ),
@@ -50,6 +50,12 @@ def test_atomics_take_their_part_of_the_kernel_and_not_the_sum_over_threads(ks):
     ]
     assert first_finding(ks, samples, workers=2) == ("atomics", 7, 5)
     assert ": 3.00 s, 30.0% of the run; a fix gains up to 5.00 s" in ks("report", "p.json").stdout
+
+
+@pytest.mark.parametrize(("callee", "code"), [("fsync", "io"), ("usleep", "sleep")])
+def test_a_kernels_blocked_time_is_not_charged_to_its_few_running_samples(ks, callee, code):
+    samples = [(KERNEL, "main", 7, "malloc", 0.004), (KERNEL, "main", 8, callee, 4.996)]
+    assert first_finding(ks, samples, states=["running", "blocked"]) == (code, 8, 5)
 
 
 def test_one_thread_has_no_finding_on_atomics(ks):
@@ -119,3 +125,19 @@ def test_all_kernels_in_which_threads_idle_are_at_stake(ks, by_worker, cure):
 @pytest.mark.parametrize(("node", "code"), [(KERNEL, "blocked"), (None, "host-code")])
 def test_taking_a_lock_is_a_fault_in_a_kernel(ks, node, code):
     assert first_finding(ks, [(node, "main", 7, "pthread_mutex_lock", 4)])[:2] == (code, 7)
+
+
+@pytest.mark.parametrize(
+    ("callee", "code"),
+    [("fread", "io"), ("_gfortran_spread", "host-code"), ("cudaThreadSynchronize", "host-code")],
+)
+def test_a_name_with_read_in_it_need_not_read(ks, callee, code):
+    assert first_finding(ks, [(None, "main", 7, callee, 4)])[0] == code
+
+
+def test_no_fault_is_ruled_out_where_none_was_looked_for(ks):
+    assert not first_finding(ks, [(KERNEL, "main", 7, None, 5)])
+    Profile().write("p.json", complete=True)
+    assert "start with 'deposit', which takes 50.0%" in ks("report", "p.json").stdout
+    Profile().write("p.json", metadata={"kscope filter": "dep*"})
+    assert "No usual fault" not in ks("report", "p.json").stdout

@@ -48,7 +48,9 @@ def test_the_late_rank_and_its_line_are_named_and_not_the_victim(ks, plant, way)
     assert answers["account"]["mpi_wait"] > 5 * answers["account"]["mpi_transfer"]
     assert [one.get("region") for one in answers["efficiencies"]] == [None, "solve"]
     assert "refine [host]" in ks("report", "p.json", "--rank", 1).stdout
-    assert "refine" not in ks("report", "p.json", "--rank", 0).stdout
+    victim = ks("report", "p.json", "--rank", 0).stdout
+    assert "refine" not in victim
+    assert "No usual fault" not in victim
     assert "1 -> 0" in ks("report", "p.json", "--format=ranks").stdout
     assert " in exchange at planted.c:" in ks("report", "p.json", "--format=mpi").stdout
 

@@ -1,14 +1,13 @@
 #include "analysis/findings/activities.h"
 
 #include "analysis/findings/facts.h"
-#include "base/intern.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "symbols/owners.h"
 
 static bool has_any(const char *name, const char *words) {
   for (const char *end; (end = strchr(words, ' ')); words = end + 1)
-    if (strstr(name, ks_intern_bytes(words, (size_t)(end - words)))) return true;
+    if (memmem(name, strlen(name), words, (size_t)(end - words))) return true;
   return false;
 }
 
@@ -26,8 +25,9 @@ static ks_activity by_callee(const ks_profile *profile, const ks_samples_row *sa
   if (has_any(callee, "mutex pthread_spin_ ") && sample->node != KS_NO_NODE &&
       ks_is_kernel(profile->nodes.at[sample->node].kind))
     return KS_WAITING;
+  // These go before I/O, since several have "read" in them.
   if (has_any(callee,
-              "pthread_ sem_ mutex condition_variable thread:: future futex waitpid system "))
+              "thread Thread spread sem_ mutex condition_variable future futex waitpid system "))
     return otherwise;
   if (has_any(callee, "malloc calloc realloc memalign aligned_alloc mmap ") ||
       ks_starts_with(callee, "operator new"))
@@ -50,9 +50,12 @@ ks_activity ks_activity_of(const ks_profile *profile, const ks_samples_row *samp
   return manages_memory && ks_package_call(profile, sample->stack) ? KS_COMPUTING : found;
 }
 
+// A thread that is blocked for another reason than these may only be waiting for the other threads.
 static bool works_in_kernel(const ks_profile *profile, const ks_samples_row *sample) {
-  return sample->node != KS_NO_NODE && ks_sample_is(sample, KS_RUNNING) &&
-         ks_ran_on_host(&profile->nodes.at[sample->node]);
+  if (sample->node == KS_NO_NODE || !ks_ran_on_host(&profile->nodes.at[sample->node])) return false;
+  if (!ks_sample_is(sample, KS_BLOCKED)) return ks_sample_is(sample, KS_RUNNING);
+  ks_activity activity = by_callee(profile, sample);
+  return activity == KS_INPUT_OUTPUT || activity == KS_SLEEPING;
 }
 
 // For each sample, its part of the mean rank's run. A kernel's time is divided as its threads' work
