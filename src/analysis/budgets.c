@@ -53,6 +53,15 @@ static bool typical_call(ks_budget *budget, const measure *wanted, ks_names *nam
   return true;
 }
 
+// The tool without which a part of the account reads as zero, if the run lacked it; or NULL.
+static const char *missing_tool(const ks_profile *profile, const ks_field *part) {
+  if (ks_starts_with(part->key, "mpi_"))
+    return profile->run.world_size > 1 && !KS_ROW_COUNT(profile, mpi_calls) ? "mpi" : NULL;
+  return ks_list_has("host,blocked,descheduled,kscope", part->key) && !ks_was_sampled(profile)
+             ? "stacks"
+             : NULL;
+}
+
 static bool share(ks_budget *budget, const measure *wanted, ks_names *names, ks_error *error) {
   ks_account account = ks_account_of(names->profile);
   ks_strings named = ks_split(budget->path, "+"), known = {0};
@@ -64,11 +73,9 @@ static bool share(ks_budget *budget, const measure *wanted, ks_names *names, ks_
     int index = ks_choose_name("part", named.at[i], &known, error);
     if (!(good = index >= 0)) break;
     const ks_field *part = &ks_account_parts[index].field;
-    bool needs_samples = part->offset >= offsetof(ks_account, host) &&
-                         part->offset < offsetof(ks_account, unexplained);
-    good =
-        !needs_samples || ks_was_sampled(names->profile) ||
-        KS_FAIL(error, "the share of %s is unknown, since the run had no tool stacks", part->key);
+    const char *tool = missing_tool(names->profile, part);
+    good = !tool || KS_FAIL(error, "the share of %s is unknown, since the tool %s recorded nothing",
+                            part->key, tool);
     budget->value += 100 * ks_ratio(ks_field_of(&account, part), account.elapsed);
   }
   free(named.at);
@@ -119,12 +126,12 @@ static double factor_of(const char *suffix, const char *unit) {
 
 // The unit may be a word of its own, as reports print it.
 static bool take_limit(const char **line, ks_budget *budget, ks_error *error) {
-  const char *word = take_word(line), *rest;
-  budget->is_floor = strcmp(word, ">=") == 0;
-  if (budget->is_floor || strcmp(word, "<=") == 0) word = take_word(line);
+  *line += strspn(*line, BLANKS);
+  budget->is_floor = ks_starts_with(*line, ">=");
+  if (budget->is_floor || ks_starts_with(*line, "<=")) *line += strlen("<=");
+  const char *word = take_word(line), *rest = *line;
   char *suffix;
   budget->limit = strtod(word, &suffix);
-  rest = *line;
   double factor = factor_of(*suffix ? suffix : take_word(&rest), budget->unit);
   if (!isnan(factor)) *line = rest;
   // A bare 0.1 could mean a tenth or a thousandth.

@@ -1,4 +1,5 @@
 // kscope assert: checks a profile against a file of limits.
+#include "base/file.h"
 #include "base/spelling.h"
 #include "cli/gate.h"
 #include "cli/verbs.h"
@@ -22,7 +23,7 @@ static int judge(const ks_profile *profile, const char *path, const ks_budgets *
   ks_buffer text = {0};
   format->write(&text, budgets, profile, flaw);
   int status = ks_finish_into(&text, output);
-  if (*output) {
+  if (*output && !ks_file_is_stream(output)) {
     ks_budget_formats[0].write(&text, budgets, profile, flaw);
     ks_finish_with(&text);
   }

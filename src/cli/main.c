@@ -80,11 +80,9 @@ static void dispatch(void *argument) {
     line->status = ks_finish_with(&version);
     return;
   }
+  if (name && strpbrk(name, "./") && !has_right_files(NULL, &(ks_strings){&name, 1, 0})) return;
   const ks_verb *verb = !name || asks_for_help(name) ? &ks_verb_help : ks_verb_named(name);
-  if (!verb) {
-    has_right_files(NULL, &(ks_strings){&name, 1, 0});
-    return;
-  }
+  if (!verb) return;
   line->status = verb->failure_status; // stays if memory runs out
   int status = run_verb(verb, line);
   line->status = name ? status : KS_EXIT_BAD_INPUT;

@@ -102,13 +102,18 @@ def test_shares_add_up_and_may_have_a_floor(ks):
     write_profile("p.json", nodes, complete=True)
     verdict(ks, "share >= 59% kernels\nshare 71 % kernels + fences", status=0)
     assert verdict(
-        ks, "share >= 61% kernels\nshare 69% kernels+fences", status=1
+        ks, "share >=61% kernels\nshare 69% kernels+fences", status=1
     ).stdout.splitlines() == [
         "share of kernels: 60.0%, under the limit of 61.0%",
         "share of kernels+fences: 70.0%, over the limit of 69.0%",
         "0 of 2 limits kept",
     ]
-    assert "had no tool stacks" in verdict(ks, "share 5% host", status=2).stderr
+
+
+@pytest.mark.parametrize(("part", "tool"), [("host", "stacks"), ("mpi_wait", "mpi")])
+def test_a_share_that_was_not_measured_is_no_pass(ks, part, tool):
+    write_profile("p.json", [(None, "for", "k", 1, 6, 6)], complete=True, world_size=2)
+    assert f"the tool {tool} recorded" in verdict(ks, f"share 5% {part}", status=2).stderr
 
 
 def test_junit_has_a_case_for_each_limit_and_for_the_profile(ks):
@@ -117,6 +122,8 @@ def test_junit_has_a_case_for_each_limit_and_for_the_profile(ks):
     limits = "kernels 15\n" + "".join(f"calls 2 {label}\n" for label in labels)
     done = verdict(ks, limits, "--format=junit", "-o", "junit.xml", status=1)
     assert "1 of 6 limits kept" in done.stdout
+    piped = verdict(ks, limits, "--format=junit", "-o", "/dev/stdout", status=1).stdout
+    assert piped == Path("junit.xml").read_text()
     suite = ElementTree.parse("junit.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("7", "6")
     assert [(case.get("name"), case.find("failure") is not None) for case in suite] == [

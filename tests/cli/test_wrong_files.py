@@ -24,7 +24,8 @@ PROFILE, TRACE, CACHE = (min(STORED.glob(f"{kind}-1*")) for kind in ("profile", 
     ],
 )
 def test_stored_files(ks, words, advice):
-    assert advice in ks(*words, status=2).stderr
+    (said,) = ks(*words, status=2).stderr.splitlines()
+    assert advice in said
 
 
 @pytest.mark.parametrize(
