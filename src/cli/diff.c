@@ -6,22 +6,18 @@
 #include "cli/gate.h"
 #include "cli/verbs.h"
 #include "job/inputs.h"
-
 #include "toolkit/output.h"
 
 #include <math.h>
 #include <unistd.h>
 
-static bool passes(const ks_diff *diff, const ks_strings *paths) {
+static bool passes(const ks_diff *diff) {
   ks_strings breaches = ks_breaches_of(diff);
   const char *doubt = ks_doubt_of(diff);
-  bool is_good = !breaches.count;
   KS_EACH (breach, breaches) ks_say("%s", *breach);
   free(breaches.at);
-  for (size_t i = 0; i < paths->count; i++)
-    is_good &= !ks_gate_flaw(&diff->runs.at[i], paths->at[i]);
-  if (is_good && doubt) ks_say("the gate passes. %s", doubt);
-  return is_good;
+  if (!breaches.count && doubt) ks_say("the gate passes. %s", doubt);
+  return !breaches.count;
 }
 
 static int compare(ks_compared_runs runs, const ks_strings *paths, const ks_diff_format *chosen,
@@ -33,17 +29,21 @@ static int compare(ks_compared_runs runs, const ks_strings *paths, const ks_diff
   ks_buffer text = {0};
   chosen->write(&text, &diff, &style);
   int status = ks_finish_into(&text, flags->output);
-  if (status == KS_EXIT_OK && diff.is_gate && !passes(&diff, paths)) status = KS_EXIT_GATE_FAILED;
+  for (size_t i = 0; i < runs.count; i++) ks_gate_flaw(&runs.at[i], paths->at[i]);
+  if (status == KS_EXIT_OK && diff.is_gate && !passes(&diff)) status = KS_EXIT_GATE_FAILED;
   ks_diff_free(&diff);
   return status;
 }
 
-// A run that is named twice on one side would pass for a repeat with no scatter.
+// A run that is named twice on one side would pass for a repeat with no scatter. A pipe has no
+// path to go by.
 static bool are_distinct(const ks_strings *paths, size_t count_before, ks_error *error) {
-  for (size_t i = 0; i < paths->count; i++)
-    for (size_t other = i < count_before ? 0 : count_before; other < i; other++)
-      if (ks_path_resolved(paths->at[i]) == ks_path_resolved(paths->at[other]))
+  for (size_t i = 0; i < paths->count; i++) {
+    const char *path = ks_path_resolved(paths->at[i]);
+    for (size_t other = i < count_before ? 0 : count_before; path && other < i; other++)
+      if (path == ks_path_resolved(paths->at[other]))
         return KS_FAIL(error, "%s is named twice on one side", paths->at[i]);
+  }
   return true;
 }
 

@@ -3,6 +3,6 @@
 
 #include "profile/profile.h"
 
-// Why the run cannot pass, since work that it never did would look like a gain; or NULL. It is said
-// too.
+// Says on standard error, and returns, what the profile lacks; NULL if it is whole. Work that a run
+// never did would look like a gain.
 const char *ks_gate_flaw(const ks_profile *profile, const char *path);

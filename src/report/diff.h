@@ -21,7 +21,8 @@ void ks_put_diff_conclusion(ks_page *page, const ks_diff *diff);
 void ks_put_diff_setup(ks_page *page, const ks_diff *diff);
 void ks_put_diff_account(ks_page *page, const ks_diff *diff);
 
-// A sentence for the run, and each label and memory peak, that is over the diff's limit.
+// Why a gate fails: a sentence for the run, and each label and memory peak, that is over the diff's
+// limit, and one if some profile is not whole.
 ks_strings ks_breaches_of(const ks_diff *diff);
-// What the runs leave open and how many would decide it, or NULL.
+// What whole runs leave open and how many would decide it, or NULL.
 const char *ks_doubt_of(const ks_diff *diff);

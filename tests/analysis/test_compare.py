@@ -127,6 +127,16 @@ def test_the_setup_comes_first(ks):
     assert "are the same" in ks("diff", "a.json", "a.json").stdout
 
 
+def test_the_order_of_a_sides_runs_is_no_difference(ks):
+    paths = [write_profile(f"{h}.json", [kernel("k", 1)], origin={"hosts": [h]}) for h in "ab"]
+    assert "What differs" not in ks("diff", *paths, "--vs", *reversed(paths)).stdout
+
+
+def test_repeats_may_come_through_pipes(ks):
+    write_profile("a.json", [kernel("k", 1)])
+    ks.execute("bash", "-c", '"$0" diff <(cat a.json) <(cat a.json) --vs a.json', ks.command)
+
+
 def with_host_code(path, seconds, line):
     """Six seconds in a kernel, and the rest in two functions."""
     tables = {

@@ -28,6 +28,7 @@ def profile_of(path, calls, lost=0.0, pace=1.0, sharing=1.0):
             rank=[0],
             ranks=[1],
             elapsed=[time],
+            cpu=[time - lost],
             kernels=[time - lost],
             descheduled=[lost],
             paces=[100],
@@ -80,6 +81,32 @@ def test_one_run_each_sees_through_two_sizes_and_lost_cores(ks):
     assert compare(ks, [calm], [disturbed])[0].returncode == 0
     crowded = Profile(disturbed).write("d.json", workers=4)
     assert compare(ks, [calm], [crowded])[0].returncode == 1
+
+
+def test_time_without_a_core_stays_in_unless_every_run_has_measured_it(ks):
+    sampled = [profile_of(f"a{i}.json", [1.0], lost=0.2) for i in range(3)]
+    unsampled = [Profile(path).write(f"un{path}", tables={}) for path in sampled]
+    done, diff = compare(ks, sampled, unsampled)
+    assert (done.returncode, diff["run"]["ratio"]) == (0, 1)
+    assert "descheduled" not in [row["part"] for row in diff["account"]]
+
+
+def test_a_run_that_was_cut_short_is_named_in_place_of_advice(ks):
+    before = [profile_of(f"a{i}.json", [1.0]) for i in range(3)]
+    after = [profile_of(f"b{i}.json", [seconds]) for i, seconds in enumerate([1, 1, 0.1])]
+    Profile(after[2]).write(after[2], complete=False)
+    done, diff = compare(ks, before, after)
+    flaw = "1 of the 6 runs ended early or lacked ranks"
+    assert (done.returncode, diff["breaches"]) == (1, [flaw])
+    done = ks("diff", *before, "--vs", *after, "--format=markdown")
+    assert flaw in done.stdout
+    assert "Undecided" not in done.stdout
+    assert "b2.json is of a run that ended early" in done.stderr
+
+
+def test_no_few_runs_are_promised_to_rule_out_any_growth_at_all(ks):
+    path = profile_of("a.json", [1.0])
+    assert "100 runs and more" in ks("diff", path, path, "--fail-above=0").stderr
 
 
 @pytest.mark.parametrize("runs", [1, 3])

@@ -101,10 +101,19 @@ static void add_part(ks_comparison *c, const ks_account_part *part, const ks_acc
   ks_map_free(&details.places);
 }
 
+// What only some of the runs can tell apart would pass for new or gone.
+static ks_account without_sampled_parts(ks_account all) {
+  all.unexplained += all.host + all.blocked + all.descheduled + all.kscope;
+  all.host = all.blocked = all.descheduled = all.kscope = 0;
+  return all;
+}
+
 void ks_split_over_account(ks_comparison *c) {
   ks_account *accounts = ks_zeroed(c->diff.runs.count, sizeof *accounts);
-  for (size_t run = 0; run < c->diff.runs.count; run++)
+  for (size_t run = 0; run < c->diff.runs.count; run++) {
     accounts[run] = ks_account_of(&c->diff.runs.at[run]);
+    if (!c->all_sampled) accounts[run] = without_sampled_parts(accounts[run]);
+  }
   for (const ks_account_part *part = ks_account_parts; part->title; part++)
     add_part(c, part, accounts);
   free(accounts);

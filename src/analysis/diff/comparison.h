@@ -3,7 +3,8 @@
 
 #include "analysis/diff.h"
 
-// Ways to total a row's time, each less open to disturbance than the one before, and blind to more.
+// Ways to total a row's time. Each is less open to disturbance than the one before, and misses more
+// kinds of real change.
 typedef enum {
   KS_ALL_CALLS,   // less the run's share of time without a core
   KS_USUAL_CALLS, // a call far longer than any of the label's real work counts as a usual one
@@ -36,15 +37,16 @@ typedef struct {
 typedef struct {
   const ks_diff_row *row;
   double disagreement; // of its usual and its quick calls on the ratio
-} ks_witness;
+} ks_reference;
 
 typedef struct {
   ks_diff diff;
-  double *weights;         // of each run in its side's figures
-  double *on_core;         // the share of each run that was not spent waiting for a core
-  ks_pace *paces;          // of each run over the earlier side's; NULL if steady or not comparable
-  double load_margin;      // how far unequal load on the machine may have moved a ratio
-  ks_witness witnesses[2]; // those that disagree most
+  bool all_sampled;   // every run had the tool stacks
+  double *weights;    // of each run in its side's figures
+  double *on_core;    // the share of each run that was not spent waiting for a core
+  ks_pace *paces;     // of each run over the earlier side's; NULL if steady or not comparable
+  double load_margin; // how far unequal load on the machine may have moved a ratio
+  ks_reference references[2]; // those that disagree most
   ks_diff_row whole;
   ks_diff_rows labels;
 } ks_comparison;
@@ -71,8 +73,8 @@ void ks_split_over_account(ks_comparison *c);
 // Makes `diff.setup`.
 void ks_compare_setups(ks_diff *diff);
 
-// Fills in `witnesses`.
-void ks_find_witnesses(ks_comparison *c);
+// Fills in `references`.
+void ks_find_references(ks_comparison *c);
 // The row's figures, ratio and verdict. Frees its measurements.
 ks_change ks_judge_row(const ks_comparison *c, ks_diff_row *row);
 int ks_by_difference(const void *a, const void *b); // of two changes, the largest first

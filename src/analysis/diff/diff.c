@@ -42,14 +42,15 @@ static bool uses_cores_alike(const ks_diff *diff) {
   return true;
 }
 
+// Only samples tell the time without a core, and it must be left out of all runs or of none.
 static void measure_runs(ks_comparison *c) {
   double stretch[2] = {0}, left = LOAD_LEFT_ALONE;
+  bool allows_for_load = c->all_sampled && uses_cores_alike(&c->diff);
   for (size_t run = 0; run < c->diff.runs.count; run++) {
     const ks_profile *profile = &c->diff.runs.at[run];
     ks_account account = ks_account_of(profile);
-    c->on_core[run] = uses_cores_alike(&c->diff)
-                          ? fmax(1 - ks_ratio(account.descheduled, account.elapsed), 1e-3)
-                          : 1;
+    c->on_core[run] =
+        allows_for_load ? fmax(1 - ks_ratio(account.descheduled, account.elapsed), 1e-3) : 1;
     stretch[ks_is_after(c, run)] -= c->weights[run] * log(c->on_core[run]);
     if (ks_threads_of(profile) * profile->ranks.count > 1) left = LOAD_LEFT_IN_TEAM;
     c->whole.of_run[run] = (ks_measurement){.cost = profile->run.elapsed, .calls = 1};
@@ -148,9 +149,11 @@ static void compare_memory(ks_comparison *c) {
 
 ks_diff ks_diff_of(ks_compared_runs runs, double limit, bool full_names) {
   ks_comparison c = {
+      .all_sampled = true,
       .diff = {.runs = runs, .limit = isnan(limit) ? USUAL_LIMIT : limit, .is_gate = !isnan(limit)},
       .weights = ks_zeroed(runs.count, sizeof *c.weights),
       .on_core = ks_zeroed(runs.count, sizeof *c.on_core)};
+  for (size_t run = 0; run < runs.count; run++) c.all_sampled &= ks_was_sampled(&runs.at[run]);
   c.whole = ks_new_row(&c);
   c.diff.before = weigh_runs(&c, 0, runs.count_before);
   c.diff.after = weigh_runs(&c, runs.count_before, runs.count - runs.count_before);
@@ -159,11 +162,10 @@ ks_diff ks_diff_of(ks_compared_runs runs, double limit, bool full_names) {
   measure_paces(&c);
   ks_match_labels(&c, full_names);
   ks_total_calls(&c);
-  ks_find_witnesses(&c);
+  ks_find_references(&c);
   c.diff.whole = ks_judge_row(&c, &c.whole);
   judge_labels(&c);
   ks_split_over_account(&c);
-
   compare_memory(&c);
   free(c.labels.at);
   free(c.weights);

@@ -9,7 +9,7 @@
 #define PRECISE_ENOUGH 0.04
 #define LOADED_NOISE 0.04    // of one pair on a busy machine; three times that where sizes vary
 #define MOST_DISTURBANCE 1.5 // by a shared core or cache
-#define WITNESS_SHARE 0.03   // of the run
+#define REFERENCE_SHARE 0.03 // of the run
 
 // One total of one row, brought to the earlier side's pace as far as it is taken to follow that.
 typedef struct {
@@ -61,12 +61,12 @@ static double exposure_of(series s) {
   return s.row->is_on_device ? 0 : s.total == KS_QUICK_CALLS ? 1 - s.row->alike : 1;
 }
 
-// A label is no witness for itself, since its longer calls may truly have become slower.
+// A label is no reference for itself, since its longer calls may truly have become slower.
 static double disturbance_of(series s) {
-  double witnessed = s.c->witnesses[s.c->witnesses[0].row == s.row].disagreement;
+  double by_reference = s.c->references[s.c->references[0].row == s.row].disagreement;
   double by_load = s.total == KS_ALL_CALLS || !s.row->has_own_spread ? s.c->load_margin : 0;
   if (s.row->change.part && s.c->paces) by_load = hypot(by_load, s.c->diff.core_speed - 1);
-  return hypot(witnessed, by_load) * exposure_of(s);
+  return hypot(by_reference, by_load) * exposure_of(s);
 }
 
 // A side with one run is taken to scatter as the other does.
@@ -141,14 +141,14 @@ static double gap_between(ks_interval one, ks_interval other) {
   return fmax(ks_ratio(fmax(one.least, other.least), fmin(one.most, other.most)) - 1, 0);
 }
 
-void ks_find_witnesses(ks_comparison *c) {
-  ks_witness most[2] = {0};
+void ks_find_references(ks_comparison *c) {
+  ks_reference most[2] = {0};
   KS_EACH (row, c->labels) {
     if (!row->has_own_spread || row->is_on_device || row->alike < 0.5 ||
-        row->of_run->cost < WITNESS_SHARE * c->whole.of_run->cost)
+        row->of_run->cost < REFERENCE_SHARE * c->whole.of_run->cost)
       continue;
     ks_interval usual = with_pace(c, row, KS_USUAL_CALLS);
-    ks_witness one = {row, gap_between(usual, with_pace(c, row, KS_QUICK_CALLS))};
+    ks_reference one = {row, gap_between(usual, with_pace(c, row, KS_QUICK_CALLS))};
     // Repeats that agree were not disturbed, so the label's work itself has changed its shape.
     if (c->diff.runs.count > 2) one.disagreement = fmin(one.disagreement, 2 * usual.deviation);
     if (one.disagreement <= most[1].disagreement) continue;
@@ -156,7 +156,7 @@ void ks_find_witnesses(ks_comparison *c) {
     most[1] = leads ? most[0] : one;
     if (leads) most[0] = one;
   }
-  memcpy(c->witnesses, most, sizeof most);
+  memcpy(c->references, most, sizeof most);
 }
 
 // One pair of runs has no scatter to go by. But a disturbance makes the totals disagree, up to a
@@ -174,9 +174,8 @@ static ks_interval of_one_pair(const ks_comparison *c, const ks_diff_row *row) {
   return found;
 }
 
-// Lepski's rule: a blinder total is used only if one is needed, it is clearly more precise, and it
-// agrees with all before it. So a slowdown that it would miss still counts, where the runs can show
-// it.
+// Lepski's rule: a later total is used only if the earlier ones are imprecise, it is clearly more
+// precise, and it agrees with them. So a slowdown that it would miss counts if the runs show it.
 ks_interval ks_interval_of(const ks_comparison *c, const ks_diff_row *row) {
   if (c->diff.runs.count == 2) return of_one_pair(c, row);
   ks_interval by_total[KS_TOTAL_COUNT], best = {.margin = INFINITY};

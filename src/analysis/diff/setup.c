@@ -5,7 +5,11 @@
 #include "base/printable.h"
 #include "base/text.h"
 
-// A side's distinct values, in the order of its runs.
+static int alphabetically(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+// A side's distinct values, whatever the order of its runs.
 static const char *values_of(const ks_setup *setups, size_t count, const ks_setup_fact *fact) {
   ks_strings values = {0};
   ks_map seen = {0};
@@ -14,6 +18,7 @@ static const char *values_of(const ks_setup *setups, size_t count, const ks_setu
     if (!(*ks_map_at(&seen, (ks_key){.first = value}))++)
       KS_APPEND(values, value ? ks_printable(value) : "none");
   }
+  KS_SORT(values, alphabetically);
   bool has_none = values.count == 1 && ks_map_find(&seen, (ks_key){0});
   const char *joined = has_none ? "" : ks_join(&values, " | ");
   ks_map_free(&seen);

@@ -12,7 +12,7 @@
 
 static int runs_to_decide(const ks_comparison *c, ks_interval found) {
   const double with_room = 0.7; // so that most such experiments decide, and not half of them
-  double limit = fmax(c->diff.limit, KS_LEAST_NOISE), growth = fmax(ks_ratio_of(found) - 1, 0);
+  double limit = c->diff.limit, growth = fmax(ks_ratio_of(found) - 1, 0);
   double wanted = with_room * (growth > limit ? growth : fmax(limit - growth, limit / 2));
   size_t runs = KS_MIN(c->diff.runs.count_before, c->diff.runs.count - c->diff.runs.count_before);
   for (runs = KS_MAX(runs + 1, 3); runs < KS_TOO_MANY_RUNS; runs++) {

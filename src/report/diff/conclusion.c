@@ -12,14 +12,23 @@ static const char *growth_text(ks_estimate ratio) {
 
 static void add_if_over(ks_strings *breaches, const ks_diff *diff, const ks_change *change) {
   if (!ks_is_over_limit(diff, change)) return;
-  KS_APPEND(*breaches, ks_format("%s went from %s to %s, which is more than %g%% above%s%s",
+  KS_APPEND(*breaches, ks_format("%s went from %s to %s, which is more than %g%% above: %s",
                                  change->after.name, ks_seconds(change->before.cost).text,
                                  ks_seconds(change->after.cost).text, 100 * diff->limit,
-                                 change->ratio.value > 0 ? ": " : "",
-                                 change->ratio.value > 0 ? growth_text(change->ratio) : ""));
+                                 growth_text(change->ratio)));
 }
 
-ks_strings ks_breaches_of(const ks_diff *diff) {
+// Only each side's median run has a heading, so the others could be cut short unnoticed.
+static const char *flaw_of(const ks_diff *diff) {
+  size_t flawed = 0;
+  for (const ks_profile *run = diff->runs.at; run < diff->runs.at + diff->runs.count; run++)
+    flawed += !run->run.complete || ks_profile_is_partial(run);
+  return flawed ? ks_format("%zu of the %zu runs ended early or lacked ranks", flawed,
+                            diff->runs.count)
+                : NULL;
+}
+
+static ks_strings over_limit(const ks_diff *diff) {
   ks_strings breaches = {0};
   add_if_over(&breaches, diff, &diff->whole);
   KS_EACH (change, diff->changes) add_if_over(&breaches, diff, change);
@@ -29,6 +38,12 @@ ks_strings ks_breaches_of(const ks_diff *diff) {
                 ks_format("the peak in %s went from %s to %s, which is more than %g%% above",
                           peak->space, ks_bytes(peak->before).text, ks_bytes(peak->after).text,
                           100 * diff->limit));
+  return breaches;
+}
+
+ks_strings ks_breaches_of(const ks_diff *diff) {
+  ks_strings breaches = over_limit(diff);
+  if (flaw_of(diff)) KS_APPEND(breaches, flaw_of(diff));
   return breaches;
 }
 
@@ -44,9 +59,11 @@ const char *ks_doubt_of(const ks_diff *diff) {
     if (!first || (first != &diff->whole && most_lost(change) > most_lost(first))) first = change;
     open++;
   }
-  if (!first) return NULL;
+  if (!first || flaw_of(diff)) return NULL;
   const char *others =
-      open > 1 ? ks_format(" or %zu other label%s", open - 1, ks_plural((double)open - 1)) : "";
+      open > 1 ? ks_format(" or %zu %slabel%s", open - 1, first == &diff->whole ? "" : "other ",
+                           ks_plural((double)open - 1))
+               : "";
   const char *advice = first->runs_to_decide < KS_TOO_MANY_RUNS
                            ? ks_format("About %d runs on each side, taking turns, would decide",
                                        first->runs_to_decide)
@@ -63,7 +80,7 @@ static const char *waiting_share(const ks_profile *profile) {
 }
 
 static void put_breaches(ks_page *page, const ks_diff *diff) {
-  ks_strings breaches = ks_breaches_of(diff);
+  ks_strings breaches = over_limit(diff);
   if (breaches.count) ks_page_say(page, KS_ALARM, "Over the limit");
   KS_EACH (breach, breaches) ks_page_say(page, KS_PLAIN, "  %s", *breach);
   free(breaches.at);
@@ -74,6 +91,9 @@ void ks_put_diff_conclusion(ks_page *page, const ks_diff *diff) {
   const char *doubt = ks_doubt_of(diff);
   bool has_changed = whole->verdict == KS_SLOWER || whole->verdict == KS_FASTER;
   ks_page_gap(page);
+  if (flaw_of(diff))
+    ks_page_say(page, KS_ALARM, "%s, so these figures may mislead%s.", flaw_of(diff),
+                diff->is_gate ? ", and the gate fails" : "");
   if (whole->ratio.value > 0)
     ks_page_say(page, KS_STRONG, "The run %s: %s.",
                 has_changed ? ks_format("is %s", ks_verdict_name(whole->verdict))
