@@ -126,5 +126,9 @@ def test_time_without_a_core_is_taken_from_the_calls_that_it_stretched(ks):
 
 def test_an_argument_is_named_even_if_every_commit_has_another(ks):
     for day in range(8):
-        write_run(f"{day}.json", {"k": 1 + day // 4}, tags={"commit": f"c{day}"}, words=["-n", day])
-    assert study(ks, ".")["series"][0]["changes"][0]["also"] == "-n went from 3 to 4"
+        setup = {"tags": {"commit": f"c{day}"}, "words": ["-n", day], "origin": {"build_id": "a"}}
+        write_run(f"{day}.json", {"k": 1 + day // 4}, **setup)
+    change = study(ks, ".")["series"][0]["changes"][0]
+    assert change["also"] == "-n went from 3 to 4; the executable is the same"
+    change = study(ks, ".", "--ignore", "n")["series"][0]["changes"][0]
+    assert change["also"].startswith("the executable is the same, so look at its libraries")

@@ -127,9 +127,10 @@ static const char *other_differences(const ks_study *study, const ks_digest *a,
                           ks_text_elided(ks_shown_value(factor, after), LONGEST_VALUE)));
   }
   const char *build = ks_setup_value(&a->setup, KS_OF_BUILD, "build id");
+  const char *advice =
+      differences.count ? "" : ", so look at its libraries, its input or the machine";
   if (build && build == ks_setup_value(&b->setup, KS_OF_BUILD, "build id"))
-    KS_APPEND(differences,
-              "the executable is the same, so look at its libraries, its input or the machine");
+    KS_APPEND(differences, ks_format("the executable is the same%s", advice));
   const char *text = differences.count ? ks_join(&differences, "; ") : NULL;
   free(differences.at);
   return text;
