@@ -51,6 +51,11 @@ void ks_json_number_member(ks_buffer *out, const char *key, double value) {
   ks_json_number(out, value);
 }
 
+void ks_json_flag_member(ks_buffer *out, const char *key, bool value) {
+  ks_json_key(out, key);
+  ks_put(out, value ? "true" : "false");
+}
+
 void ks_json_text_member(ks_buffer *out, const char *key, const char *text) {
   ks_json_key(out, key);
   ks_json_string(out, text);

@@ -11,6 +11,7 @@ void ks_json_number(ks_buffer *out, double value);
 // A member of an object; the comma before it is added when due.
 void ks_json_key(ks_buffer *out, const char *key);
 void ks_json_number_member(ks_buffer *out, const char *key, double value);
+void ks_json_flag_member(ks_buffer *out, const char *key, bool value);
 // Text that is not valid UTF-8 is repeated losslessly, in hexadecimal, under KEY_hex.
 void ks_json_text_member(ks_buffer *out, const char *key, const char *text);
 // Starts an element of an array, on its own line if `indent` is not NULL.

@@ -163,7 +163,7 @@ static void put_findings(ks_buffer *out, ks_names *names) {
     ks_json_text_member(out, "code", found->code);
     ks_json_number_member(out, "seconds", found->seconds);
     ks_json_number_member(out, "gain", found->gain);
-    ks_printf(out, ", \"gain_is_upper_bound\": %s", found->is_upper_bound ? "true" : "false");
+    ks_json_flag_member(out, "gain_is_upper_bound", found->is_upper_bound);
     if (found->bytes > 0) ks_json_number_member(out, "bytes", found->bytes);
     ks_json_text_member(out, "title", found->title);
     ks_json_text_member(out, "evidence", found->evidence);

@@ -312,7 +312,8 @@ def test_labels_stay_text(ks, otf2):
     [
         ([], "name a trace"),
         (["none.trace"], "cannot read none.trace"),
-        (["p.json"], "p.json is not a kscope trace"),
+        (["p.json"], "p.json is a profile; kscope report reads it"),
+        (["/bin/true"], "/bin/true is not a kscope trace"),
         (["t.trace", "t.trace"], "both traces of rank 0"),
         (["t.trace", "-o", "t.trace"], "both an input and the output"),
         (["t.trace", "--format=perfeto"], "did you mean 'perfetto'"),

@@ -17,7 +17,7 @@
 #define KS_DRIVER_FUNCTIONS(X)                                                                     \
   X(cuDriverGetVersion) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
   X(cuDeviceGetPCIBusId) X(cuFuncGetAttribute) X(cuCtxGetDevice) X(cuEventCreate)                  \
-  X(cuEventRecord) X(cuEventQuery) X(cuEventDestroy_v2)
+  X(cuEventRecord) X(cuEventQuery) X(cuEventDestroy_v2) X(cuCtxGetCurrent)
 // clang-format on
 #define KS_POINTER_TO(function) __typeof__(function) *function;
 
@@ -30,6 +30,8 @@ typedef struct {
   KS_DRIVER_FUNCTIONS(KS_POINTER_TO)
   // From CUDA 12 on, and else NULL.
   CUresult (*kernel_attribute)(int *value, CUfunction_attribute which, void *kernel, CUdevice);
+  // From CUDA 12.5 on, and else NULL.
+  CUresult (*record_after_context)(CUcontext context, CUevent event);
 } ks_cuda_state;
 
 extern ks_cuda_state ks_cuda;

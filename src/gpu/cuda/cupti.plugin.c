@@ -43,11 +43,18 @@ static bool start(const ks_gpu_client *client, ks_error *error) {
   return true;
 }
 
-// An event in the legacy stream follows the work of all blocking streams, which Kokkos's are.
+// An older driver can put an event only behind the blocking streams, which Kokkos's own are.
+static CUresult record_after_all_work(CUevent event) {
+  CUcontext context;
+  if (ks_cuda.record_after_context && ks_cuda.cuCtxGetCurrent(&context) == CUDA_SUCCESS)
+    return ks_cuda.record_after_context(context, event);
+  return ks_cuda.cuEventRecord(event, CU_STREAM_LEGACY);
+}
+
 static bool await_work(double seconds) {
   CUevent event;
   if (ks_cuda.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS) return false;
-  CUresult result = ks_cuda.cuEventRecord(event, CU_STREAM_LEGACY);
+  CUresult result = record_after_all_work(event);
   uint64_t deadline = ks_clock_nanoseconds() + (uint64_t)(seconds * 1e9);
   if (result == CUDA_SUCCESS)
     while ((result = ks_cuda.cuEventQuery(event)) == CUDA_ERROR_NOT_READY &&

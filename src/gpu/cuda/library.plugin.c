@@ -90,6 +90,7 @@ static const char *bind_driver(void *library) {
   const char *missing = NULL;
   KS_DRIVER_FUNCTIONS(FIND)
   ks_cuda.kernel_attribute = dlsym(library, "cuKernelGetAttribute");
+  ks_cuda.record_after_context = dlsym(library, "cuCtxRecordEvent");
   return missing;
 }
 

@@ -15,11 +15,6 @@ static void put_side(ks_buffer *out, const char *key, const ks_side *side) {
   ks_put(out, "}");
 }
 
-static void put_flag(ks_buffer *out, const char *key, bool value) {
-  ks_json_key(out, key);
-  ks_put(out, value ? "true" : "false");
-}
-
 static bool fails_gate(const ks_diff *diff, const ks_change *change) {
   return diff->is_gate && !change->part && ks_is_over_limit(diff, change);
 }
@@ -38,8 +33,8 @@ static void put_change(ks_buffer *out, const ks_diff *diff, const ks_change *cha
   }
   ks_json_text_member(out, "verdict", ks_verdict_name(change->verdict));
   if (change->runs_to_decide) ks_json_number_member(out, "runs_to_decide", change->runs_to_decide);
-  if (change->is_loose) put_flag(out, "loose", true);
-  if (fails_gate(diff, change)) put_flag(out, "over_limit", true);
+  if (change->is_loose) ks_json_flag_member(out, "loose", true);
+  if (fails_gate(diff, change)) ks_json_flag_member(out, "over_limit", true);
   ks_put(out, "}");
 }
 
@@ -102,7 +97,7 @@ void ks_report_diff_json(ks_buffer *out, const ks_diff *diff, const ks_style *st
   ks_json_number_member(out, "version", 1);
   ks_json_number_member(out, "runs_before", (double)diff->runs.count_before);
   ks_json_number_member(out, "runs_after", (double)(diff->runs.count - diff->runs.count_before));
-  put_flag(out, "undecided", ks_doubt_of(diff));
+  ks_json_flag_member(out, "undecided", ks_doubt_of(diff));
   if (diff->is_gate) put_gate(out, diff);
   put_setup(out, diff);
   ks_json_key(out, "run");

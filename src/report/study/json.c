@@ -14,10 +14,6 @@ static void open_item(ks_buffer *out, const char *indent) {
   ks_put(out, "{");
 }
 
-static void put_flag(ks_buffer *out, const char *key, bool is_so) {
-  open_member(out, key, is_so ? "true" : "false");
-}
-
 static void put_texts(ks_buffer *out, const char *key, const ks_strings *texts) {
   open_member(out, key, "[");
   KS_EACH (text, *texts) {
@@ -131,7 +127,7 @@ static void put_changes(ks_buffer *out, const ks_study_series *series) {
     ks_json_number_member(out, "after", change->after);
     ks_json_number_member(out, "calls_before", change->calls_before);
     ks_json_number_member(out, "calls_after", change->calls_after);
-    put_flag(out, "confirmed", change->is_confirmed);
+    ks_json_flag_member(out, "confirmed", change->is_confirmed);
     if (change->also) ks_json_text_member(out, "also", change->also);
     if (change->label) put_site(out, change->label->site);
     ks_put(out, "}");
