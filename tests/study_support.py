@@ -9,7 +9,7 @@ def write_run(path, kernels, ranks=1, *, host=(), account=(), tags=(), words=(),
     """A sampled run. Seconds are each rank's, and the last rank's first kernel takes `late` more.
 
     `kernels` and `host` give the seconds of each kernel and function. `account` may have "mpi" (all
-    transfer), "wait" and "descheduled"."""
+    transfer), "wait" and "descheduled". The function "kscope" stands for its own time."""
     host, account = dict(host), dict(account)
     transfer, wait, lost = (account.get(part, 0) for part in ("mpi", "wait", "descheduled"))
     calls = members.pop("calls", 100)
@@ -45,7 +45,7 @@ def write_run(path, kernels, ranks=1, *, host=(), account=(), tags=(), words=(),
         "stacks": table(location=range(len(host) + 1)),
         "samples": table(
             thread=["main"] * len(host),
-            state=["running"] * len(host),
+            state=["kscope" if name == "kscope" else "running" for name in host],
             stack=functions,
             seconds=[seconds * ranks for seconds in host.values()],
         ),

@@ -29,6 +29,16 @@ bool ks_was_sampled(const ks_profile *profile) {
   return false;
 }
 
+double ks_sample_period(const ks_profile *profile) {
+  const double by_default = 0.004;
+  const char *given = ks_profile_origin(profile, "options.stacks-period");
+  return given ? fmax(strtod(given, NULL), 0) : by_default;
+}
+
+double ks_sampling_error(double seconds, double period) {
+  return sqrt((seconds + period) * period);
+}
+
 // A profile with no table of ranks cannot tell its threads apart.
 static ks_ranks_row totals_from_nodes(const ks_profile *profile) {
   double seconds[KS_PART_COUNT] = {0};

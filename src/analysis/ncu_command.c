@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/intern.h"
+#include "base/text.h"
 #include "profile/origin.h"
 
 #include <math.h>
@@ -11,10 +12,7 @@ enum { SHORTEST_PART = 24, LONGEST_SEARCHED = 4096, WARM_UP_CALLS = 10 };
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 static void put_word(ks_buffer *out, const char *word) {
-  bool is_plain = *word && !word[strspn(word, LETTERS "-+=:,./@%")];
-  ks_put(out, is_plain ? " " : " '");
-  for (; *word; word++) ks_printf(out, *word == '\'' ? "%c\\''" : "%c", *word);
-  ks_put(out, is_plain ? "" : "'");
+  ks_printf(out, " %s", ks_shell_word(word));
 }
 
 static bool is_in_another(const ks_profile *profile, const char *symbol, const char *part) {

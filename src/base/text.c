@@ -37,3 +37,13 @@ const char *ks_join(const ks_strings *pieces, const char *separator) {
   KS_EACH (piece, *pieces) ks_printf(&joined, "%s%s", piece > pieces->at ? separator : "", *piece);
   return ks_buffer_intern(&joined);
 }
+
+const char *ks_shell_word(const char *word) {
+  const char *plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=:,./@%";
+  if (*word && !word[strspn(word, plain)]) return ks_intern(word);
+  ks_buffer quoted = {0};
+  ks_put(&quoted, "'");
+  for (; *word; word++) ks_printf(&quoted, *word == '\'' ? "%c\\''" : "%c", *word);
+  ks_put(&quoted, "'");
+  return ks_buffer_intern(&quoted);
+}

@@ -12,6 +12,7 @@ size_t ks_order_mark_size(const char *text); // of the one that some editors put
 // The interned pieces between separators, without surrounding blanks; empty pieces are left out.
 ks_strings ks_split(const char *text, const char *separators);
 const char *ks_join(const ks_strings *pieces, const char *separator);
+const char *ks_shell_word(const char *word); // interned, and quoted if a shell needs that
 
 // Each of the prefixes has a space after it.
 static inline bool ks_starts_with_any(const char *text, const char *prefixes) {

@@ -2,6 +2,8 @@
 
 import random
 
+from pathlib import Path
+
 import pytest
 from study_support import DAY, study, write_history, write_run
 from support import Profile, table
@@ -36,6 +38,8 @@ def test_each_label_changes_at_its_own_commit(ks):
     text = ks("study", *paths).stdout
     assert "Changed at commit c12 (12-0.json, 2023-11-26 22:13)" in text
     assert "kscope diff 11-0.json 12-0.json" in text
+    Path("12-0.json").rename("Ann's run.json")
+    assert r"kscope diff 11-0.json 'Ann'\''s run.json'" in ks("study", *Path().glob("*.json")).stdout
 
 
 @pytest.mark.parametrize(("count", "repeats", "at"), [(6, 1, 3), (8, 1, 5), (2, 3, 1), (12, 2, 3)])
@@ -57,7 +61,7 @@ def test_nights_without_a_core_are_no_change(ks):
     for day, one in enumerate(noisy([{"k": 1}] * 20)):
         lost = 1.0 * (day >= 10)
         write_run(f"{day}.json", one, account={"descheduled": lost}, date=1.7e9 + day * DAY)
-    assert "Nothing changed by more than its noise." in ks("study", ".").stdout
+    assert "Nothing changed by more than its noise." in ks("study", *Path().glob("*.json")).stdout
 
 
 def test_a_slow_last_run_is_only_a_hint(ks):

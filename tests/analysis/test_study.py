@@ -65,6 +65,7 @@ def test_good_scaling_has_no_limits(ks):
         ({"account": {"mpi": 1}}, "mpi-transfer", 99, "of 8 B, so the cost is latency"),
         ({"account": {"wait": 1}}, "mpi-wait", 99, "Most of all in MPI_Allreduce"),
         ({"account": {"descheduled": 1}}, "lost-cores", None, "more threads than cores"),
+        ({"host": {"kscope": 1}}, "kscope", None, "That is 50.0% of the run, and was 11.1%"),
         ({"late": 1}, "imbalance", None, "The largest difference is in k."),
     ],
 )
@@ -75,6 +76,15 @@ def test_names_what_stops_the_scaling(ks, fault, code, line, words):
     assert (first["code"], first.get("site", {}).get("line")) == (code, line)
     assert words in first["evidence"]
     assert first["seconds"] == pytest.approx(1, abs=0.13)
+
+
+@pytest.mark.parametrize(("period", "line"), [("0.004", 10), ("0.5", None)])
+def test_a_function_is_blamed_only_on_enough_samples(ks, period, line):
+    same = {"host": {"renumber": 1}, "origin": {"options": {"stacks-period": period}}}
+    write_run("1.json", {"k": 8}, **same)
+    write_run("8.json", {"k": 1}, 8, **same)
+    first = points(study(ks, "1.json", "8.json"))[-1]["limits"][0]
+    assert (first["code"], first.get("site", {}).get("line")) == ("host-code", line)
 
 
 def test_a_label_is_as_slow_as_its_slowest_rank(ks):

@@ -8,8 +8,6 @@
 
 #include <math.h>
 
-#define USUAL_SAMPLE_SECONDS 0.004
-
 typedef struct {
   ks_comparison *c;
   const ks_account_part *part;
@@ -36,18 +34,13 @@ static ks_measurement *add_to_row(split *s, size_t run, ks_key key, ks_side name
   return measured;
 }
 
-static double sample_seconds(const ks_profile *profile) {
-  const char *period = ks_profile_origin(profile, "options.stacks-period");
-  return period ? fmax(strtod(period, NULL), 0) : USUAL_SAMPLE_SECONDS;
-}
-
 static void add_functions(split *s, size_t run, bool is_blocked) {
   const ks_profile *profile = &s->c->diff.runs.at[run];
   ks_hot_spots spots = ks_host_functions(profile, is_blocked);
   KS_EACH (spot, spots) {
     ks_side named = {.name = ks_function_and_line(spot->line), .kind = "function"};
     add_to_row(s, run, (ks_key){.first = spot->line.function}, named, spot->seconds)->error =
-        sqrt(spot->seconds * sample_seconds(profile) / profile->ranks.count);
+        sqrt(spot->seconds * ks_sample_period(profile) / profile->ranks.count);
   }
   free(spots.at);
 }

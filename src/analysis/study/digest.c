@@ -12,7 +12,6 @@
 
 #include <math.h>
 
-#define SECONDS_PER_SAMPLE 0.004
 #define LONGEST_SHUTDOWN 5.0
 
 const ks_spending_name ks_spending_names[] = {
@@ -26,6 +25,7 @@ const ks_spending_name ks_spending_names[] = {
     [KS_SPENT_WITHOUT_CORE] = {"descheduled", "without a core"},
     [KS_SPENT_LAUNCHING] = {"launch", "launch latency"},
     [KS_SPENT_ALLOCATING] = {"allocation", "allocating on the GPU"},
+    [KS_SPENT_IN_KSCOPE] = {"kscope", "kscope"},
     [KS_SPENT_ELSEWHERE] = {"unexplained", "unexplained"},
 };
 
@@ -39,10 +39,6 @@ typedef struct {
   ks_map places;
 } maker;
 
-double ks_sampling_error(double seconds) {
-  return sqrt((seconds + SECONDS_PER_SAMPLE) * SECONDS_PER_SAMPLE);
-}
-
 static void spend_on_host(maker *m, const ks_account *account) {
   double *spent = m->digest->spent;
   spent[KS_SPENT_IN_KERNELS] = m->pools[HOST_KERNELS] = account->kernels;
@@ -53,6 +49,7 @@ static void spend_on_host(maker *m, const ks_account *account) {
   spent[KS_SPENT_ON_HOST] = account->host;
   spent[KS_SPENT_BLOCKED] = account->blocked;
   spent[KS_SPENT_WITHOUT_CORE] = account->descheduled;
+  spent[KS_SPENT_IN_KSCOPE] = account->kscope;
   if (!m->digest->is_sampled) m->pools[REGIONS] = account->unexplained;
 }
 
@@ -71,6 +68,7 @@ static void spend_on_gpu(maker *m, const ks_account *host) {
   spent[KS_SPENT_ON_HOST] = scale * gpu.host;
   spent[KS_SPENT_LAUNCHING] = scale * gpu.launch;
   spent[KS_SPENT_ALLOCATING] = scale * gpu.allocation;
+  spent[KS_SPENT_IN_KSCOPE] = scale * gpu.kscope;
 }
 
 static void spend(maker *m) {
@@ -236,7 +234,7 @@ static void find_longest_ranks(maker *m) {
     size_t *nanoseconds = ks_map_at(&sums, (ks_key){label, rank, 0});
     *nanoseconds += (size_t)(fmin(ks_ratio(row->seconds, rank->ranks), 1e9) * 1e9);
     double seconds = (double)*nanoseconds * 1e-9;
-    if (seconds > 1.1 * label->mean + 4 * ks_sampling_error(label->mean))
+    if (seconds > 1.1 * label->mean + 4 * ks_sampling_error(label->mean, m->digest->sample_period))
       label->seconds = label->on_core = fmax(label->seconds, seconds);
   }
   ks_map_free(&sums);
@@ -298,6 +296,7 @@ ks_digest ks_digest_of(const ks_profile *profile, const char *path, bool full_na
                       .ranks = KS_MAX(profile->run.world_size, 1),
                       .threads = ks_threads_of(profile),
                       .date = profile->run.date,
+                      .sample_period = ks_sample_period(profile),
                       .elapsed = profile->run.elapsed};
   double saved = ks_file_date(path);
   if (fabs(saved - digest.date - digest.elapsed) < LONGEST_SHUTDOWN) digest.saved = saved;

@@ -1,6 +1,7 @@
 // What a study keeps of each run, so that thousands of runs fit in memory.
 #pragma once
 
+#include "analysis/account.h"
 #include "analysis/code.h"
 #include "analysis/setup.h"
 
@@ -16,6 +17,7 @@ typedef enum {
   KS_SPENT_WITHOUT_CORE,
   KS_SPENT_LAUNCHING,
   KS_SPENT_ALLOCATING,
+  KS_SPENT_IN_KSCOPE,
   KS_SPENT_ELSEWHERE,
   KS_SPENDING_COUNT
 } ks_spending;
@@ -46,7 +48,7 @@ typedef struct {
   const char *unfit; // why it cannot be compared with others, or NULL
   ks_setup setup;    // with one fact for each argument
   bool has_origin, is_sampled, is_on_gpu, has_mpi_calls;
-  double ranks, threads, gpus, date;
+  double ranks, threads, gpus, date, sample_period;
   double saved;   // its file's date, which orders runs that began in one second; 0 if it was copied
   double elapsed; // of the longest rank, without MPI_Finalize
   double descheduled;              // the share of it that the mean rank was without a core
@@ -62,6 +64,3 @@ void ks_digest_free(ks_digest *digest);
 
 // Adds the program's arguments as facts, each named by its flag: "--size" is "40".
 void ks_add_arguments(ks_setup *setup, const ks_profile *profile);
-
-// The standard deviation of a time that was estimated from samples.
-double ks_sampling_error(double seconds);

@@ -258,7 +258,8 @@ static void test(history *h, const ks_study_label *label) {
   double *own = logarithms_of(h, label), *relative = logarithms_of(h, label),
          typical = level_of(h, label, 0, count).seconds.median,
          sampling = label && label->kind == KS_FUNCTION
-                        ? ks_sampling_error(typical) / (typical + LEAST_SHARE * h->elapsed)
+                        ? ks_sampling_error(typical, h->study->sample_period) /
+                              (typical + LEAST_SHARE * h->elapsed)
                         : 0;
   for (size_t i = 0; h->common && i < count; i++) relative[i] -= h->common[i];
   ks_noisy_series series = {own,

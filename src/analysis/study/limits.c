@@ -31,7 +31,8 @@ static void add_spending(const ks_scaling_step *step, ks_study_point *point, ks_
     const ks_label_figures *now = &point->labels[row];
     double lost = now->spent - step->first->labels[row].spent * point->ideal,
            noise = label->kind == KS_FUNCTION
-                       ? 3 * ks_sampling_error(now->spent) / sqrt(point->typical->ranks)
+                       ? 3 * ks_sampling_error(now->spent, step->study->sample_period) /
+                             sqrt(point->typical->ranks)
                        : 0;
     if (now->spending != spending || lost < fmax(least, noise)) continue;
     add_limit(step, point, spending, (ks_limit){.label = label, .seconds = lost});

@@ -323,12 +323,13 @@ void ks_explain_limit(ks_limit *limit, ks_spending spending, const ks_scaling_st
       [KS_SPENT_WITHOUT_CORE] = {"lost-cores", "Lost cores: ready to run, but without one"},
       [KS_SPENT_LAUNCHING] = {"launch", "Launch latency, which leaves the GPU idle"},
       [KS_SPENT_ALLOCATING] = {"allocation", "Allocating, which leaves the GPU idle"},
+      [KS_SPENT_IN_KSCOPE] = {"kscope", "The cost of kscope itself"},
       [KS_SPENT_ELSEWHERE] = {"outside", "Time outside all kernels"}};
   limit->code = words[spending][0];
   limit->title = words[spending][1];
   if (!limit->label) {
     bool is_overhead = spending == KS_SPENT_WAITING || spending == KS_SPENT_IN_TRANSFER ||
-                       spending == KS_SPENT_WITHOUT_CORE;
+                       spending == KS_SPENT_WITHOUT_CORE || spending == KS_SPENT_IN_KSCOPE;
     (is_overhead ? explain_overhead : explain_small_labels)(limit, spending, step);
     return;
   }

@@ -154,6 +154,8 @@ bool ks_study_of(ks_study *study, ks_digests *runs, const ks_study_request *requ
   *runs = (ks_digests){0};
   *study = (ks_study){0};
   if (!take_fit_runs(study, taken, error)) return false;
+  KS_EACH (run, study->runs)
+    study->sample_period = KS_MAX(study->sample_period, run->sample_period);
   ks_find_factors(study);
   if (!ks_plan_study(study, request, error)) return false;
   study->program = program_of(study);

@@ -103,6 +103,7 @@ typedef struct {
   bool may_be_weak; // it was taken for strong scaling, though an argument or tag changes with it
   const char *program, *axis; // printable
   ks_digests runs;            // by date
+  double sample_period;       // the longest of the runs
   ks_factors factors;
   KS_ARRAY(ks_study_label) labels; // the costliest first
   KS_ARRAY(ks_study_series) series;

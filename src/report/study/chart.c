@@ -12,7 +12,7 @@ enum { LETTER = 9, LONGEST_TITLE = 62, LONGEST_NAME = 66, MOST_TICKS = 12, MANY_
 // Okabe and Ito's colours, which those who are colour-blind can tell apart, and some more.
 static const char *const colors[] = {"#0072b2", "#e69f00", "#009e73", "#d55e00",
                                      "#cc79a7", "#56b4e9", "#8c6d31", "#333333",
-                                     "#7b5ea7", "#b5b535", "#a0a0a0"};
+                                     "#7b5ea7", "#b5b535", "#d9c9a3", "#a0a0a0"};
 
 typedef struct {
   ks_buffer *out;

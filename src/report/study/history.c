@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "base/path.h"
 #include "base/printable.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -59,8 +60,8 @@ static const ks_study_change *put_changes_at(ks_study_page *page, const ks_study
   ks_page_put_grid(&page->page, &grid);
   ks_put_hidden_labels(page, &(ks_label_list){0}, hidden);
   if (first->also) ks_page_say(&page->page, KS_PLAIN, "  With it, %s.", first->also);
-  ks_page_say(&page->page, KS_FAINT, "  For more: kscope diff %s %s", path_of(first->previous),
-              path_of(first->run));
+  ks_page_say(&page->page, KS_FAINT, "  For more: kscope diff %s %s",
+              ks_shell_word(path_of(first->previous)), ks_shell_word(path_of(first->run)));
   return change;
 }
 

@@ -83,8 +83,8 @@ ks_label_list ks_labels_to_show(const ks_study_page *page, const ks_study_series
       share += ks_ratio(ends[i]->labels[row].seconds.median, ends[i]->seconds.median);
       seconds = fmax(seconds, ends[i]->labels[row].seconds.median);
     }
-    bool is_few_samples =
-        study->labels.at[row].kind == KS_FUNCTION && seconds < 2 * ks_sampling_error(seconds);
+    bool is_few_samples = study->labels.at[row].kind == KS_FUNCTION &&
+                          seconds < 2 * ks_sampling_error(seconds, study->sample_period);
     if (ks_is_label_shown(series, row, page->page.style) &&
         !(is_few_samples && page->page.style->is_brief))
       KS_APPEND(all, (ranked){&study->labels.at[row], share});
