@@ -18,4 +18,8 @@ typedef struct {
 } ks_blame;
 
 ks_blame ks_blame_of(const ks_profile *profile);
+// Whether it accounts for enough of that much waiting to be named as the cause.
+static inline bool ks_blame_explains(const ks_blame *blame, double waiting) {
+  return blame->explained > 0 && blame->explained >= waiting / 3;
+}
 void ks_blame_free(ks_blame *blame);

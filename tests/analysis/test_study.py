@@ -66,6 +66,7 @@ def test_good_scaling_has_no_limits(ks):
         ({"account": {"wait": 1}}, "mpi-wait", 99, "Most of all in MPI_Allreduce"),
         ({"account": {"descheduled": 1}}, "lost-cores", None, "more threads than cores"),
         ({"host": {"kscope": 1}}, "kscope", None, "That is 50.0% of the run, and was 11.1%"),
+        ({"late": 0.45, "account": {"wait": 0.6}}, "imbalance", None, "accounts for 394 ms of"),
         ({"late": 1}, "imbalance", None, "The largest difference is in k."),
     ],
 )

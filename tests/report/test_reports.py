@@ -184,6 +184,16 @@ def test_stored_profiles_of_every_release_open_whole(ks):
         assert all(reread[key] == stored[key] for key in stored if key != "version")
 
 
+@pytest.mark.parametrize(
+    ("name", "shown"), [("gpu", "gpu_steps.cpp:"), ("ranks", "MPI, waiting for other ranks")]
+)
+def test_stored_tables_are_still_understood(ks, name, shown):
+    sample = ROOT / f"tests/stored/profile-1-tables-{name}.json"
+    assert shown in ks("report", sample).stdout
+    account = strict_json(ks("report", sample, "--format=answers").stdout)["account"]
+    assert account["host"] + account["kscope"] > account["unexplained"]
+
+
 def test_a_resaved_file_and_unknown_keys_are_fine(ks):
     nodes = [(None, "future-kind", "x", 1, 5, 5, {"later": [1]})]
     text = json.dumps(

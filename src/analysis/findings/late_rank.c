@@ -62,7 +62,7 @@ ks_finding ks_find_late_rank(ks_names *names) {
   if (ks_profile_is_partial(profile)) return (ks_finding){0}; // the late rank may be a missing one
   ks_blame blame = ks_blame_of(profile);
   ks_finding found = ks_finding_of_seconds(profile, blame.explained);
-  if (blame.explained > 0 && blame.explained >= ks_account_of(profile).mpi_wait / 3) {
+  if (ks_blame_explains(&blame, ks_account_of(profile).mpi_wait)) {
     const char *ranks = ks_text_elided(found.ranks = ks_ranks_text(&blame.late), LONGEST_RANKS);
     bool is_one = blame.late_count == 1;
     found.gain = found.seconds;

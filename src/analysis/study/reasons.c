@@ -200,7 +200,7 @@ static bool blame_late_ranks(ks_limit *limit, const ks_scaling_step *step) {
   ks_blame blame = ks_blame_of(profile);
   // Turns at being late are also what a lack of cores looks like.
   bool is_crowded = ks_is_crowded(step->point),
-       is_known = blame.explained >= limit->seconds / 2 && (blame.is_steady || !is_crowded);
+       is_known = ks_blame_explains(&blame, limit->seconds) && (blame.is_steady || !is_crowded);
   if (is_known) {
     limit->code = "imbalance";
     limit->title = blame.is_steady
@@ -222,6 +222,9 @@ static bool blame_late_ranks(ks_limit *limit, const ks_scaling_step *step) {
                            most->node ? ks_name_alone(most->node->kind, most->node->name, false)
                                       : most->code.line.function));
   }
+  if (is_known && blame.explained < 0.75 * limit->seconds)
+    add_evidence(
+        limit, ks_format("That accounts for %s of the waiting.", ks_seconds(blame.explained).text));
   if (!is_known && is_crowded)
     add_evidence(limit, "A rank that has no core holds up the others, so give each one first.");
   ks_blame_free(&blame);
