@@ -10,6 +10,7 @@ import json
 import multiprocessing
 import os
 import random
+import shlex
 import subprocess
 import time
 from collections import Counter
@@ -29,15 +30,18 @@ def disturb() -> None:
         time.sleep(random.uniform(0, 2))
 
 
-def record(build: Path, folder: Path, rounds: int, loaders: int) -> None:
+def record(build: Path, folder: Path, rounds: int, loaders: int, program: str | None) -> None:
     others = [multiprocessing.Process(target=disturb, daemon=True) for _ in range(loaders)]
     for other in others:
         other.start()
+    steps = [f"{build}/bench/gate_steps", "100"]
+    commands = {case: [*steps, case, str(percent)] for case, percent in CASES.items()}
+    if program:
+        commands = {"same": shlex.split(program)}
     for number in range(rounds):
-        for case, percent in CASES.items():
+        for case, command in commands.items():
             launch = [f"{build}/bin/kscope", "run", "-q", "-o", f"{folder}/{case}.{number}.json"]
-            program = [f"{build}/bench/gate_steps", "100", case, str(percent)]
-            subprocess.run([*launch, *program], check=True, capture_output=True, timeout=600)
+            subprocess.run([*launch, *command], check=True, capture_output=True, timeout=600)
     for other in others:
         other.terminate()
 
@@ -52,7 +56,7 @@ def outcome(build: Path, before: list[Path], after: list[Path], gate: str) -> st
 def score(build: Path, folder: Path, runs: int, takes_turns: bool, gate: str) -> None:
     rounds = len(list(folder.glob("same.*.json")))
     print(f"{runs} a side, {'in turns' if takes_turns else 'one side after the other'}:")
-    for case in CASES:
+    for case in (case for case in CASES if (folder / f"{case}.0.json").exists()):
         counts: Counter[str] = Counter()
         for first in range(rounds - 2 * runs + 1):
             span = range(first, first + 2 * runs)
@@ -75,10 +79,11 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=40)
     parser.add_argument("--loaders", type=int, default=2 * len(os.sched_getaffinity(0)))
     parser.add_argument("--gate", default="8%")
+    parser.add_argument("--program", help="a command in place of gate_steps, for its false alarms")
     given = parser.parse_args()
     if not given.folder.exists():
         given.folder.mkdir(parents=True)
-        record(given.build, given.folder, given.rounds, given.loaders)
+        record(given.build, given.folder, given.rounds, given.loaders, given.program)
     for runs, takes_turns in ((5, True), (5, False), (1, True)):
         score(given.build, given.folder, runs, takes_turns, given.gate)
 

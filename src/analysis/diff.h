@@ -20,7 +20,7 @@ typedef struct {
   double cost, self, calls;
 } ks_side;
 
-// After over before, without what other work on the machine added, and its 95% interval. Zero if a
+// After over before, without what other work on the machine added, and its 98% interval. Zero if a
 // side has no time.
 typedef struct {
   double value, low, high;

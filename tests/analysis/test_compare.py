@@ -108,7 +108,7 @@ def test_odd_labels_stay_text(ks):
 def test_stored_profiles_can_be_compared(ks):
     for sample in (ROOT / "tests/stored").glob("profile-*.json"):
         shown = rows(ks("diff", sample, sample).stdout, "Label")
-        assert all("noise" in row for row in shown if "hidden" not in row)
+        assert all("noise" in row or "undecided" in row for row in shown if "hidden" not in row)
 
 
 def test_the_setup_comes_first(ks):

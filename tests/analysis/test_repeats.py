@@ -128,6 +128,36 @@ def test_one_wild_run_in_five_decides_nothing(ks):
     assert compare(ks, after, before)[1]["run"]["verdict"] == "faster"
 
 
+def test_a_slow_run_before_shows_what_the_machine_can_do_by_itself(ks):
+    before = [profile_of(f"a{i}.json", [s]) for i, s in enumerate([1, 1.02, 1.06, 1.1, 1.55])]
+    after = [profile_of(f"b{i}.json", [s]) for i, s in enumerate([1.2, 1.25, 1.3, 1.35, 1.4])]
+    done, diff = compare(ks, before, after)
+    assert (done.returncode, diff["run"]["verdict"]) == (0, "undecided")
+
+
+def test_slow_calls_decide_where_few_runs_ever_have_the_core_alone(ks):
+    def side(name, code, alone):
+        return [
+            profile_of(f"{name}{i}.json", [code * 4e-5] * n + [code * 6.4e-5] * (1000 - n))
+            for i, n in enumerate(alone)
+        ]
+
+    before = side("a", 1, (0, 600, 0, 300, 500))
+    for code, status in ((1, 0), (1.15, 1)):
+        done, diff = compare(ks, before, side("b", code, (500, 0, 650, 100, 0)))
+        ratio = named(diff["labels"], "k")["ratio"]
+        assert (done.returncode, ratio) == (status, pytest.approx(code))
+
+
+def test_one_pair_on_a_crowded_machine_decides_only_a_large_change(ks):
+    def run(name, code):
+        calls = [code * 1e-4 * (1 + i / 1000) for i in range(1000)]
+        return [profile_of(name, [*calls, *[0.01] * 15], lost=0.15)]
+
+    assert compare(ks, run("a.json", 1), run("b.json", 1.25))[0].returncode == 0
+    assert compare(ks, run("a.json", 1), run("b.json", 1.8))[0].returncode == 1
+
+
 def test_an_open_question_passes_and_the_advised_runs_settle_it(ks):
     def side(name, count, factor):
         return [
@@ -168,9 +198,10 @@ def test_a_slower_clock_is_no_slowdown_of_the_code(ks):
     assert compare(ks, before[:1], side("b", 1, 1.15)[:1])[1]["run"]["verdict"] == "undecided"
 
 
-def test_a_busier_second_thread_on_the_core_is_allowed_for_as_far_as_the_code_feels_it(ks):
+@pytest.mark.parametrize("felt", [0.5, 2])
+def test_a_busier_second_thread_on_the_core_is_allowed_for_as_far_as_the_code_feels_it(ks, felt):
     def side(name, code, sharings):
-        return [profile_of(f"{name}{s}.json", [code * s**0.5], sharing=s) for s in sharings]
+        return [profile_of(f"{name}{s}.json", [code * s**felt], sharing=s) for s in sharings]
 
     before = side("a", 1, (1, 1.1, 1.2, 1.3, 1.4))
     for code in (1, 1.15):

@@ -71,6 +71,6 @@ def test_repeated_runs_have_intervals_and_may_be_undecided(ks, page):
     page.visit_every_view()
     (row,) = page.rows("Changes")
     low, high = (f"{100 * (label[end] - 1):+.1f}%" for end in ("low", "high"))
-    assert row["95% interval"] == f"{low} to {high}"
+    assert row["98% interval"] == f"{low} to {high}"
     assert row["Verdict"] == f"undecided{label['runs_to_decide']} runs"
     assert [run["Time"] for run in page.rows("Runs")][3:] == ["9.50 s", "11.0 s", "12.5 s"]

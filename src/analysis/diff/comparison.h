@@ -3,12 +3,13 @@
 
 #include "analysis/diff.h"
 
-// Ways to total a row's time. Each is less open to disturbance than the one before, and misses more
-// kinds of real change.
+// Ways to total a row's time. The later ones are less open to disturbance, and miss more kinds of
+// real change.
 typedef enum {
   KS_ALL_CALLS,   // less the run's share of time without a core
   KS_USUAL_CALLS, // a call far longer than any of the label's real work counts as a usual one
   KS_QUICK_CALLS, // calls of like length count as the quickest of them
+  KS_SLOW_CALLS,  // or as the slow ones, which agree best where the core is nearly always shared
   KS_TOTAL_COUNT
 } ks_total;
 
@@ -33,7 +34,7 @@ typedef struct {
   double clock, sharing;
 } ks_pace;
 
-// A label with calls of fixed sizes shows how unequally the sides were disturbed.
+// A label with calls of fixed sizes shows how unequally a single pair of runs was disturbed.
 typedef struct {
   const ks_diff_row *row;
   double disagreement; // of its usual and its quick calls on the ratio

@@ -8,7 +8,9 @@
 #define CLEARLY 0.8 // the margin of a clearly more precise estimate
 #define PRECISE_ENOUGH 0.04
 #define LOADED_NOISE 0.04    // of one pair on a busy machine; three times that where sizes vary
+#define NOISE_BY_LOSS 0.3    // or this part of the time without a core, which left caches cold
 #define MOST_DISTURBANCE 1.5 // by a shared core or cache
+#define MOST_FELT 3.0 // code that waits on caches feels a shared core more than the pace does
 #define REFERENCE_SHARE 0.03 // of the run
 
 // One total of one row, brought to the earlier side's pace as far as it is taken to follow that.
@@ -16,7 +18,7 @@ typedef struct {
   const ks_comparison *c;
   const ks_diff_row *row;
   ks_total total;
-  ks_pace follows; // each from 0 to 1
+  ks_pace follows; // the powers of each
 } series;
 
 static double value_in(series s, size_t run) {
@@ -32,6 +34,18 @@ typedef struct {
   double kept, sampling_error;
 } side_mean;
 
+// A disturbance only ever slows a run, so up to a quarter of the sorted values are set aside as
+// wild. They must lie far beyond the others: mere slow runs show what the machine can do by itself.
+static size_t runs_kept(const ks_values *values) {
+  const double wild = 40; // over the number of values, since the range of few says little
+  size_t kept = values->count - values->count / 4;
+  for (; kept < values->count; kept++) {
+    double range = values->at[kept - 1] - values->at[0];
+    if (values->at[kept] - values->at[kept - 1] > range * wild / (double)kept) break;
+  }
+  return kept;
+}
+
 // A trimmed mean with Yuen's standard error, which counts those set aside as the slowest kept.
 static side_mean mean_of(series s, bool is_after) {
   ks_values values = {0};
@@ -42,7 +56,7 @@ static side_mean mean_of(series s, bool is_after) {
     sampling_error = hypot(sampling_error, s.row->of_run[run].error);
   }
   KS_SORT(values, ks_doubles_ascending);
-  size_t kept = ks_runs_kept(values.count);
+  size_t kept = runs_kept(&values);
   double sum = 0, clamped_mean = 0, squares = 0, count = (double)values.count;
   for (size_t i = 0; i < values.count; i++) {
     if (i < kept) sum += values.at[i];
@@ -116,10 +130,10 @@ static bool regress(series s, double *slope, double *error) {
 // A control variate: what a busy second thread on the core explains is neither noise nor change.
 static ks_interval with_sharing(series s) {
   double slope, error;
-  if (!regress(s, &slope, &error)) slope = error = exposure_of(s) / 2;
+  if (!regress(s, &slope, &error)) slope = error = exposure_of(s);
   ks_interval ends[2];
   for (int end = 0; end < 2; end++) {
-    s.follows.sharing = fmin(fmax(end ? slope + error : slope - error, 0), 1);
+    s.follows.sharing = fmin(fmax(end ? slope + error : slope - error, 0), MOST_FELT);
     ends[end] = by_scatter(s);
   }
   return both(ends[0], ends[1]);
@@ -142,6 +156,7 @@ static double gap_between(ks_interval one, ks_interval other) {
 }
 
 void ks_find_references(ks_comparison *c) {
+  if (c->diff.runs.count > 2) return; // the scatter of repeats tells more
   ks_reference most[2] = {0};
   KS_EACH (row, c->labels) {
     if (!row->has_own_spread || row->is_on_device || row->alike < 0.5 ||
@@ -149,8 +164,6 @@ void ks_find_references(ks_comparison *c) {
       continue;
     ks_interval usual = with_pace(c, row, KS_USUAL_CALLS);
     ks_reference one = {row, gap_between(usual, with_pace(c, row, KS_QUICK_CALLS))};
-    // Repeats that agree were not disturbed, so the label's work itself has changed its shape.
-    if (c->diff.runs.count > 2) one.disagreement = fmin(one.disagreement, 2 * usual.deviation);
     if (one.disagreement <= most[1].disagreement) continue;
     bool leads = one.disagreement > most[0].disagreement;
     most[1] = leads ? most[0] : one;
@@ -166,8 +179,9 @@ static ks_interval of_one_pair(const ks_comparison *c, const ks_diff_row *row) {
   quick.least = fmax(quick.least, usual.least / MOST_DISTURBANCE);
   quick.most = fmin(quick.most, usual.most * MOST_DISTURBANCE);
   ks_interval found = both(usual, quick);
-  double by_load =
-      !row->is_on_device && c->diff.is_loaded ? LOADED_NOISE * (3 - 2 * row->alike) : 0;
+  double lost = 1 - fmin(c->on_core[0], c->on_core[1]),
+         noise = fmax(LOADED_NOISE, lost * NOISE_BY_LOSS),
+         by_load = !row->is_on_device && c->diff.is_loaded ? noise * (3 - 2 * row->alike) : 0;
   found.margin += by_load;
   found.deviation =
       fmax(found.deviation, (KS_LEAST_NOISE + by_load) / 2); // a guess, until there are repeats

@@ -3,7 +3,7 @@
 
 #include "analysis/diff/comparison.h"
 
-#define KS_CONFIDENCE 0.975 // on each side
+#define KS_CONFIDENCE 0.99  // on each side; a gate tests many labels at once
 #define KS_LEAST_NOISE 0.02 // by which any two runs differ
 
 // A ratio from `least` to `most`, each of which may be 1 + `margin` times more or less.
@@ -17,8 +17,6 @@ typedef struct {
 static inline double ks_ratio_of(ks_interval found) {
   return KS_MIN(KS_MAX(found.least, 1), found.most);
 }
-// A disturbance only ever slows a run, so the slowest quarter are set aside.
-static inline size_t ks_runs_kept(size_t count) { return count - count / 4; }
 
 ks_interval ks_interval_of(const ks_comparison *c, const ks_diff_row *row);
 // Replaces each run's cost and self time by what they would have been on a steady machine.

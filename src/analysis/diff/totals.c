@@ -15,6 +15,9 @@
 // The quick calls of a band. The very first may belong to the band below.
 #define QUICK_FROM 0.005
 #define QUICK_UNTIL 0.03
+// Its slow calls. The very last were also interrupted.
+#define SLOW_FROM 0.7
+#define SLOW_UNTIL 0.85
 #define LONG_CALL 0.01 // samples of CPU time measure calls of these seconds well
 enum { ENOUGH_CALLS = 10, MOST_BANDS = 48 };
 
@@ -67,24 +70,36 @@ static bool has_fixed_sizes(const ks_durations *durations, const bands *like) {
          alike * mean_by_bands(durations, like, QUICK_FROM, QUICK_UNTIL);
 }
 
+// With each call that is far longer than the last band's replaced by one of those.
+static ks_durations usual_calls_of(const ks_durations *durations, const bands *like) {
+  double last = like->ends[like->count - 1],
+         before_last = like->count > 1 ? like->ends[like->count - 2] : 0;
+  double in_last_band = ks_durations_mean(durations, before_last, (before_last + last) / 2);
+  ks_durations usual = {0};
+  KS_EACH (bin, *durations)
+    KS_APPEND(usual, (ks_duration_bin){bin->seconds > BAND_WIDTH * in_last_band ? in_last_band
+                                                                                : bin->seconds,
+                                       bin->calls});
+  return usual;
+}
+
 // No more than `most_lost` seconds of long calls are put down to the machine.
 static factors factors_of(const ks_durations *durations, const bands *like, double on_core,
                           double most_lost) {
-  double quick = mean_by_bands(durations, like, QUICK_FROM, QUICK_UNTIL),
-         last = like->ends[like->count - 1];
-  double before_last = like->count > 1 ? like->ends[like->count - 2] : 0;
-  double in_last_band = ks_durations_mean(durations, before_last, (before_last + last) / 2);
-  double usual = 0, all = 0;
-  KS_EACH (bin, *durations) {
-    usual += bin->calls * (bin->seconds > BAND_WIDTH * in_last_band ? in_last_band : bin->seconds);
-    all += bin->calls * bin->seconds;
-  }
-  return (factors){{on_core, ks_ratio(fmax(usual, all - most_lost), all),
-                    ks_ratio(quick * ks_durations_calls(durations), all)},
-                   0};
+  ks_durations usual = usual_calls_of(durations, like);
+  double mean = ks_durations_mean(durations, 0, 1),
+         least_mean = mean - most_lost / ks_durations_calls(durations);
+  factors found = {
+      .of = {[KS_ALL_CALLS] = on_core,
+             [KS_USUAL_CALLS] = ks_ratio(fmax(ks_durations_mean(&usual, 0, 1), least_mean), mean),
+             [KS_QUICK_CALLS] =
+                 ks_ratio(mean_by_bands(durations, like, QUICK_FROM, QUICK_UNTIL), mean),
+             [KS_SLOW_CALLS] = ks_ratio(mean_by_bands(&usual, like, SLOW_FROM, SLOW_UNTIL), mean)}};
+  free(usual.at);
+  return found;
 }
 
-static factors plain(double factor) { return (factors){{factor, factor, factor}, 0}; }
+static factors plain(double factor) { return (factors){{factor, factor, factor, factor}, 0}; }
 
 typedef struct {
   const ks_profile *profile;

@@ -16,8 +16,8 @@ static int runs_to_decide(const ks_comparison *c, ks_interval found) {
   double wanted = with_room * (growth > limit ? growth : fmax(limit - growth, limit / 2));
   size_t runs = KS_MIN(c->diff.runs.count_before, c->diff.runs.count - c->diff.runs.count_before);
   for (runs = KS_MAX(runs + 1, 3); runs < KS_TOO_MANY_RUNS; runs++) {
-    double kept = (double)ks_runs_kept(runs);
-    if (ks_student_t(KS_CONFIDENCE, 2 * kept - 2) * found.deviation / sqrt(kept) <= wanted) break;
+    double count = (double)runs;
+    if (ks_student_t(KS_CONFIDENCE, 2 * count - 2) * found.deviation / sqrt(count) <= wanted) break;
   }
   return (int)runs;
 }

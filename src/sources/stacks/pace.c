@@ -2,14 +2,9 @@
 
 #define UNINSTRUMENTED __attribute__((no_sanitize("address", "thread", "undefined")))
 
-enum { ROUNDS = 512, INTERRUPTED = 3 };
+enum { ROUNDS = 192, TRIES = 3 };
 
-typedef struct {
-  _Atomic uint64_t ticks, shortest;
-} loop_times;
-
-static loop_times serial = {.shortest = UINT64_MAX}, wide = {.shortest = UINT64_MAX};
-static _Atomic uint64_t count;
+static _Atomic uint64_t serial_sum, wide_sum, count;
 
 // Each multiplication waits for the last, so a second thread on the core hardly matters.
 UNINSTRUMENTED static uint64_t time_serial_loop(void) {
@@ -32,21 +27,21 @@ UNINSTRUMENTED static uint64_t time_wide_loop(void) {
   return ks_clock_ticks() - start;
 }
 
-static bool is_plausible(loop_times *loop, uint64_t ticks) {
-  if (ticks < KS_GET(loop->shortest)) KS_SET(loop->shortest, ticks);
-  return ticks / INTERRUPTED <= KS_GET(loop->shortest);
-}
-
+// The first try finds cold caches, and an interrupt may hit another, so the quickest counts.
 void ks_pace_measure(void) {
-  uint64_t serial_ticks = time_serial_loop(), wide_ticks = time_wide_loop();
-  if (!is_plausible(&serial, serial_ticks) || !is_plausible(&wide, wide_ticks)) return;
-  KS_ADD(serial.ticks, serial_ticks);
-  KS_ADD(wide.ticks, wide_ticks);
+  uint64_t serial_ticks = UINT64_MAX, wide_ticks = UINT64_MAX;
+  for (int i = 0; i < TRIES; i++) {
+    uint64_t serial_now = time_serial_loop(), wide_now = time_wide_loop();
+    serial_ticks = KS_MIN(serial_ticks, serial_now);
+    wide_ticks = KS_MIN(wide_ticks, wide_now);
+  }
+  KS_ADD(serial_sum, serial_ticks);
+  KS_ADD(wide_sum, wide_ticks);
   KS_ADD(count, 1);
 }
 
 void ks_pace_tell(ks_ranks_cell *account) {
   KS_SET(account->paces, (double)KS_GET(count));
-  KS_SET(account->serial_pace, (double)KS_GET(serial.ticks));
-  KS_SET(account->wide_pace, (double)KS_GET(wide.ticks));
+  KS_SET(account->serial_pace, (double)KS_GET(serial_sum));
+  KS_SET(account->wide_pace, (double)KS_GET(wide_sum));
 }

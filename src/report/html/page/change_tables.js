@@ -98,7 +98,7 @@ function changeColumns(changes, names) {
     figureColumn("After", cost("after"), asSeconds, 70),
     figureColumn("Change", difference, tinted(signed(asSeconds))),
     figureColumn("Relative", growth, tinted(asGrowth)),
-    {title: "95% interval", value: at => changes[at].ratio?.low ?? NaN, cell: interval, width: 214},
+    {title: "98% interval", value: at => changes[at].ratio?.low ?? NaN, cell: interval, width: 214},
     {
       ...nameColumn("Verdict", at => verdictOf(changes[at]), doubt),
       width: changes.some((_, at) => doubt(at)) ? 146 : 92

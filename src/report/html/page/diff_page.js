@@ -131,7 +131,7 @@ function showDiff(diff) {
   const figures = [
     ["Before", asSeconds(whole.before.cost)], ["After", asSeconds(whole.after.cost)],
     [`Change: ${verdictOf(whole)}`, make("span", whole.verdict, asGrowth(growthOf(whole) || 0))],
-    ...(whole.ratio ? [["95% interval", intervalOf(whole)]] : [])
+    ...(whole.ratio ? [["98% interval", intervalOf(whole)]] : [])
   ];
   showHeading(`${before.program} → ${after.program}`, ofBoth(run => linesOf(run, "plain")), figures,
               ofBoth(noticesOf));
