@@ -171,6 +171,8 @@ static void put_scoped_name(FILE *out, Dwarf_Die die, int depth) {
   if (depth < DEEPEST_SCOPE && scope_of(&die, &scope)) put_scoped_name(out, scope, depth + 1);
   const char *name = dwarf_diename(&die);
   if (!name && (tag == DW_TAG_structure_type || tag == DW_TAG_class_type)) name = "{lambda}";
+  // GCC nests the body of an OpenMP construct in its function, and repeats that name.
+  if (name && ftell(out) > 0 && strstr(name, "._omp_fn.")) return;
   if (name) fprintf(out, "%s%s", ftell(out) > 0 ? "::" : "", name);
 }
 
