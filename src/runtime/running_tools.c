@@ -58,12 +58,18 @@ static void flush(void *unused) {
 static void stop(void *unused) {
   flush(NULL);
   ks_gpu_stop();
+  const ks_tool *tracer = NULL;
   while (running.count > 0) {
     const ks_chain_link *link = &running.at[--running.count];
-    if (link->tool && link->tool->stop) link->tool->stop();
+    if (link->tool && link->tool->trace_use)
+      tracer = link->tool;
+    else if (link->tool && link->tool->stop)
+      link->tool->stop();
     // At a plain exit its static objects are gone, and Kokkos would not have called it either.
     if (link->library && ks_kokkos_has_finalized()) ks_foreign_finalize(link->library);
   }
+  // Last, since others sample until they stop. All who trace share one trace.
+  if (tracer) tracer->stop();
 }
 
 void ks_running_tools_flush(void) { ks_guarded(flush, NULL); }

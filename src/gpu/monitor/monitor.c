@@ -117,8 +117,14 @@ static bool start(const ks_options *options, ks_error *error) {
   }
   energy = ks_gauge_create("Energy of the nodes' GPUs", "energy", "J", KS_MERGE_SUM);
   sample();
-  return ks_ticker_start(&sampler, sample, options->period, error) &&
-         ks_recorder_listen((ks_listener){.begin = begin, .end = end}, error);
+  return ks_recorder_listen((ks_listener){.begin = begin, .end = end}, error);
+}
+
+// Only now, so that a trace hears every sample.
+static void after_start(const ks_options *options) {
+  ks_error error;
+  if (gpus.count && !ks_ticker_start(&sampler, sample, options->period, &error))
+    ks_say("%s", error.text);
 }
 
 static void flush(void) {
@@ -134,6 +140,7 @@ const ks_tool ks_tool_gpu_monitor = {
     .needs_times = true,
     .takes_estimates = true,
     .start = start,
+    .after_start = after_start,
     .flush = flush,
     .stop = stop,
 };

@@ -87,7 +87,13 @@ static bool start(const ks_options *options, ks_error *error) {
       ks_say("%s; its counters are left out", error->text);
   }
   free(chosen.at);
-  return ks_ticker_start(&sampler, tick, options->period, error);
+  return true;
+}
+
+// Only now, so that a trace hears every sample.
+static void after_start(const ks_options *options) {
+  ks_error error;
+  if (!ks_ticker_start(&sampler, tick, options->period, &error)) ks_say("%s", error.text);
 }
 
 static void stop(void) { ks_ticker_stop(&sampler); }
@@ -98,5 +104,6 @@ const ks_tool ks_tool_system = {
                "--system-sources.",
     .check = check,
     .start = start,
+    .after_start = after_start,
     .stop = stop,
 };
