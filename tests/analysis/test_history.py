@@ -1,7 +1,6 @@
 """The run at which a label changed, and that noise alone changes nothing."""
 
 import random
-
 from pathlib import Path
 
 import pytest
@@ -39,7 +38,9 @@ def test_each_label_changes_at_its_own_commit(ks):
     assert "Changed at commit c12 (12-0.json, 2023-11-26 22:13)" in text
     assert "kscope diff 11-0.json 12-0.json" in text
     Path("12-0.json").rename("Ann's run.json")
-    assert r"kscope diff 11-0.json 'Ann'\''s run.json'" in ks("study", *Path().glob("*.json")).stdout
+    assert (
+        r"kscope diff 11-0.json 'Ann'\''s run.json'" in ks("study", *Path().glob("*.json")).stdout
+    )
 
 
 @pytest.mark.parametrize(("count", "repeats", "at"), [(6, 1, 3), (8, 1, 5), (2, 3, 1), (12, 2, 3)])
