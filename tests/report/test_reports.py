@@ -101,7 +101,7 @@ def test_lines_fit_the_width_and_names_stay_distinct(ks, layout, width):
 
 
 def test_a_large_profile_fits_one_screen(ks):
-    report = ks.replay(STREAMS / "muelu.0.events").stderr
+    report = ks.replay(STREAMS / "muelu.0.events", repeats=50).stderr
     assert len(rows(report, "Call tree")) <= 21
     assert len(report.splitlines()) <= 60
 

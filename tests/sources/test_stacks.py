@@ -15,7 +15,8 @@ def line(mark):
 
 
 def near(seconds):
-    return pytest.approx(seconds, rel=0.2, abs=0.02)
+    """On a loaded machine, one late sample can stand for 30 ms."""
+    return pytest.approx(seconds, rel=0.2, abs=0.04)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 // own.
 #include "scripted.h"
 
+#include "../stacks/burn.h"
 #include "base/kokkos.h"
 #include "catalog/gpu_words.h"
 
@@ -139,9 +140,7 @@ static void copies(void) {
   }
 }
 
-static KS_NOINLINE void slow_host_code(void) {
-  for (volatile int i = 0; i < 4000000; i++) continue;
-}
+static KS_NOINLINE void slow_host_code(void) { BURN(0.003); }
 
 static void host_code(void) {
   for (int i = 0; i < ROUNDS; i++) {
