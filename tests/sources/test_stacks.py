@@ -15,8 +15,7 @@ def line(mark):
 
 
 def near(seconds):
-    """On a loaded machine, one late sample can stand for 30 ms."""
-    return pytest.approx(seconds, rel=0.2, abs=0.04)
+    return pytest.approx(seconds, rel=0.2, abs=0.02)
 
 
 @pytest.fixture

@@ -174,9 +174,7 @@ def test_openmp_workers_serve_the_kernel_and_their_idling_is_not_work(ks, build)
             seconds[row["state"]] += row["seconds"]
     assert seconds["running"] == pytest.approx(0.1, rel=0.4)
     assert seconds["idle"] > 0
-    hot, *others = named(ks.answers()["labels"], "uneven")["hot_lines"]
+    hot = named(ks.answers()["labels"], "uneven")["hot_lines"][0]
     assert hot["function"] == "uneven_kernel"
     assert hot["line"] == marked_line("stacks/plain.c", "worker")
-    # The loop's own system call is where a loaded machine preempts it.
-    in_clock = sum(line["share"] for line in others if line["function"] == "cpu_seconds")
-    assert hot["share"] + in_clock > 0.9
+    assert hot["share"] > 0.9
