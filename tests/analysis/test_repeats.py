@@ -149,6 +149,20 @@ def test_slow_calls_decide_where_few_runs_ever_have_the_core_alone(ks):
         assert (done.returncode, ratio) == (status, pytest.approx(code))
 
 
+def test_short_calls_that_kept_their_core_in_one_crowded_run_are_not_taken_for_waiting(ks):
+    def side(name, code, waits):
+        calls = [code * 2.5e-5] * 1000
+        paths = [profile_of(f"{name}{i}.json", calls[n:] + [4e-3] * n) for i, n in enumerate(waits)]
+        ranks = table(rank=[0], ranks=[1], elapsed=[1], cpu=[0.5], descheduled=[0.5])
+        for path in paths:
+            Profile(path).write(path, elapsed=1, tables=Profile(path)["tables"] | {"ranks": ranks})
+        return paths
+
+    diff = compare(ks, side("a", 1, (7, 0, 9, 2, 14)), side("b", 1.15, (5, 1, 12, 8, 3)))[1]
+    assert named(diff["labels"], "k")["ratio"] == pytest.approx(1.15, abs=0.01)
+    assert named(diff["labels"], "k")["verdict"] == "slower"
+
+
 def test_one_pair_on_a_crowded_machine_decides_only_a_large_change(ks):
     def run(name, code):
         calls = [code * 1e-4 * (1 + i / 1000) for i in range(1000)]

@@ -12,6 +12,7 @@
 #define BAND_WIDTH 2.0  // calls within this factor are of like length
 #define REAL_WORK 0.75  // the share of a label's time that its usual calls must hold
 #define STILL_WAITS 1.5 // usual calls that take this much more than all must have lost their core
+#define SHORTEST_WAIT 5e-4 // for a core; shorter calls were just lucky to keep theirs
 // The quick calls of a band. The very first may belong to the band below.
 #define QUICK_FROM 0.005
 #define QUICK_UNTIL 0.03
@@ -144,9 +145,9 @@ static void set_factors(ks_comparison *c, run_calls *runs, size_t row) {
   if (!has_spread) return;
   double on_core = runs[calmest].factors[row].of[KS_ALL_CALLS];
   bands like = bands_of(&runs[calmest].durations[row], on_core);
-  if (factors_of(&runs[calmest].durations[row], &like, on_core, INFINITY).of[KS_USUAL_CALLS] >
-      STILL_WAITS * on_core)
-    return;
+  double usual =
+      factors_of(&runs[calmest].durations[row], &like, on_core, INFINITY).of[KS_USUAL_CALLS];
+  if (usual > STILL_WAITS * on_core && usual * shortest > SHORTEST_WAIT) return;
   c->labels.at[row].has_own_spread = true;
   size_t alike = 0;
   for (size_t run = 0; run < count; run++)
