@@ -16,9 +16,9 @@ typedef struct {
 } reader;
 
 static int64_t row_of(const reader *r, ks_table_id table, const void *columns) {
-  const ks_cell *cell =
-      columns ? KS_FOLLOW(r->s->view, ks_cell, (const char *)columns - offsetof(ks_cell, columns))
-              : NULL;
+  // As a number, since a program may have overwritten the pointer with anything.
+  uintptr_t start = (uintptr_t)columns - offsetof(ks_cell, columns);
+  const ks_cell *cell = columns ? KS_FOLLOW(r->s->view, ks_cell, (const void *)start) : NULL;
   const cell_place *place = cell && cell->link.position - 1 < r->cells.count
                                 ? &r->cells.at[cell->link.position - 1]
                                 : NULL;
