@@ -192,7 +192,8 @@ def test_a_real_run_keeps_all_its_calls_by_duration(ks):
     assert {row["node"] for row in found} == {profile["nodes"].index(kernel)}
     assert sum(row["calls"] for row in found) == 8
     assert sum(row["time"] for row in found) == pytest.approx(kernel["time"], rel=1e-5)
-    assert sum(row["calls"] for row in found if row["time"] / row["calls"] >= 5e-3) >= 4
+    # A delayed short call may share the long calls' bin, which is up to a quarter wide.
+    assert sum(row["calls"] for row in found if row["time"] / row["calls"] >= 5e-3 / 1.25) >= 4
     for row in found:
         assert 0 <= 4 * math.log2(1e9 * row["time"] / row["calls"]) - row["duration_class"] < 1
 
