@@ -1,5 +1,6 @@
 #include "runtime/results.h"
 
+#include "base/clock.h"
 #include "base/machine.h"
 #include "base/path.h"
 #include "base/units.h"
@@ -96,13 +97,24 @@ static bool has_absent_neighbours(void) {
   return arenas.count > 0 && (int)arenas.count < ks_job_ranks_on_node();
 }
 
+// In a very short job a neighbour may still be starting, and would then wait for this rank in vain.
+static bool neighbours_arrive(void) {
+  const uint64_t nanoseconds_to_start = 1000000000;
+  while (has_absent_neighbours()) {
+    if (ks_clock_nanoseconds() > ks_recorded()->origin.nanoseconds + nanoseconds_to_start)
+      return false;
+    usleep(10000);
+  }
+  return true;
+}
+
 static void conclude(bool in_mpi_finalize) {
   if (is_concluded) return;
   is_concluded = true;
   if (!wants_merge) return;
   ks_outcome outcome = KS_DELIVERED;
-  bool passed_on = in_mpi_finalize && !has_absent_neighbours() &&
-                   ks_exchange(&mpi, &profile, options->merge_timeout);
+  bool passed_on =
+      in_mpi_finalize && neighbours_arrive() && ks_exchange(&mpi, &profile, options->merge_timeout);
   if (!passed_on && ks_profile_is_partial(&profile))
     outcome = keep_part(in_mpi_finalize);
   else if (!passed_on && ks_deliver(&profile, options) == KS_NOT_SAVED &&

@@ -95,6 +95,11 @@ def test_one_rank_never_loads_the_tool(ks, mpi, absent):
     assert os.listdir() == ["p.json"]
 
 
+def test_a_rank_that_is_still_starting_is_not_taken_for_absent(ks, mpi):
+    steps, flags = "mpi 1:nap kokkos work /kokkos /mpi", ["--tools=-mpi", "--merge-timeout=1000"]
+    check_merged(ks.execute(*inside(ks, mpi, 2, steps, *flags)), 2)
+
+
 def test_a_late_rank_is_not_lost(ks, mpi):
     check_merged(
         ks.execute(
@@ -200,8 +205,12 @@ def test_every_rank_refuses_an_unwritable_output(ks, mpi):
     assert done.stderr.count("cannot write") <= 1
 
 
-def test_a_crash_between_the_two_finalizes(ks, mpi):
-    done = ks.execute(*outside(ks, mpi, 2, "mpi kokkos work /mpi 1:segv /kokkos"), status=None)
+@pytest.mark.parametrize(
+    ("wait", "flags"), [("", []), ("1:nap", ["--merge-timeout=0.05"])], ids=["by MPI", "by parts"]
+)
+def test_a_crash_between_the_two_finalizes(ks, mpi, wait, flags):
+    steps = f"mpi kokkos work {wait} /mpi 1:segv /kokkos"
+    done = ks.execute(*outside(ks, mpi, 2, steps, *flags), status=None)
     assert "rank 1 died after MPI_Finalize" in done.stderr
     assert "Running: solve > last" in done.stderr
     assert (Profile()["ranks"], Profile()["complete"]) == (2, False)

@@ -39,6 +39,8 @@ static void take_step(const char *step, int *argc, char **argv) {
     MPI_Barrier(MPI_COMM_WORLD);
   } else if (strcmp(step, "sleep") == 0) {
     sleep(2);
+  } else if (strcmp(step, "nap") == 0) {
+    usleep(200000);
   } else if (strcmp(step, "abort") == 0) {
     MPI_Abort(MPI_COMM_WORLD, 7);
   } else if (strcmp(step, "catch") == 0) {

@@ -198,6 +198,7 @@ bool ks_rescue_after_program(const ks_rescuer *rescuer, const ks_child_end *end)
     if (wait.holds_exit && !wait.has_all) take_over_ranks(live);
     if (!wait.holds_exit) close(lock), lock = -1;
     ks_parts_conclude(parts_folder_of(&rank->options), &rank->options, rescuer->date, wait);
+    if (wait.has_all && KS_GET(rank->view.header->finalize_date) == 0) amend(rank, end);
   }
   bool recorded = arenas.count > 0 || ks_live_was_taken_over(live);
   KS_EACH (arena, arenas) ks_live_arena_remove(arena);
