@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-# Steps and elements. On two cores the kernels take about 0.1, 1 and 10 milliseconds.
+# Steps and elements. On two cores the kernels take about 0.2, 2 and 20 milliseconds.
 CASES = [(500, 20_000), (50, 200_000), (5, 2_000_000)]
 
 
