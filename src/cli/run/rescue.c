@@ -111,7 +111,8 @@ static void rescue(const ks_live_arena *arena, const ks_child_end *end) {
 }
 
 // The profile was made inside MPI_Finalize, in the hope that Kokkos would be finalized next.
-static void amend(const ks_live_arena *arena, const ks_child_end *end) {
+static void amend_if_unfinalized(const ks_live_arena *arena, const ks_child_end *end) {
+  if (KS_GET(arena->view.header->finalize_date) > 0) return;
   if (end->signal) {
     ks_profile own = ks_live_arena_profile(arena, end->date);
     ks_profile_warn(&own, KS_WARN_SIGNAL, signal_name(end->signal), 1);
@@ -183,9 +184,8 @@ bool ks_rescue_after_program(const ks_rescuer *rescuer, const ks_child_end *end)
     ks_spools_rescue(arena->view, end->date);
     if (ks_live_arena_outcome(arena) == KS_RECORDING) rescue(arena, end);
     if (ks_live_arena_outcome(arena) == KS_UNSAVED) keep_unsaved(arena);
-    if (ks_live_arena_outcome(arena) == KS_DELIVERED && world_size_of(arena) > 1 &&
-        KS_GET(arena->view.header->finalize_date) == 0)
-      amend(arena, end);
+    if (ks_live_arena_outcome(arena) == KS_DELIVERED && world_size_of(arena) > 1)
+      amend_if_unfinalized(arena, end);
     if (ks_live_arena_outcome(arena) == KS_DELIVERED) add_shutdown(arena, end);
     if (ks_live_arena_outcome(arena) == KS_DELIVERED && world_size_of(arena) > 1)
       ks_interim_withdraw(&rescuer->interim, arena);
@@ -198,7 +198,7 @@ bool ks_rescue_after_program(const ks_rescuer *rescuer, const ks_child_end *end)
     if (wait.holds_exit && !wait.has_all) take_over_ranks(live);
     if (!wait.holds_exit) close(lock), lock = -1;
     ks_parts_conclude(parts_folder_of(&rank->options), &rank->options, rescuer->date, wait);
-    if (wait.has_all && KS_GET(rank->view.header->finalize_date) == 0) amend(rank, end);
+    if (wait.has_all) amend_if_unfinalized(rank, end);
   }
   bool recorded = arenas.count > 0 || ks_live_was_taken_over(live);
   KS_EACH (arena, arenas) ks_live_arena_remove(arena);
