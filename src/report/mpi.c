@@ -2,38 +2,9 @@
 #include "report/parts.h"
 
 #include "analysis/code.h"
-#include "analysis/mpi_wait.h"
+#include "analysis/mpi_sites.h"
 #include "base/intern.h"
 #include "base/printable.h"
-
-typedef struct {
-  ks_mpi_calls all;
-  ks_mpi_split sizes;
-} site;
-
-static void add_calls(ks_mpi_calls *total, const ks_mpi_calls *more) {
-  total->calls += more->calls, total->bytes += more->bytes;
-  total->time += more->time, total->wait += more->wait;
-}
-
-static void add_size(site *one, const ks_mpi_calls *calls) {
-  add_calls(&one->all, calls);
-  KS_EACH (size, one->sizes) {
-    if (size->size_class != calls->size_class) continue;
-    add_calls(size, calls);
-    return;
-  }
-  KS_APPEND(one->sizes, *calls);
-}
-
-static int by_time(const void *a, const void *b) {
-  return ks_descending(((const site *)a)->all.time, ((const site *)b)->all.time);
-}
-
-static int by_size(const void *a, const void *b) {
-  return ks_descending((double)((const ks_mpi_calls *)b)->size_class,
-                       (double)((const ks_mpi_calls *)a)->size_class);
-}
 
 static const char *size_text(const ks_mpi_calls *calls) {
   if (calls->size_class <= 0) return ks_is_empty_poll(calls) ? "found nothing" : "no bytes";
@@ -51,41 +22,27 @@ static void put_sites(ks_page *page) {
   static const ks_column columns[] = {{"share", 0}, {"waiting", 0}, {"transfer", 0},
                                       {"calls", 1}, {"size", 2},    {0}};
   const ks_profile *profile = page->profile;
-  ks_mpi_split split = ks_mpi_split_of(profile);
-  KS_ARRAY(site) sites = {0};
-  ks_map places = {0};
-  KS_EACH (calls, split) {
-    ks_source_line line = ks_line_of_stack(profile, calls->stack);
-    size_t *place = ks_map_at(
-        &places, (ks_key){profile->nodes.at[calls->node].name, line.function, (uint64_t)line.line});
-    KS_APPEND_ONCE(sites, place, (site){.all = {.node = calls->node, .stack = calls->stack}});
-    add_size(&sites.at[*place - 1], calls);
-  }
-  KS_SORT(sites, by_time);
+  ks_mpi_sites sites = ks_mpi_sites_of(profile);
   ks_grid grid = {.title = "MPI calls", .columns = columns};
   ks_mpi_calls rest = {0};
   KS_EACH (one, sites) {
     ks_source_line line = ks_line_of_stack(profile, one->all.stack);
     if (one->all.time < page->style->threshold / 100 * profile->run.elapsed_sum) {
-      add_calls(&rest, &one->all);
+      ks_mpi_calls_add(&rest, &one->all);
     } else {
       add_row(page, &grid,
               (ks_grid_row){0, ks_printable(profile->nodes.at[one->all.node].name),
                             line.function ? ks_format(" in %s", ks_function_and_line(line)) : ""},
               &one->all);
-      KS_SORT(one->sizes, by_size);
       KS_EACH (size, one->sizes)
         if (one->sizes.count > 1 && size->time >= one->all.time / 100)
           add_row(page, &grid, (ks_grid_row){2, size_text(size), ""}, size);
     }
-    free(one->sizes.at);
   }
   if (rest.calls > 0) add_row(page, &grid, (ks_grid_row){0, "", "(below the threshold)"}, &rest);
   ks_page_gap(page);
   ks_page_put_grid(page, &grid);
-  ks_map_free(&places);
-  free(sites.at);
-  free(split.at);
+  ks_mpi_sites_free(&sites);
 }
 
 static int by_bytes(const void *a, const void *b) {

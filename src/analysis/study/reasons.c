@@ -4,7 +4,7 @@
 #include "analysis/blame.h"
 #include "analysis/cost.h"
 #include "analysis/findings.h"
-#include "analysis/mpi_wait.h"
+#include "analysis/mpi_sites.h"
 #include "base/intern.h"
 #include "base/printable.h"
 #include "base/spelling.h"
@@ -159,24 +159,14 @@ static void explain_function(ks_limit *limit, const ks_scaling_step *step, bool 
 
 // The site with the most waiting or transfer, over all sizes of message.
 static ks_mpi_calls main_mpi_site(const ks_profile *profile, bool by_wait) {
-  ks_mpi_split split = ks_mpi_split_of(profile), sites = {0};
-  ks_map places = {0};
-  KS_EACH (calls, split) {
-    ks_source_line line = ks_line_of_stack(profile, calls->stack);
-    size_t *place = ks_map_at(
-        &places, (ks_key){profile->nodes.at[calls->node].name, line.function, (uint64_t)line.line});
-    KS_APPEND_ONCE(sites, place, (ks_mpi_calls){.node = calls->node, .stack = calls->stack});
-    ks_mpi_calls *site = &sites.at[*place - 1];
-    site->time += by_wait ? calls->wait : calls->time - calls->wait;
-    site->calls += calls->calls;
-    site->bytes += calls->bytes;
-  }
+  ks_mpi_sites sites = ks_mpi_sites_of(profile);
   ks_mpi_calls most = {.node = KS_NO_NODE};
-  KS_EACH (site, sites)
-    if (site->time > most.time) most = *site;
-  ks_map_free(&places);
-  free(sites.at);
-  free(split.at);
+  double longest = 0;
+  KS_EACH (site, sites) {
+    double seconds = by_wait ? site->all.wait : site->all.time - site->all.wait;
+    if (seconds > longest) longest = seconds, most = site->all;
+  }
+  ks_mpi_sites_free(&sites);
   return most;
 }
 
