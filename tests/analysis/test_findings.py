@@ -141,6 +141,18 @@ def test_large_gpu_allocations_count_as_far_as_time_was_lost(ks, own_time, is_fo
     assert ("in a loop: 1.00 s" in ks("report", "p.json").stdout) == is_found
 
 
+@pytest.mark.parametrize(("zeroing", "named"), [(0.001, "total"), (2, "keys")])
+def test_of_views_made_in_a_loop_the_costliest_is_named(ks, zeroing, named):
+    made = [
+        {"name": "keys", "node": None, "bytes": 22 * 10**5, "count": 22},
+        {"name": "total", "node": None, "bytes": 8 * 10**5, "count": 10**5},
+    ]
+    zeros = (None, "for", "Kokkos::View::initialization [keys]", 22, zeroing, zeroing)
+    space = {"space": "Cuda", "peak": MB, "live": 0, "remade": made}
+    write_profile("p.json", [WORK, zeros], memory=[space])
+    assert f"'{named}' is made" in ks("report", "p.json").stdout
+
+
 def test_a_resize_at_the_peak(ks):
     old, new = (64, 40 * MB, "particles"), (128, 60 * MB, "particles")
     resize = view("alloc", *old) + view("alloc", *new) + view("free", *old) + view("free", *new)

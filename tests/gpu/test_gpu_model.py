@@ -208,3 +208,15 @@ def test_counters_that_cannot_be_read_cost_one_line(ks):
         "kscope: gpu-counters is off: the model says so"
     ]
     assert Profile().node("work")["device_time"] > 0
+
+
+def test_views_that_were_alive_together_are_not_blamed_for_waits_in_allocation(ks):
+    play(ks, "allocation")
+    profile = json.loads(Path("p.json").read_text())
+    (space,) = profile["memory"]
+    pools = {"name": "pool", "node": None, "bytes": 60 << 21, "count": 60}
+    space["remade"].append(pools)
+    space["at_peak"].append(pools)
+    Path("p.json").write_text(json.dumps(profile))
+    found = {one["code"]: one for one in answers(ks)["findings"]}
+    assert "'scratch' is made 40 times" in found["gpu-waits-for-allocation"]["evidence"]

@@ -55,8 +55,6 @@ static ks_loss fills_of(const ks_profile *profile, bool of_churned) {
   return fills;
 }
 
-ks_loss ks_churned_fills(const ks_profile *profile) { return fills_of(profile, true); }
-
 // Kokkos does not let a tool time an allocation, so these are typical figures. A GPU's driver maps
 // each large block anew; that is believed only as far as the frame's own time allows.
 static double cost_of_making(const ks_profile *profile, const ks_space *space,
@@ -82,10 +80,30 @@ static const char *cure_for(const ks_profile *profile, const char *label, const 
 
 // Large blocks go back to the system when they are freed. Beyond what that can take for so many
 // bytes, the samples in free are of other memory.
-static double cost_of_freeing(const ks_profile *profile, double host_bytes) {
+static double cost_of_freeing(double sampled, double host_bytes) {
   const double for_a_byte = 1e-10;
-  return KS_MIN(ks_busiest_at(profile, KS_FREEING).all * profile->ranks.count,
-                host_bytes * for_a_byte);
+  return KS_MIN(sampled, host_bytes * for_a_byte);
+}
+
+ks_churn ks_churn_of(const ks_profile *profile, bool with_host) {
+  ks_churn churn = {.fills = fills_of(profile, true)};
+  const char *slowest_filled = churn.fills.worst ? view_filled_by(churn.fills.worst) : NULL;
+  double in_free = ks_busiest_at(profile, KS_FREEING).all * profile->ranks.count;
+  double most = 0, host_bytes = 0;
+  KS_EACH (space, profile->spaces)
+    KS_EACH (holder, space->remade) {
+      bool is_host = strcmp(space->name, "Host") == 0;
+      if ((is_host && !with_host) || !is_churned(profile, space, holder)) continue;
+      double seconds = cost_of_making(profile, space, holder);
+      churn.seconds += seconds;
+      churn.count += holder->count;
+      churn.bytes += holder->bytes;
+      if (is_host) host_bytes += holder->bytes, seconds += cost_of_freeing(in_free, holder->bytes);
+      if (holder->name == slowest_filled) seconds += churn.fills.most;
+      if (!churn.costliest || seconds > most) most = seconds, churn.costliest = holder;
+    }
+  churn.seconds += cost_of_freeing(in_free, host_bytes);
+  return churn;
 }
 
 // Kokkos::resize copies the old contents at the line that makes the new View.
@@ -104,34 +122,23 @@ static double cost_of_resizing(const ks_profile *profile, const ks_holder *view,
 
 ks_finding ks_find_churn(ks_names *names) {
   const ks_profile *profile = names->profile;
-  ks_loss lost = ks_churned_fills(profile);
-  const char *slowest = lost.worst ? view_filled_by(lost.worst) : NULL;
-  const ks_holder *worst = NULL;
-  double count = 0, bytes = 0, host_bytes = 0;
-  KS_EACH (space, profile->spaces)
-    KS_EACH (holder, space->remade) {
-      if (!is_churned(profile, space, holder)) continue;
-      count += holder->count;
-      bytes += holder->bytes;
-      if (strcmp(space->name, "Host") == 0) host_bytes += holder->bytes;
-      lost.seconds += cost_of_making(profile, space, holder);
-      if (!worst || (slowest ? holder->name == slowest && worst->name != slowest
-                             : holder->count > worst->count))
-        worst = holder;
-    }
+  ks_churn churn = ks_churn_of(profile, true);
+  const ks_holder *worst = churn.costliest;
   if (!worst) return (ks_finding){0};
   ks_source_line site = ks_allocation_site_of(profile, worst->name);
   double resizing = cost_of_resizing(profile, worst, site);
-  lost.seconds += resizing + cost_of_freeing(profile, host_bytes);
+  ks_loss lost = churn.fills;
+  lost.seconds += churn.seconds + resizing;
   ks_finding found = ks_finding_about(profile, &lost);
   found.node = worst->node;
   found.site = site;
   found.explains_at_site = "host-allocation";
   found.title = "Views are allocated and freed in a loop";
-  found.evidence = ks_format(
-      "'%s' is made %s times%s, %s each time. In all %s such allocations take %s.",
-      ks_shown_label(worst->name), ks_count(worst->count).text, ks_where(names, worst->node),
-      ks_bytes(worst->bytes / worst->count).text, ks_count(count).text, ks_bytes(bytes).text);
+  found.evidence =
+      ks_format("'%s' is made %s times%s, %s each time. In all %s such allocations take %s.",
+                ks_shown_label(worst->name), ks_count(worst->count).text,
+                ks_where(names, worst->node), ks_bytes(worst->bytes / worst->count).text,
+                ks_count(churn.count).text, ks_bytes(churn.bytes).text);
   found.cure = cure_for(
       profile, worst->name,
       resizing > 0

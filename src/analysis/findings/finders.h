@@ -30,12 +30,19 @@ const char *ks_shown_label(const char *label); // of a View or a space
 // Of a node, and where it is.
 const char *ks_quoted(ks_names *names, const ks_node *node);
 
+// The Views that are made again and again, over all ranks.
+typedef struct {
+  double count, bytes, seconds; // the last is for making and freeing them
+  ks_loss fills;                // with zeros
+  const ks_holder *costliest;   // or NULL
+} ks_churn;
+
+ks_churn ks_churn_of(const ks_profile *profile, bool with_host);
+
 // The launches of the kernel that is launched most, over all ranks. No run has more steps.
 double ks_most_launches(const ks_profile *profile);
 // Of those that are too short to pay for their launch, over all ranks.
 double ks_gpu_time_of_short_kernels(const ks_profile *profile);
-// The zero-fills of Views that are made again and again.
-ks_loss ks_churned_fills(const ks_profile *profile);
 // For each node, the GPU's idle time while it copies, and in the wake-up after its work.
 double *ks_gpu_idle_around(const ks_profile *profile);
 bool ks_ranks_share_a_gpu(const ks_profile *profile);

@@ -2,7 +2,6 @@
 #include "analysis/findings/facts.h"
 
 #include "analysis/gpu_account.h"
-#include "analysis/holders.h"
 #include "base/intern.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -143,24 +142,14 @@ ks_finding ks_find_gpu_waits_for_mpi(ks_names *names) {
   return found;
 }
 
-static const ks_holder *most_remade_on_gpu(const ks_profile *profile) {
-  const ks_holder *most = NULL;
-  KS_EACH (space, profile->spaces)
-    KS_EACH (holder, space->remade)
-      if (strcmp(space->name, "Host") != 0 && !ks_is_kokkos_buffer(holder->name) &&
-          ks_per_rank(profile, holder->count) >= MANY_GAPS &&
-          (!most || holder->bytes > most->bytes))
-        most = holder;
-  return most;
-}
-
 ks_finding ks_find_gpu_waits_for_allocation(ks_names *names) {
   const ks_profile *profile = names->profile;
   ks_loss loss = repeated_gaps(profile, KS_IDLE_ALLOCATION);
   ks_finding found = idle_for(profile, &loss, "The GPU waits while memory is allocated and freed");
-  const ks_holder *view = most_remade_on_gpu(profile);
+  ks_churn churn = ks_churn_of(profile, false);
+  const ks_holder *view = churn.costliest;
   found.explains = "churn,host-allocation,fence-waits";
-  ks_loss fills = ks_churned_fills(profile);
+  ks_loss fills = churn.fills;
   double *idle = ks_gpu_idle_around(profile);
   if (fills.worst) fills.seconds += idle[ks_index_of(profile, fills.worst)];
   free(idle);
