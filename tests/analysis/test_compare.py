@@ -137,7 +137,7 @@ def test_repeats_may_come_through_pipes(ks):
     ks.execute("bash", "-c", '"$0" diff <(cat a.json) <(cat a.json) --vs a.json', ks.command)
 
 
-def with_host_code(path, seconds, line):
+def with_host_code(path, seconds, line, state="running"):
     """Six seconds in a kernel, and the rest in two functions."""
     tables = {
         "ranks": table(
@@ -153,7 +153,7 @@ def with_host_code(path, seconds, line):
         "samples": table(
             node=[None] * 2,
             thread=["main"] * 2,
-            state=["running"] * 2,
+            state=[state, "running"],
             stack=[0, 1],
             seconds=[seconds, 1],
         ),
@@ -182,6 +182,15 @@ def test_the_change_is_split_down_to_functions_whose_lines_have_moved(ks):
         ("account", "read at a.c:90", "undecided", "mean"),
         ("labels", "k", "noise", "mean"),
     ]
+
+
+@pytest.mark.parametrize(("seconds", "is_slower"), [(0.009, False), (0.2, True)])
+def test_a_sample_or_two_make_no_part_of_the_account_slower(ks, seconds, is_slower):
+    before = [with_host_code(f"a{run}.json", 1e-4, 10, "kscope") for run in range(2)]
+    after = [with_host_code(f"b{run}.json", seconds, 10, "kscope") for run in range(2)]
+    found = csv_rows(ks("diff", *before, "--vs", *after, "--format=csv").stdout)
+    (verdict,) = (row["verdict"] for row in found if row["name"] == "kscope")
+    assert (verdict == "slower") == is_slower
 
 
 def test_markdown_keeps_labels_as_text(ks):

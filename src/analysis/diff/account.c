@@ -73,13 +73,22 @@ static void add_details(split *s, size_t run, double of_part) {
     add_mpi_calls(s, run, field == offsetof(ks_account, mpi_wait), of_part);
 }
 
+// The sum of host code and kscope is measured, but only samples divide it.
+static double error_of_part(const ks_profile *profile, const ks_account *account,
+                            const ks_account_part *part) {
+  size_t field = part->field.offset;
+  if (field != offsetof(ks_account, host) && field != offsetof(ks_account, kscope)) return 0;
+  return ks_sampling_error(fmin(account->host, account->kscope),
+                           ks_sample_period(profile) / profile->ranks.count);
+}
+
 static void add_part(ks_comparison *c, const ks_account_part *part, const ks_account *accounts) {
   split parts = {.c = c, .part = part}, details = parts;
   for (size_t run = 0; run < c->diff.runs.count; run++) {
     double seconds = ks_field_of(&accounts[run], &part->field);
     if (seconds <= 0) continue;
-    add_to_row(&parts, run, (ks_key){0}, (ks_side){.name = part->title, .kind = "account"},
-               seconds);
+    add_to_row(&parts, run, (ks_key){0}, (ks_side){.name = part->title, .kind = "account"}, seconds)
+        ->error = error_of_part(&c->diff.runs.at[run], &accounts[run], part);
     add_details(&details, run, seconds);
   }
   ks_changes beneath = {0};

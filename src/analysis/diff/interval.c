@@ -94,6 +94,9 @@ static ks_interval by_scatter(series s) {
   double scatter =
       fmax(freedom > 0 ? ks_student_t(KS_CONFIDENCE, freedom) * error : 0, 2 * sampling_error);
   double ratio = ks_ratio(after.mean, before.mean);
+  // Errors as shares understate what a side with hardly a sample may have missed.
+  if (ratio > 0 && fabs(ratio - 1) < 2 * hypot(before.sampling_error, ratio * after.sampling_error))
+    scatter = fmax(scatter, fmax(ratio, 1 / ratio) - 1);
   return (ks_interval){ratio, ratio,
                        hypot(scatter, hypot(KS_LEAST_NOISE / sqrt(pairs), disturbance_of(s))),
                        fmax(error, sampling_error) * sqrt(pairs), s.follows};
