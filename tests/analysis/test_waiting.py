@@ -137,6 +137,16 @@ def test_a_steady_imbalance_and_its_efficiencies(ks):
     assert answers["efficiencies"] == [pytest.approx(expected)]
 
 
+@pytest.mark.parametrize(("gpus", "cure"), [("00", "Ranks share a GPU"), ("01", "Repartition")])
+def test_a_rank_on_a_shared_gpu_may_be_late_by_no_fault_of_its_work(ks, gpus, cure):
+    facts = {"host": "n", "world_size": 2, "threads": 1, "ranks": 1, "node_cpus": 2}
+    facts |= {"node_cores": 2, "usable_cpus": "0-1", "reachable_gpus": f"0-{max(gpus)}"}
+    shared = {key: [value] * 2 for key, value in facts.items()}
+    placement = table(rank=[0, 1], cpus=["0", "1"], gpus=list(gpus), **shared)
+    answers = ks.answers(job(ONE_IS_LATE, mpi=(5, 1), kernels=(5, 9), placement=placement))
+    assert finding(answers, "late-rank")["cure"].startswith(cure)
+
+
 def test_waiting_with_no_late_rank_blames_none(ks):
     (found,) = ks.answers(job(ONE_IS_LATE, mpi=(4, 4), kernels=(6, 6)))["findings"]
     assert (found["code"], found["ranks"]) == ("mpi-waiting", [])

@@ -44,8 +44,11 @@ static const char *call_text(const ks_profile *profile, ks_mpi_calls calls) {
                    site.function ? ks_format(" at %s", ks_line_text(site)) : "");
 }
 
-static const char *cure_for(const ks_blame *blame) {
+static const char *cure_for(const ks_profile *profile, const ks_blame *blame) {
   bool is_host_code = blame->delays.count && !blame->delays.at->node;
+  if (!is_host_code && ks_ranks_share_a_gpu(profile))
+    return "Ranks share a GPU, so a late one may only be waiting for its turn on it. Run one rank "
+           "for each GPU, and repartition only if this finding stays.";
   if (!blame->is_steady && !is_host_code)
     return "Repartition more often and by measured cost, or synchronize less often, so that the "
            "turns cancel out.";
@@ -77,7 +80,7 @@ ks_finding ks_find_late_rank(ks_names *names) {
                                    : "They work for",
                   ks_seconds(blame.late_work).text, ks_seconds(blame.usual_work).text,
                   call_text(profile, longest_wait(profile, false)), delays_text(names, &blame));
-    found.cure = cure_for(&blame);
+    found.cure = cure_for(profile, &blame);
     found.explains = "imbalance,mpi-waiting";
     found.explains_at_site = "host-code,io,host-allocation,reference-counting,sleep,blocked";
     if (blame.delays.count && blame.delays.at->node)
