@@ -88,8 +88,7 @@ static double cost_of_freeing(double sampled, double host_bytes) {
 ks_churn ks_churn_of(const ks_profile *profile, bool with_host) {
   ks_churn churn = {.fills = fills_of(profile, true)};
   const char *slowest_filled = churn.fills.worst ? view_filled_by(churn.fills.worst) : NULL;
-  double in_free = ks_busiest_at(profile, KS_FREEING).all * profile->ranks.count;
-  double most = 0, host_bytes = 0;
+  double most = 0, host_bytes = 0, in_free = 0;
   KS_EACH (space, profile->spaces)
     KS_EACH (holder, space->remade) {
       bool is_host = strcmp(space->name, "Host") == 0;
@@ -98,7 +97,13 @@ ks_churn ks_churn_of(const ks_profile *profile, bool with_host) {
       churn.seconds += seconds;
       churn.count += holder->count;
       churn.bytes += holder->bytes;
-      if (is_host) host_bytes += holder->bytes, seconds += cost_of_freeing(in_free, holder->bytes);
+      if (is_host) {
+        // This reads every sample, so it waits for the first View that needs it.
+        if (host_bytes == 0)
+          in_free = ks_busiest_at(profile, KS_FREEING).all * profile->ranks.count;
+        host_bytes += holder->bytes;
+        seconds += cost_of_freeing(in_free, holder->bytes);
+      }
       if (holder->name == slowest_filled) seconds += churn.fills.most;
       if (!churn.costliest || seconds > most) most = seconds, churn.costliest = holder;
     }

@@ -146,6 +146,7 @@ ks_finding ks_find_gpu_waits_for_allocation(ks_names *names) {
   const ks_profile *profile = names->profile;
   ks_loss loss = repeated_gaps(profile, KS_IDLE_ALLOCATION);
   ks_finding found = idle_for(profile, &loss, "The GPU waits while memory is allocated and freed");
+  if (!found.title) return found;
   ks_churn churn = ks_churn_of(profile, false);
   const ks_holder *view = churn.costliest;
   found.explains = "churn,host-allocation,fence-waits";
